@@ -1,0 +1,3 @@
+module github.com/viper/viper
+
+go 1.26

@@ -1,0 +1,152 @@
+package ir
+
+import (
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/types"
+)
+
+// Instr is an instruction, and the value that it yields.
+type Instr struct {
+	Op       Op
+	Of       Class // Void when it yields nothing
+	Volatile bool  // of a load or a store
+	Align    uint8 // the alignment that a memory operation may assume, in bytes
+	ID       int32 // unique in its function
+	Pos      source.Pos
+	Args     []Value
+	Type     types.Type // of a load, store or copy that the source asked for; nil for bookkeeping
+	Targets  []*Block   // successors; on a call in open IR, where an exception goes
+	Aux      any        // as each Op says
+}
+
+// Op is an operation.
+type Op uint8
+
+// The operations. Binary operands have one class.
+const (
+	// Arithmetic on integers wraps. OpAdd to OpNeg also take floats, where OpDiv is IEEE's.
+	OpAdd Op = iota
+	OpSub
+	OpMul
+	OpDiv // signed; lowering rules out a zero divisor and MIN / -1, as it does for the next three
+	OpNeg
+	OpUDiv
+	OpRem
+	OpURem
+	OpAnd // these three also take Bool
+	OpOr
+	OpXor
+	OpShl // lowering keeps the count of a shift below the width
+	OpShr // arithmetic
+	OpUShr
+	OpSwap // reverses the bytes of an integer
+	OpSqrt
+
+	// Comparisons yield Bool. On floats only OpNe holds for a NaN. Ptr takes OpEq, OpNe and the unsigned ones.
+	OpEq
+	OpNe
+	OpLt
+	OpLe
+	OpULt
+	OpULe
+	OpSelect // condition, then, else
+
+	// Conversions to the instruction's class.
+	OpTrunc       // integer to a narrower one, not Bool
+	OpZeroExt     // from Bool too
+	OpSignExt     // never from Bool
+	OpIntToFloat  // signed
+	OpUintToFloat // unsigned
+	OpFloatToInt  // saturates, and NaN gives 0
+	OpFloatToUint // likewise
+	OpFloatCast
+	OpBitcast // between an integer and a float or Ptr of the same size
+
+	// Memory. Any pointer may alias any other.
+	OpLoad   // address
+	OpStore  // address, value
+	OpOffset // address, signed count of bytes of the pointer's size; wraps
+	OpCopy   // to, from, Const size; the two may overlap
+	OpZero   // address, Const size
+
+	// OpCall takes the callee and its arguments. A callee that is not a *Func has the C convention if
+	// Aux is a *types.Callable, and otherwise Viper's. Aux is also set for every call of a C variadic,
+	// whose extra arguments are promoted scalars.
+	// In open IR a call with Targets may raise: the exception is then in Func.Exception, and control
+	// goes to Targets[0]. A call without Targets never raises.
+	OpCall
+	OpAsm // Aux is *Asm
+
+	// Open instructions. Aux is a *Query for the first three, whose first argument is a type's number.
+	OpTest     // does the type answer? Number 0 does not
+	OpLookup   // its answer, which it must have
+	OpDispatch // calls its answer with the other arguments, as OpCall does
+	OpCheck    // condition, *Func that never returns, arguments: calls it unless the condition holds
+	OpHost     // only at compile time: Aux is a Host, called with the arguments
+
+	// Open markers, which only the lifetime check reads.
+	OpBorn    // yields its argument, the address of a new object; Aux is *Object
+	OpEnded   // the temporary that Aux, an *Object, made has ended
+	OpRenewed // what Aux, an *Object, made before its latest run has ended
+	OpRelease // the object at the argument has ended; Aux is a Release
+
+	// Terminators.
+	OpJump        // to Targets[0]
+	OpBranch      // to Targets[0] if the argument holds, else Targets[1]; Aux may be Likely
+	OpSwitch      // Aux is []uint64, distinct and zero-extended: case i goes to Targets[i+1], others to Targets[0]
+	OpReturn      // with the result, if the function has one
+	OpUnreachable // control never arrives
+	OpThrow       // open: stores its argument in Func.Exception, and jumps to Targets[0]
+	OpResume      // open: leaves the function, raising Func.Exception; reached only after a throw or a call that raised
+)
+
+// Likely marks a branch that nearly always takes its first target.
+type Likely struct{}
+
+// Release says why an object ended before its time.
+type Release string
+
+// The reasons.
+const (
+	Destroyed   Release = "destroy"
+	Moved       Release = "move"
+	Overwritten Release = "overwrite" // a field or an element: its storage now holds another object
+)
+
+// Memory is the interpreter's memory, as compile-time code outside it sees it.
+type Memory interface {
+	// Read returns size bytes at an address.
+	Read(address uint64, size int64) ([]byte, error)
+	// Text returns the NUL-terminated text at an address.
+	Text(address uint64) (string, error)
+	// Address returns the address of a *Global or a *Func.
+	Address(symbol Value) (uint64, error)
+	// Symbol returns the *Global or *Func that an address points into, and the offset; or nil.
+	Symbol(address uint64) (Value, int64)
+}
+
+// Host is the compiler's side of an OpHost. Arguments and the result are bits, as in a Const.
+type Host func(memory Memory, args []uint64) (uint64, error)
+
+// IsTerminator reports whether the operation ends a block.
+func (op Op) IsTerminator() bool { return op >= OpJump }
+
+// NewBlock adds an empty block to the function.
+func (f *Func) NewBlock() *Block {
+	b := &Block{Index: len(f.Blocks)}
+	f.Blocks = append(f.Blocks, b)
+	return b
+}
+
+// NewSlot adds storage to the function's frame.
+func (f *Func) NewSlot(size, align int64) *Slot {
+	s := &Slot{Index: len(f.Slots), Size: size, Align: align}
+	f.Slots = append(f.Slots, s)
+	return s
+}
+
+// NewInstr makes an instruction of the function, which the caller puts in a block.
+func (f *Func) NewInstr(op Op, of Class, pos source.Pos, args ...Value) *Instr {
+	f.Values++
+	return &Instr{Op: op, Of: of, ID: int32(f.Values - 1), Pos: pos, Args: args}
+}

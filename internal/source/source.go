@@ -1,0 +1,88 @@
+// Package source holds the text of files and maps positions to lines and columns.
+package source
+
+import (
+	"sort"
+	"strings"
+	"unicode/utf8"
+)
+
+// Pos is a byte offset into a Set. The zero Pos is no position.
+type Pos int32
+
+// Span is the half-open range of text that a node or a diagnostic covers.
+type Span struct{ Start, End Pos }
+
+// Range returns the span itself, so that a struct that embeds a Span has a range.
+func (s Span) Range() Span { return s }
+
+// File is one source file.
+type File struct {
+	Name    string // as shown to users
+	Text    string
+	Base    Pos  // the position of Text[0]
+	Library bool // part of the standard library
+	lines   []int
+}
+
+// Position is a place as people count it: from 1, with columns in characters.
+type Position struct {
+	File         *File
+	Line, Column int
+}
+
+// Set gives each of its files a distinct range of positions.
+type Set struct{ Files []*File }
+
+// Add registers a file. A byte order mark is dropped.
+func (s *Set) Add(name, text string) *File {
+	f := &File{Name: name, Text: strings.TrimPrefix(text, "\uFEFF"), Base: 1, lines: []int{0}}
+	if n := len(s.Files); n > 0 {
+		f.Base = s.Files[n-1].Base + Pos(len(s.Files[n-1].Text)) + 1
+	}
+	for i := range len(f.Text) {
+		if f.Text[i] == '\n' || f.Text[i] == '\r' && !strings.HasPrefix(f.Text[i+1:], "\n") {
+			f.lines = append(f.lines, i+1)
+		}
+	}
+	s.Files = append(s.Files, f)
+	return f
+}
+
+// File returns the file that holds pos, or nil.
+func (s *Set) File(pos Pos) *File {
+	i := sort.Search(len(s.Files), func(i int) bool { return s.Files[i].Base > pos })
+	if i == 0 {
+		return nil
+	}
+	return s.Files[i-1]
+}
+
+// Position resolves pos. Its File is nil for the zero Pos.
+func (s *Set) Position(pos Pos) Position {
+	f := s.File(pos)
+	if f == nil {
+		return Position{}
+	}
+	offset := min(int(pos-f.Base), len(f.Text))
+	line := sort.SearchInts(f.lines, offset+1)
+	return Position{f, line, utf8.RuneCountInString(f.Text[f.lines[line-1]:offset]) + 1}
+}
+
+// Text returns the source that a span covers.
+func (s *Set) Text(span Span) string {
+	f := s.File(span.Start)
+	if f == nil || span.End < span.Start {
+		return ""
+	}
+	return f.Text[span.Start-f.Base : min(int(span.End-f.Base), len(f.Text))]
+}
+
+// Line returns the text of line n, counted from 1, without its line ending.
+func (f *File) Line(n int) string {
+	end := len(f.Text)
+	if n < len(f.lines) {
+		end = f.lines[n]
+	}
+	return strings.TrimRight(f.Text[f.lines[n-1]:end], "\r\n")
+}

@@ -1,0 +1,125 @@
+package types
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/viper/viper/internal/source"
+)
+
+// Named is what every declared type has.
+type Named struct {
+	Name   string // unqualified, with any type arguments: "Box[int]"
+	Module string // the dotted name of the declaring module; for a C type, its header
+	Span   source.Span
+	Doc    string
+	Args   []Type // the type arguments of a generic instance, without constant ones
+}
+
+func (n *Named) String() string { return n.Name }
+
+// Enum is a set of named integers.
+type Enum struct {
+	Named
+	Base    Basic
+	Members []EnumMember
+}
+
+// EnumMember is one name of an enum.
+type EnumMember struct {
+	Name  string
+	Value *big.Int
+	Span  source.Span
+}
+
+// Interface is a set of methods. A value is two words: the number of its type, which selects the
+// method table and is 0 for None, and then the data, which is 8 bytes on every target.
+type Interface struct {
+	Named
+	Embeds []*Interface
+}
+
+// RecordKind says how a record was declared.
+type RecordKind uint8
+
+// The kinds of record. All but Class are values.
+const (
+	Struct RecordKind = iota
+	Union
+	Class
+	Renum
+	Tuple
+	Closure  // what a lambda or a nested function captures
+	Instance // the parameters of a module
+)
+
+func (k RecordKind) String() string {
+	return [...]string{"struct", "union", "class", "renum", "tuple", "function", "module"}[k]
+}
+
+// HeaderSize is the size of a virtual object's header: a 32-bit type number, then a 32-bit home.
+// It is aligned like a pointer.
+const HeaderSize = 8
+
+// Record is a type with fields.
+type Record struct {
+	Named
+	Kind     RecordKind
+	Fields   []*Field   // in layout order, inherited ones included; for a renum, only the tag
+	Variants []*Variant // of a renum
+
+	Packed  bool
+	Aligned int64 // from aligned(N), or 0
+	MaxPack int64 // from C's #pragma pack(N), or 0
+	Opaque  bool  // a C record that is declared but not defined
+	Library bool  // declared in the standard library
+
+	Virtual bool      // has a header, which is not among Fields
+	Bases   []*Record // as written, without interfaces
+	MRO     []*Record // the C3 order, starting with the class itself
+
+	Placed      bool // package layout has set Size, Align and the fields' offsets
+	Size, Align int64
+}
+
+// Field is a member of a record.
+type Field struct {
+	Name     string // "_" for an unnamed bit-field; the type's name when Embedded
+	Type     Type
+	Span     source.Span
+	Embedded bool   // its own fields are reached directly
+	Base     bool   // a base class without a header, held whole; also Embedded
+	Origin   *Field // for a field that a virtual class inherits, the field as its class declared it
+
+	Const, Volatile bool
+	BigEndian       bool  // a scalar or bit-field stored swapped
+	Aligned         int64 // from aligned(N), or 0
+	Packed          bool  // C's packed attribute on one member
+	BitField        bool
+	Width           int // of a bit-field
+
+	Offset int64 // in bytes; for a bit-field, of the first byte that it touches
+	Bit    int   // how many bits of that byte come before it: from the least significant, or the most if BigEndian
+}
+
+// Variant is one alternative of a renum.
+type Variant struct {
+	Name string
+	Tag  int64
+	Span source.Span
+	// Payload overlays the whole renum: it has the renum's size, and its fields have their offsets there.
+	Payload *Record
+}
+
+// Declared returns the field as its class declared it.
+func (f *Field) Declared() *Field {
+	if f.Origin != nil {
+		return f.Origin
+	}
+	return f
+}
+
+// Inherits reports whether r is base or derives from it.
+func (r *Record) Inherits(base *Record) bool {
+	return r == base || slices.Contains(r.MRO, base)
+}
