@@ -1,0 +1,62 @@
+// Package frontend runs every stage from source files to closed IR.
+package frontend
+
+import (
+	"github.com/viper/viper/internal/diag"
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/target"
+	"github.com/viper/viper/internal/types"
+)
+
+// Goal is what a compilation is for.
+type Goal uint8
+
+// The goals.
+const (
+	Check      Goal = iota // diagnostics only: needs no main, and yields no program
+	Executable             // needs main or a script
+	Object                 // an Executable if there is a main or a script, and otherwise a Library
+	Library                // exported symbols, with globals initialised when it is loaded
+	Tests                  // an executable that runs the test whose index in Result.Tests is its argument
+)
+
+// Options describe one compilation.
+type Options struct {
+	Root     string
+	Includes []string
+	Defines  map[string]string
+	Overlay  map[string]string // text to use instead of the file at an absolute path
+	Target   *target.Target
+	Goal     Goal
+
+	Release, Unchecked, Leaks, Freestanding bool
+	ComptimeSteps, ComptimeMemory           int64  // 0 for the default
+	CacheDir                                string // for translated C headers; empty for no cache
+	KeepOpen                                bool   // leave Result.Program open, for the interpreter
+}
+
+// Result is the outcome of a compilation.
+type Result struct {
+	Files       *source.Set
+	Diagnostics *diag.List
+	Program     *ir.Program // nil after errors
+
+	Inputs    []string // every source file and header that was read from disk
+	Absent    []string // paths that were tried for an import and did not exist
+	Libraries []string // from cimport … link
+	Shims     []string // C source to compile and link in, for the inline functions of headers
+
+	Types   []types.Type // the records and enums that the root file declares, laid out, without generics
+	Exports []Export
+	Tests   []string // the names of the root file's test_* functions
+	// Methods lists the dispatched methods of a virtual class, each as "Owner.name".
+	Methods func(*types.Record) []string
+}
+
+// Export is a function that C can call.
+type Export struct {
+	Name, Doc string
+	Params    []string
+	Signature *types.Callable
+}
