@@ -10,5 +10,18 @@ type Target struct {
 	PointerSize int64
 	LongSize    int64
 	Int64Align  int64             // of int64 and double inside a record
+	BitFields   BitFieldRules
 	Macros      map[string]string // what defined(X) sees, with integer values as text
 }
+
+// BitFieldRules names a way of laying out bit-fields.
+type BitFieldRules uint8
+
+// The rules for bit-fields.
+const (
+	SystemV   BitFieldRules = iota // a bit-field takes the next free bits that do not straddle a unit of its type
+	Arm                            // as SystemV, but an unnamed bit-field aligns its record too
+	Microsoft                      // only bit-fields whose types have one size share a unit
+)
+
+func (t *Target) String() string { return t.Triple }

@@ -80,6 +80,7 @@ type Record struct {
 
 	Placed      bool // package layout has set Size, Align and the fields' offsets
 	Size, Align int64
+	Demanded    int64 // the part of Align that aligned(N) asks for, which Microsoft's packing keeps
 }
 
 // Field is a member of a record.
