@@ -382,6 +382,7 @@ type (
 		Params     []*Param
 		Result     Expr
 		Body       []Stmt // nil when the declaration has no colon
+		Broken     bool   // the header has a syntax error, so Params may be incomplete; Result is a BadExpr
 	}
 	// TypeDecl is a "class", "struct", "union", "enum", "renum" or "interface".
 	TypeDecl struct {
