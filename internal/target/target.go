@@ -9,7 +9,7 @@ type Target struct {
 	OS          string // linux, darwin, windows, wasi or none
 	PointerSize int64
 	LongSize    int64
-	Int64Align  int64             // of int64 and double inside a record
+	Int64Align  int64 // of int64 and double inside a record
 	BitFields   BitFieldRules
 	Macros      map[string]string // what defined(X) sees, with integer values as text
 }

@@ -1,0 +1,43 @@
+package cimport
+
+import (
+	"math/big"
+
+	"github.com/viper/viper/internal/types"
+)
+
+// Decl is what a name means in a header: a *Func, *Var, *Const or *TypeName.
+type Decl interface{ decl() }
+
+// Func is a C function.
+type Func struct {
+	Symbol    string
+	Signature *types.Callable
+	Params    []string // one for each of Signature.Params; "" where the header gives no name
+	NoReturn  bool
+	Shim      string // C source that defines Symbol, for a function that only the header defines
+}
+
+// Var is a C global.
+type Var struct {
+	Symbol   string
+	Type     types.Type
+	Const    bool
+	Accessor *Func // when there is no symbol to refer to, as for errno: takes nothing and returns the address
+}
+
+// Const is an enumerator or a macro with a constant value.
+type Const struct {
+	Type  types.Type // an integer, a float, Str, or a pointer or callable with Int as its address
+	Int   *big.Int
+	Float float64
+	Text  string
+}
+
+// TypeName is a typedef or a tag.
+type TypeName struct{ Type types.Type }
+
+func (*Func) decl()     {}
+func (*Var) decl()      {}
+func (*Const) decl()    {}
+func (*TypeName) decl() {}
