@@ -1,0 +1,106 @@
+package link
+
+import (
+	"slices"
+
+	"github.com/viper/viper/internal/ir"
+)
+
+// pruneBlocks deletes the blocks that control cannot reach, and keeps the order of the others.
+func pruneBlocks(f *ir.Func) {
+	for i, b := range f.Blocks {
+		b.Index = i
+	}
+	reached := make([]bool, len(f.Blocks))
+	reached[0] = true
+	for stack := []*ir.Block{f.Blocks[0]}; len(stack) > 0; {
+		b := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		for _, in := range b.Instrs {
+			for _, next := range in.Targets {
+				if !reached[next.Index] {
+					reached[next.Index] = true
+					stack = append(stack, next)
+				}
+			}
+		}
+	}
+	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *ir.Block) bool { return !reached[b.Index] })
+	for i, b := range f.Blocks {
+		b.Index = i
+	}
+}
+
+// pruneSlots deletes the slots that nothing uses. Variables stay, for the debugger.
+func pruneSlots(f *ir.Func) {
+	used := make([]bool, len(f.Slots))
+	for _, b := range f.Blocks {
+		for _, in := range b.Instrs {
+			for _, arg := range in.Args {
+				if s, ok := arg.(*ir.Slot); ok {
+					used[s.Index] = true
+				}
+			}
+		}
+	}
+	f.Slots = slices.DeleteFunc(f.Slots, func(s *ir.Slot) bool { return !used[s.Index] && s.Name == "" })
+	for i, s := range f.Slots {
+		s.Index = i
+	}
+}
+
+// dropDeadEdges removes the exception edges of calls that cannot raise, and the code that only they led to.
+func (l *linker) dropDeadEdges(f *ir.Func) {
+	for _, b := range f.Blocks {
+		for _, in := range b.Instrs {
+			if len(in.Targets) > 0 && !in.Op.IsTerminator() && !l.world.mayRaise(in) {
+				in.Targets = nil
+			}
+		}
+	}
+	pruneBlocks(f)
+}
+
+// collect lists what the closed program's roots refer to, directly or not.
+func (l *linker) collect() {
+	p := l.program
+	p.Funcs, p.Globals = nil, nil
+	seen := map[ir.Value]bool{}
+	var queue []ir.Value
+	visit := func(v ir.Value) {
+		switch v.(type) {
+		case *ir.Func, *ir.Global:
+			if !seen[v] {
+				seen[v] = true
+				queue = append(queue, v)
+			}
+		}
+	}
+	for _, root := range p.Roots {
+		visit(root)
+	}
+	for _, f := range []*ir.Func{p.Init, p.Fini} {
+		if f != nil {
+			visit(f)
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		switch v := queue[0].(type) {
+		case *ir.Global:
+			p.Globals = append(p.Globals, v)
+			l.closeGlobal(v)
+			for _, r := range v.Relocs {
+				visit(r.Value)
+			}
+		case *ir.Func:
+			p.Funcs = append(p.Funcs, v)
+			for _, b := range v.Blocks {
+				for _, in := range b.Instrs {
+					for _, arg := range in.Args {
+						visit(arg)
+					}
+				}
+			}
+		}
+	}
+}

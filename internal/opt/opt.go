@@ -1,0 +1,40 @@
+// Package opt holds the passes of a release build that need what only this compiler knows: every
+// type of the program, and what the language promises. All else is left to LLVM or the C compiler.
+//
+// The passes run on open IR, once package link has numbered the types.
+package opt
+
+import "github.com/viper/viper/internal/ir"
+
+// Answer is what the type with a number answers to a query.
+type Answer struct {
+	Number uint32
+	Value  ir.Value
+}
+
+// Optimizer runs the passes over the functions of one program.
+type Optimizer struct {
+	answers func(*ir.Query) []Answer
+	arms    map[*ir.Query][]arm
+}
+
+// New makes an Optimizer. The function gives all the answers to a query, ordered by number.
+func New(answers func(*ir.Query) []Answer) *Optimizer {
+	return &Optimizer{answers: answers, arms: map[*ir.Query][]arm{}}
+}
+
+// Run optimizes a function whose blocks are all reachable. It may leave some that are not.
+func (o *Optimizer) Run(f *ir.Func) {
+	removeNullChecks(f)
+	o.makeSwitches(f)
+	o.devirtualize(f)
+}
+
+// eachInstr visits every instruction of a function.
+func eachInstr(f *ir.Func, visit func(*ir.Instr)) {
+	for _, b := range f.Blocks {
+		for _, in := range b.Instrs {
+			visit(in)
+		}
+	}
+}
