@@ -1,0 +1,287 @@
+package toolchain
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/viper/viper/internal/depfile"
+	"github.com/viper/viper/internal/target"
+)
+
+// Kind is what a build makes.
+type Kind string
+
+// The kinds of output.
+const (
+	Executable Kind = "exe"
+	Object     Kind = "obj"
+	Library    Kind = "lib"
+	Shared     Kind = "shared"
+	Assembly   Kind = "asm"
+)
+
+// Job is one build of generated code, and of whatever is linked with it.
+type Job struct {
+	Kind    Kind
+	Work    string   // an empty, absolute folder
+	Code    []byte   // what the toolchain's back end wrote
+	Exports []string // the symbols that Code makes visible
+	Name    string   // of a shared library's file
+
+	Optimize, Freestanding, Sanitize bool
+
+	Includes, Defines []string // for C; a define is NAME=VALUE
+	Shims             []string // C source
+	Files             []string // .c, .o and .a
+	Libraries         []string
+	LibraryDirs       []string
+	RunPath           bool // have the program look for shared libraries in LibraryDirs when it starts
+	LinkerScript      string
+}
+
+// Product is the outcome of a Job.
+type Product struct {
+	Path     string   // in Job.Work
+	Inputs   []string // the user's files that were read, or might have been
+	Absent   []string // libraries that would have been read if they existed
+	Warnings string   // about the user's C, or from the linker
+}
+
+// Rejected is the C compiler's refusal of generated code.
+type Rejected struct{ *Failure }
+
+//go:embed support/freestanding.c
+var freestandingSupport string
+
+// Suffix returns the usual ending of the name of an output.
+func Suffix(kind Kind, t *target.Target) string {
+	switch {
+	case kind == Assembly:
+		return ".s"
+	case t.OS == "windows":
+		return map[Kind]string{Executable: ".exe", Object: ".obj", Library: ".lib", Shared: ".dll"}[kind]
+	case kind == Object:
+		return ".o"
+	case kind == Library:
+		return ".a"
+	case t.Arch == "wasm32":
+		return ".wasm"
+	case kind == Shared && t.OS == "darwin":
+		return ".dylib"
+	case kind == Shared:
+		return ".so"
+	case t.OS == "none":
+		return ".elf"
+	}
+	return ""
+}
+
+type builder struct {
+	*Toolchain
+	*Job
+	ctx     context.Context
+	folder  string // the user's
+	product Product
+}
+
+// Build compiles and links.
+func (t *Toolchain) Build(ctx context.Context, job *Job) (*Product, error) {
+	folder, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	b := &builder{Toolchain: t, Job: job, ctx: ctx, folder: folder}
+	b.product.Path = filepath.Join(job.Work, "output"+Suffix(job.Kind, t.Target))
+	if job.Kind == Assembly {
+		return &b.product, b.compileCode("-S", b.product.Path)
+	}
+	objects, err := b.compileAll()
+	if err != nil {
+		return nil, err
+	}
+	switch job.Kind {
+	case Object:
+		err = b.combine(objects, b.product.Path)
+	case Library:
+		err = b.archive(objects)
+	default:
+		err = b.link(objects)
+	}
+	return &b.product, err
+}
+
+// unit is one file on its way to the linker.
+type unit struct {
+	source, object string
+	own            bool // written by Viper, not by the user
+	inputs         []string
+	warnings       string
+}
+
+// compileAll compiles everything at once, and returns the objects and archives in the order in which to link them.
+func (b *builder) compileAll() ([]string, error) {
+	var units []*unit
+	own := b.Shims
+	if b.Freestanding && (b.Kind == Executable || b.Kind == Shared) {
+		own = append(slices.Clip(own), freestandingSupport)
+	}
+	for i, text := range own {
+		path := filepath.Join(b.Work, fmt.Sprintf("shim%d.c", i))
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			return nil, err
+		}
+		units = append(units, &unit{source: path, own: true})
+	}
+	for _, path := range b.Files {
+		if filepath.Ext(path) == ".c" {
+			units = append(units, &unit{source: operand(path)})
+		} else {
+			units = append(units, &unit{object: operand(path), inputs: []string{path}})
+		}
+	}
+
+	objects := []string{filepath.Join(b.Work, "viper.o")}
+	errs := make([]error, len(units)+1)
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.Go(func() error { errs[0] = b.compileCode("-c", objects[0]); return nil })
+	for i, u := range units {
+		if u.source != "" {
+			u.object = filepath.Join(b.Work, fmt.Sprintf("%d-%s.o", i, strings.TrimSuffix(filepath.Base(u.source), ".c")))
+			group.Go(func() error { errs[i+1] = b.compileC(u); return nil })
+		}
+	}
+	_ = group.Wait() // errs has them, in an order that does not depend on timing
+
+	var archives []string
+	for _, u := range units {
+		b.product.Inputs = append(b.product.Inputs, u.inputs...)
+		b.product.Warnings += u.warnings
+		if isArchive(u.object) {
+			archives = append(archives, u.object)
+		} else {
+			objects = append(objects, u.object)
+		}
+	}
+	return append(objects, archives...), errors.Join(errs...)
+}
+
+// compileCode compiles what the back end wrote. It runs in the work folder, whose name must not reach the output.
+func (b *builder) compileCode(stage, output string) error {
+	name, args := "viper.c", append(b.codeFlags(), "-w", "-fno-strict-aliasing", "-fwrapv", "-fno-math-errno")
+	switch {
+	case b.Backend == LLVM:
+		name = "viper.ll"
+		if b.clang == oldestClang {
+			args = append(args, "-mllvm", "-opaque-pointers")
+		}
+	case b.clang > 0 && b.Target != target.Host():
+		args = append(args, "-nostdlibinc") // without a sysroot, clang would read the host's headers
+	}
+	if b.Backend == C && !b.Optimize {
+		args = append(args, "-g")
+	}
+	if err := os.WriteFile(filepath.Join(b.Work, name), b.Code, 0o600); err != nil {
+		return err
+	}
+	_, err := run(b.ctx, b.Work, b.Work, b.path, append(args, stage, name, "-o", filepath.Base(output))...)
+	if failure, ok := errors.AsType[*Failure](err); ok && strings.Contains(failure.Output, "error") && !isDiskFull(failure) {
+		return &Rejected{failure}
+	}
+	return err
+}
+
+func isDiskFull(f *Failure) bool {
+	return slices.ContainsFunc([]string{"No space left", "quota exceeded", "File too large", "File size limit"},
+		func(text string) bool { return strings.Contains(f.Output, text) })
+}
+
+// compileC runs in the user's folder, so that paths mean, and are reported as, what the user wrote.
+func (b *builder) compileC(u *unit) error {
+	args := slices.Concat([]string{"-ffile-prefix-map=" + b.folder + "=."}, b.codeFlags(), prefixed("-I", b.Includes), prefixed("-D", b.Defines))
+	switch {
+	case u.own:
+		args = append(args, "-w", "-fvisibility=hidden")
+	case !b.Optimize:
+		args = append(args, "-g")
+	}
+	rules := u.object + ".d"
+	warnings, err := run(b.ctx, "", b.Work, b.path, append(args, "-MD", "-MT", "object", "-MF", rules, "-c", u.source, "-o", u.object)...)
+	if err != nil {
+		return err
+	}
+	text, err := os.ReadFile(rules)
+	u.warnings = warnings
+	u.inputs = slices.DeleteFunc(depfile.Parse(string(text)), func(path string) bool { return u.own && path == u.source })
+	return err
+}
+
+// targetFlags are for compiling and linking alike.
+func (b *builder) targetFlags() []string {
+	var flags []string
+	if b.clang > 0 && b.Target != target.Host() {
+		flags = append(flags, "--target="+b.Target.Triple)
+	}
+	if b.clang == 0 && b.Target.Arch == "thumbv7em" {
+		flags = append(flags, "-mthumb", "-march=armv7e-m")
+	}
+	if b.Sanitize {
+		flags = append(flags, "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+	}
+	return flags
+}
+
+func (b *builder) codeFlags() []string {
+	flags := append(b.targetFlags(), "-ffp-contract=off", "-ffile-prefix-map="+b.Work+"=.")
+	if b.Optimize {
+		flags = append(flags, "-O2")
+	}
+	// Viper emits only what is reachable, so small sections pay only where the optimizer or another program drops some.
+	if b.Optimize || b.Kind != Executable || b.Freestanding {
+		flags = append(flags, "-ffunction-sections", "-fdata-sections")
+	}
+	if b.Target.Arch == "i686" {
+		flags = append(flags, "-msse2", "-mfpmath=sse") // the x87 rounds twice
+	}
+	if b.Target.OS == "windows" {
+		flags = append(flags, "-mno-incremental-linker-compatible") // no timestamp
+	}
+	if b.Freestanding {
+		flags = append(flags, "-ffreestanding", "-fno-stack-protector", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables")
+	}
+	switch {
+	case b.Target.OS == "windows" || b.Target.OS == "none" || b.Target.Arch == "wasm32":
+	case b.Kind != Executable:
+		flags = append(flags, "-fPIC")
+	case b.Freestanding && b.Target.OS != "darwin":
+		flags = append(flags, "-fno-pic")
+	}
+	return flags
+}
+
+func isArchive(path string) bool { return filepath.Ext(path) == ".a" || filepath.Ext(path) == ".lib" }
+
+// operand keeps a file's name from being read as an option or a response file.
+func operand(path string) string {
+	if strings.HasPrefix(path, "-") || strings.HasPrefix(path, "@") {
+		return "./" + path
+	}
+	return path
+}
+
+func prefixed(prefix string, values []string) []string {
+	flags := make([]string, len(values))
+	for i, value := range values {
+		flags[i] = prefix + value
+	}
+	return flags
+}

@@ -1,0 +1,205 @@
+// Package toolchain finds and runs the C compiler, the linker and the archiver.
+package toolchain
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/viper/viper/internal/cache"
+	"github.com/viper/viper/internal/target"
+)
+
+// Backend is the language that Viper hands to the C compiler.
+type Backend string
+
+// The back ends. Auto is LLVM where there is a clang, and otherwise C.
+const (
+	Auto Backend = "auto"
+	LLVM Backend = "llvm"
+	C    Backend = "c"
+)
+
+// oldestClang is the first version that reads opaque pointers, if asked to.
+const oldestClang = 14
+
+// Toolchain is a C compiler that makes code for a target.
+type Toolchain struct {
+	Backend Backend // never Auto
+	Target  *target.Target
+	compiler
+}
+
+type compiler struct {
+	path  string
+	clang int // its major version, or 0 for another compiler
+}
+
+// Find chooses a compiler: the one that cc names, if any; for LLVM the newest clang; and for C the target's own.
+// What it has to ask a compiler, it remembers in c.
+func Find(ctx context.Context, c *cache.Cache, t *target.Target, backend Backend, cc string) (*Toolchain, error) {
+	f := finder{ctx, c}
+	var found compiler
+	switch {
+	case cc != "":
+		var err error
+		if found, err = f.named(cc); err != nil {
+			return nil, fmt.Errorf("cannot use the C compiler %q: %w", cc, err)
+		}
+	case backend == C:
+		if found = f.native(t); found.path == "" {
+			found = f.newestClang()
+		}
+	default:
+		if found = f.newestClang(); found.clang < oldestClang {
+			found = cmp.Or(f.native(t), found)
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case found.path == "" && t == target.Host():
+		return nil, errors.New("no C compiler was found: install clang 15 or newer, or gcc (on Debian or Ubuntu, " +
+			"`apt install clang`; on macOS, `xcode-select --install`), or name one with --cc")
+	case found.path == "":
+		return nil, fmt.Errorf("no C compiler for %s was found: install clang 15 or newer, or name one with --cc", t)
+	case backend == LLVM && found.clang < oldestClang:
+		return nil, fmt.Errorf("the LLVM back end needs clang %d or newer, which %s is not: install it, or use --backend c",
+			oldestClang, found.path)
+	case backend != C && found.clang >= oldestClang:
+		return &Toolchain{LLVM, t, found}, nil
+	}
+	return &Toolchain{C, t, found}, nil
+}
+
+// String describes the toolchain to a user.
+func (t *Toolchain) String() string { return fmt.Sprintf("%s (back end %s)", t.path, t.Backend) }
+
+// Identity changes whenever the toolchain might make other output from the same input.
+func (t *Toolchain) Identity() string {
+	parts := []string{string(t.Backend), t.Target.Triple, cache.Stamp(t.path)}
+	for _, name := range []string{"CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "SDKROOT", "MACOSX_DEPLOYMENT_TARGET", "INCLUDE", "LIB"} {
+		parts = append(parts, os.Getenv(name))
+	}
+	return strings.Join(parts, "\x00")
+}
+
+type finder struct {
+	ctx   context.Context
+	cache *cache.Cache
+}
+
+var clangVersion = regexp.MustCompile(`clang version (\d+)`)
+
+// named finds a compiler and its version. Each installation is run for that only once.
+func (f finder) named(name string) (compiler, error) {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return compiler{}, errors.Unwrap(err)
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return compiler{}, err
+	}
+	found, key := compiler{path: path}, cache.Key("clang version", cache.Stamp(path))
+	if !f.cache.Get(key, &found.clang) {
+		banner, err := run(f.ctx, "", "", path, "--version")
+		if err != nil {
+			return compiler{}, err
+		}
+		if match := clangVersion.FindStringSubmatch(banner); match != nil {
+			found.clang, _ = strconv.Atoi(match[1]) // digits
+		}
+		f.cache.Put(key, found.clang)
+	}
+	return found, nil
+}
+
+// native finds the system's own compiler for a target.
+func (f finder) native(t *target.Target) compiler {
+	names := []string{t.Triple + "-gcc"}
+	if t == target.Host() && t.OS != "windows" { // a gcc on Windows has MinGW's ABI, not the target's
+		names = []string{"cc", "gcc"}
+	}
+	for _, name := range names {
+		if found, err := f.named(name); err == nil {
+			return found
+		}
+	}
+	return compiler{}
+}
+
+func (f finder) newestClang() compiler {
+	newest, _ := f.named("clang") // there may be only numbered ones
+	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
+		for _, name := range namesIn(folder) {
+			number, ok := strings.CutPrefix(name, "clang-")
+			if !ok {
+				continue
+			}
+			if version, err := strconv.Atoi(strings.TrimSuffix(number, ".exe")); err == nil && version > newest.clang {
+				if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil {
+					newest = compiler{path, version}
+				}
+			}
+		}
+	}
+	return newest
+}
+
+// namesIn lists a folder of PATH without sorting it. Like exec.LookPath, it distrusts a relative one.
+func namesIn(folder string) []string {
+	if !filepath.IsAbs(folder) {
+		return nil
+	}
+	dir, err := os.Open(folder)
+	if err != nil {
+		return nil
+	}
+	names, _ := dir.Readdirnames(0) // what could be read will do
+	_ = dir.Close()
+	return names
+}
+
+// tool finds a program such as ar: LLVM's, which knows every target, beside clang, or else the target's own.
+func (t *Toolchain) tool(name string) (string, error) {
+	var names []string
+	if resolved, err := filepath.EvalSymlinks(t.path); err == nil && t.clang > 0 {
+		names = append(names, filepath.Join(filepath.Dir(resolved), "llvm-"+name))
+	}
+	if t.Target == target.Host() {
+		names = append(names, name)
+	}
+	for _, candidate := range append(names, t.Target.Triple+"-"+name, "llvm-"+name) {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("no %s for %s was found: install LLVM's tools or the target's binutils", name, t.Target)
+}
+
+// Emulator returns the command to put before a program for a target, which is empty for the host.
+func Emulator(t *target.Target) ([]string, error) {
+	var command []string
+	switch {
+	case t == target.Host():
+		return nil, nil
+	case t.OS == "linux" && target.Host().OS == "linux":
+		// Debian's cross packages put the target's libraries in /usr/TRIPLE.
+		command = []string{"qemu-" + strings.Replace(t.Arch, "i686", "i386", 1), "-L", "/usr/" + t.Triple}
+	default:
+		return nil, fmt.Errorf("a program for %s cannot run on this machine: use `viper build`", t)
+	}
+	path, err := exec.LookPath(command[0])
+	if err != nil {
+		return nil, fmt.Errorf("running a program for %s needs %s: install qemu-user", t, command[0])
+	}
+	command[0] = path
+	return command, nil
+}

@@ -1,0 +1,219 @@
+package toolchain
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/viper/viper/internal/target"
+)
+
+// Unresolved is a link that failed for want of symbols or libraries.
+type Unresolved struct {
+	*Failure
+	Symbols, Libraries []string
+}
+
+// How GNU's, LLVM's, Apple's and Microsoft's linkers say that something is missing.
+var (
+	missingSymbol = regexp.MustCompile("undefined reference to [`']([^']+)'|undefined (?:hidden )?symbol: (\\S+)|" +
+		`"_([^"]+)", referenced from|unresolved external symbol (\S+)`)
+	missingLibrary = regexp.MustCompile(`(?:cannot find|unable to find library|library not found for) -l(:?[^:\n]+)|library '([^']+)' not found`)
+)
+
+// combine makes one object of several.
+func (b *builder) combine(objects []string, output string) error {
+	switch {
+	case len(objects) == 1:
+		return os.Rename(objects[0], output)
+	case b.Target.OS == "windows":
+		return errors.New("objects for Windows cannot be merged into one: use --emit lib, and give any other libraries to the final link")
+	}
+	job := *b.Job
+	job.Sanitize = false // its runtime belongs to the final link
+	plain := builder{Toolchain: b.Toolchain, Job: &job}
+	return b.runLinker(slices.Concat(plain.targetFlags(), b.linkerChoice(), []string{"-r", "-nostdlib", "-o", output}, objects))
+}
+
+// archive makes a static library. Each shim is a member of its own, so two libraries may hold the same one.
+func (b *builder) archive(objects []string) error {
+	if slices.ContainsFunc(objects, isArchive) {
+		shims := objects[1 : 1+len(b.Shims)]
+		merged := filepath.Join(b.Work, "merged.o")
+		if err := b.combine(slices.Concat(objects[:1], objects[1+len(shims):]), merged); err != nil {
+			return err
+		}
+		objects = append([]string{merged}, shims...)
+	}
+	ar, err := b.tool("ar")
+	if err != nil {
+		return err
+	}
+	mode := "qcsD" // D leaves out times and owners; Apple's ar reads ZERO_AR_DATE instead
+	if target.Host().OS == "darwin" {
+		mode = "qcs"
+	}
+	_, err = run(b.ctx, "", b.Work, ar, append([]string{mode, b.product.Path}, objects...)...)
+	return err
+}
+
+func (b *builder) link(objects []string) error {
+	args := slices.Concat(b.targetFlags(), b.linkerChoice(), []string{"-o", b.product.Path}, objects)
+	switch b.Target.OS {
+	case "darwin":
+		args = append(args, "-Wl,-dead_strip")
+	case "windows":
+		args = append(args, "-Wl,/Brepro")
+	default:
+		args = append(args, "-Wl,--gc-sections")
+	}
+	if b.Kind == Shared {
+		flags, err := b.sharedFlags()
+		if err != nil {
+			return err
+		}
+		args = append(args, flags...)
+	}
+	if b.LinkerScript != "" {
+		args = append(args, "-T", operand(b.LinkerScript))
+		b.product.Inputs = append(b.product.Inputs, b.LinkerScript)
+	}
+	return b.runLinker(slices.Concat(args, b.libraryFlags(), b.runtimeFlags()))
+}
+
+// linkerChoice picks lld where there is unlikely to be a linker made for the target.
+func (b *builder) linkerChoice() []string {
+	if b.clang == 0 || b.Target == target.Host() || b.Target.Arch == "wasm32" {
+		return nil
+	}
+	if _, err := b.tool("ld"); err == nil && b.Target.OS == "linux" {
+		return nil
+	}
+	return []string{"-fuse-ld=lld"}
+}
+
+// sharedFlags make a shared library in which only the exports are visible.
+func (b *builder) sharedFlags() ([]string, error) {
+	switch {
+	case b.Target.OS == "none":
+		return nil, fmt.Errorf("%s has no shared libraries: use --emit lib", b.Target)
+	case b.Target.Arch == "wasm32":
+		return append(prefixed("-Wl,--export=", b.Exports), "-mexec-model=reactor"), nil
+	case b.Target.OS == "windows":
+		return append(prefixed("-Wl,/export:", b.Exports), "-shared"), nil
+	case b.Target.OS == "darwin":
+		return append(prefixed("-Wl,-exported_symbol,_", b.Exports), "-shared", "-install_name", "@rpath/"+b.Name), nil
+	}
+	visible := ""
+	if len(b.Exports) > 0 {
+		visible = `global: "` + strings.Join(b.Exports, `"; "`) + `";`
+	}
+	script := filepath.Join(b.Work, "exports.map")
+	return []string{"-shared", "-Xlinker", "--version-script=" + script}, os.WriteFile(script, []byte("{ "+visible+" local: *; };\n"), 0o600)
+}
+
+// libraryFlags names the libraries, and notes which of the user's files might stand for them.
+func (b *builder) libraryFlags() []string {
+	flags := prefixed("-L", b.LibraryDirs)
+	for _, dir := range b.LibraryDirs {
+		if absolute, err := filepath.Abs(dir); err == nil && b.RunPath && b.Target.OS != "windows" {
+			flags = append(flags, "-Xlinker", "-rpath", "-Xlinker", absolute)
+		}
+		for _, name := range b.Libraries {
+			files := []string{"lib" + name + ".a", "lib" + name + Suffix(Shared, b.Target), name + ".lib"}
+			if exact, ok := strings.CutPrefix(name, ":"); ok {
+				files = []string{exact}
+			}
+			for _, file := range files {
+				path := filepath.Join(dir, file)
+				if _, err := os.Stat(path); err == nil {
+					b.product.Inputs = append(b.product.Inputs, path)
+				} else {
+					b.product.Absent = append(b.product.Absent, path)
+				}
+			}
+		}
+	}
+	return append(flags, prefixed("-l", b.Libraries)...)
+}
+
+// runtimeFlags link what every program may need: libm, or without libc the compiler's helpers for arithmetic.
+func (b *builder) runtimeFlags() []string {
+	switch {
+	case b.Freestanding:
+		flags := []string{"-nostdlib"}
+		if b.Kind == Executable {
+			flags = append(flags, "-static")
+		}
+		if b.Target.Arch == "wasm32" && !slices.Contains(b.Exports, "_start") {
+			flags = append(append(flags, "-Wl,--no-entry"), prefixed("-Wl,--export=", b.Exports)...)
+		}
+		return append(flags, b.helperLibrary()...)
+	case b.Target.OS == "windows" || b.Target.OS == "darwin" || b.Target.OS == "wasi":
+		return nil // libm is part of libc
+	}
+	return []string{"-Wl,--as-needed", "-lm"}
+}
+
+// helperLibrary finds libgcc or its like, if one is installed for the target.
+func (b *builder) helperLibrary() []string {
+	commands := [][]string{append([]string{b.path}, b.targetFlags()...)}
+	if b.Target.Arch == "thumbv7em" {
+		commands = append(commands, []string{"arm-none-eabi-gcc", "-mthumb", "-march=armv7e-m"})
+	}
+	for _, command := range commands {
+		answer, _ := run(b.ctx, "", b.Work, command[0], append(command[1:], "-print-libgcc-file-name")...)
+		if path := strings.TrimSpace(answer); filepath.IsAbs(path) {
+			if _, err := os.Stat(path); err == nil {
+				return []string{path}
+			}
+		}
+	}
+	return nil
+}
+
+func (b *builder) runLinker(args []string) error {
+	warnings, err := run(b.ctx, "", b.Work, b.path, args...)
+	b.product.Warnings += warnings
+	failure, ok := errors.AsType[*Failure](err)
+	if !ok {
+		return err
+	}
+	failure.Output = strings.ReplaceAll(failure.Output, b.Work+string(filepath.Separator), "")
+	missing := &Unresolved{failure, captures(missingSymbol, failure.Output), captures(missingLibrary, failure.Output)}
+	switch {
+	case strings.Contains(failure.Output, "invalid linker name"):
+		return fmt.Errorf("linking for %s needs LLVM's linker: install lld (on Debian, lld-%d)", b.Target, b.clang)
+	case b.Target != target.Host() && !b.Freestanding && lacksLibc.MatchString(failure.Output):
+		return fmt.Errorf("linking for %s needs its C library: install %s, or use --emit obj\n%w", b.Target, libcPackage(b.Target), err)
+	case missing.Symbols != nil || missing.Libraries != nil:
+		return missing
+	}
+	return err
+}
+
+var lacksLibc = regexp.MustCompile(`crt\w*\.o|-lc\b|-lSystem|libcmt|libclang_rt`)
+
+func libcPackage(t *target.Target) string {
+	switch t.OS {
+	case "linux":
+		return "a cross toolchain (on Debian, gcc-" + t.Triple + " and the libc that it recommends)"
+	case "wasi":
+		return "wasi-libc and clang's runtime for wasm32"
+	}
+	return "the system's SDK"
+}
+
+// captures returns, once each, whichever group took part in each match.
+func captures(pattern *regexp.Regexp, text string) []string {
+	var found []string
+	for _, match := range pattern.FindAllStringSubmatch(text, -1) {
+		found = append(found, strings.Join(match[1:], ""))
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}

@@ -1,0 +1,42 @@
+package toolchain
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Failure is an outside program that did not succeed.
+type Failure struct {
+	Program string
+	Output  string // all that it printed
+	Cause   error
+}
+
+func (f *Failure) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("%s failed (%v)\n%s", filepath.Base(f.Program), f.Cause, f.Output))
+}
+
+// run runs a program in dir, with its temporary files in work, and returns what it printed.
+func run(ctx context.Context, dir, work, program string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir = dir
+	// The linker's messages are read, so they must be in English. Apple's tools date their output unless told not to.
+	cmd.Env = append(cmd.Environ(), "LC_ALL=C", "ZERO_AR_DATE=1")
+	if work != "" {
+		cmd.Env = append(cmd.Env, "TMPDIR="+work)
+	}
+	cmd.WaitDelay = 2 * time.Second
+	cancelWithChildren(cmd)
+	output, err := cmd.CombinedOutput()
+	switch {
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case err != nil:
+		return "", &Failure{program, string(output), err}
+	}
+	return string(output), nil
+}
