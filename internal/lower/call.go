@@ -1,0 +1,93 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// call lowers a call. An aggregate result goes to the storage result.
+func (b *builder) call(e *typed.Call, result ir.Value) ir.Value {
+	op, callee := ir.OpCall, ir.Value(nil)
+	var signature *types.Callable
+	if e.Pointer != nil {
+		callee, signature = b.value(e.Pointer), e.Pointer.Type().(*types.Callable)
+	} else {
+		signature = e.Func.C
+	}
+	args := make([]ir.Value, len(e.Args))
+	var handed []ir.Value
+	for n := range e.Args {
+		i := n
+		if e.Order != nil {
+			i = e.Order[n]
+		}
+		switch arg := e.Args[i]; {
+		case !types.IsAggregate(arg.Type()):
+			args[i] = b.value(arg)
+		case e.Func != nil && i < len(e.Func.Params) && e.Func.Params[i].Owned:
+			to := b.natural(arg.Type(), b.slot(arg.Type()))
+			b.into(arg, to)
+			if args[i] = to.addr; slices.ContainsFunc(e.Args, mayRaise) && len(e.Args) > 1 {
+				handed = b.guard(handed, arg.Type(), to.addr)
+			}
+		case typed.IsTemporary(arg):
+			args[i] = b.place(arg).addr
+		default:
+			args[i] = b.place(&typed.Copy{Node: typed.Node{T: arg.Type(), Span: arg.Range()}, X: arg}).addr
+		}
+		if n == 0 && e.Query != nil {
+			op, callee = ir.OpDispatch, b.value(e.Number)
+		}
+	}
+	b.release(handed)
+	b.at(e.Span)
+	head := []ir.Value{callee}
+	if e.Pointer != nil && !b.unchecked {
+		b.check(b.test(ir.OpNe, callee, null), "fail_none")
+	} else if callee == nil {
+		head[0] = b.Func(e.Func)
+	}
+	if result != nil {
+		head = append(head, result)
+	}
+	if e.Func != nil && e.Func.Located {
+		args = append(args, b.position())
+	}
+	var landing []*ir.Block
+	if signature == nil && (!e.Func.Sealed || e.Query != nil) {
+		landing = []*ir.Block{b.landing(len(b.cleanups))}
+	}
+	in := b.emit(op, resultClass(e.T), append(head, args...)...)
+	if in.Targets = landing; e.Query != nil {
+		in.Aux = b.query(e.Query)
+	} else if e.Pointer != nil || signature != nil && signature.Variadic {
+		for _, t := range signature.Params {
+			b.checker.Place(t)
+		}
+		in.Aux = signature
+	}
+	if e.Func != nil && e.Func.NoReturn && e.Query == nil {
+		b.emit(ir.OpUnreachable, ir.Void)
+	}
+	return in
+}
+
+// mayRaise is false only for expressions that plainly cannot.
+func mayRaise(e typed.Expr) bool {
+	switch e := e.(type) {
+	case *typed.Const, *typed.Var, *typed.GlobalVar, *typed.Static, *typed.Move:
+		return false
+	case *typed.Addr:
+		return mayRaise(e.X)
+	case *typed.Deref:
+		return mayRaise(e.X)
+	case *typed.Field:
+		return mayRaise(e.X)
+	case *typed.Convert:
+		return mayRaise(e.X)
+	}
+	return true
+}

@@ -1,0 +1,248 @@
+package lower
+
+import (
+	"fmt"
+
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// into fills raw storage with a value of its own: a temporary is made there, and anything else copied.
+func (b *builder) into(e typed.Expr, to place) {
+	t := e.Type()
+	if !types.IsAggregate(t) {
+		b.store(t, to, b.value(e))
+		return
+	}
+	if typed.IsTemporary(e) && (to.align < b.align(t) || to.volatile) {
+		aligned := b.natural(t, b.slot(t))
+		b.into(e, aligned)
+		b.copyBytes(t, to, aligned)
+		return
+	}
+	switch e := e.(type) {
+	case *typed.Call:
+		if made := b.call(e, to.addr); types.IsClass(t) {
+			b.when(b.test(ir.OpNe, made, to.addr), func() {
+				b.check(b.test(ir.OpNe, made, null), "fail_none")
+				b.copy(t, to, b.natural(t, made))
+			})
+		}
+	case *typed.Composite:
+		b.composite(e, to)
+	case *typed.Bytes:
+		b.copyBytes(t, to, b.natural(t, b.Static(&typed.Static{Node: e.Node, X: e})))
+	case *typed.Build:
+		b.build(e, to)
+	case *typed.Copy:
+		b.into(e.X, to)
+	case *typed.Take:
+		b.copyBytes(t, to, b.place(e.X))
+	case *typed.Move:
+		b.move(e, to)
+	case *typed.Convert:
+		b.into(e.X, to)
+	case *typed.Cond:
+		b.choose(e, func(arm typed.Expr) { b.into(arm, to) })
+	case *typed.Seq:
+		b.stmts(e.Body)
+		b.into(e.X, to)
+	case *typed.Var, *typed.GlobalVar, *typed.Static, *typed.Deref, *typed.Field, *typed.Index:
+		from := b.place(e)
+		b.at(e.Range())
+		b.copy(t, to, from)
+	default:
+		panic(fmt.Sprintf("lowering %T as an aggregate", e))
+	}
+}
+
+// manyItems is the size from which a constant is copied from data rather than stored item by item.
+const manyItems = 8
+
+func (b *builder) composite(e *typed.Composite, to place) {
+	if len(e.Items) > manyItems && typed.IsConstant(e) {
+		b.copyBytes(e.T, to, b.natural(e.T, b.Static(&typed.Static{Node: e.Node, X: e})))
+		return
+	}
+	if _, isSlice := e.T.(types.Slice); !isSlice || len(e.Items) < 2 {
+		b.zero(e.T, to)
+	}
+	if isVirtual(e.T) {
+		b.put(to.addr, ir.TypeID{Type: e.T, Live: true})
+	}
+	last := len(e.Items) - 1
+	for last > 0 && !mayRaise(e.Items[last].Value) {
+		last--
+	}
+	var built []ir.Value
+	for i, item := range e.Items {
+		var p place
+		if item.Field != nil {
+			p = b.member(to, e.T, item.Field)
+			p.volatile = false
+		} else {
+			array := e.T.(types.Array)
+			offset := item.Index * b.size(array.Elem)
+			p = place{addr: b.offset(to.addr, offset), align: alignAt(to.align, offset), swapped: array.BigEndian}
+		}
+		if b.into(item.Value, p); i < last {
+			built = b.guard(built, item.Value.Type(), p.addr)
+		}
+	}
+	b.release(built)
+}
+
+func (b *builder) build(e *typed.Build, to place) {
+	b.into(e.Base, to)
+	b.put(b.variable(e.Local), to.addr).Type = e.Local.Type
+	var built []ir.Value
+	if !e.Partial {
+		built = b.guard(nil, e.T, to.addr)
+	} else if b.drops(e.T) {
+		built = []ir.Value{b.onError(to.addr, func(object ir.Value) { b.callGlue(abandoning, e.T, object) })}
+	}
+	b.stmts(e.Body)
+	b.release(built)
+}
+
+func (b *builder) allocate(e *typed.New) ir.Value {
+	local := b.variable(e.Local)
+	run := func(cleanup typed.Expr) func(ir.Value) {
+		return func(object ir.Value) {
+			saved := b.get(ir.Ptr, local)
+			b.put(local, object)
+			b.discard(cleanup)
+			b.put(local, saved)
+		}
+	}
+	kind := ir.Heap
+	if e.Destroy != nil {
+		kind = b.siteKind()
+	}
+	storage := b.value(e.Allocate)
+	addr, object := b.born(storage, e.X.Type(), e.Span, kind)
+	b.put(local, addr).Type = e.T
+	unbuilt := b.onError(addr, run(e.Free))
+	b.into(e.X, b.natural(e.X.Type(), addr))
+	b.put(unbuilt, null)
+	if e.Destroy != nil {
+		s := b.newSite(e.X.Type(), e.Span)
+		s.live, s.end = b.siteCell(), run(e.Destroy)
+		b.renew(s, addr, yes, object)
+	}
+	return addr
+}
+
+// move takes a variable's value. A name that turns out not to own its object yields a copy.
+func (b *builder) move(e *typed.Move, to place) {
+	from := b.natural(e.T, b.variable(e.Local))
+	if e.Local.Ref {
+		from.addr = b.load(e.Local.Type, b.natural(e.Local.Type, from.addr))
+	}
+	b.at(e.Span)
+	switch {
+	case !b.drops(e.T):
+		b.copy(e.T, to, from)
+	case !e.Local.Ref:
+		b.copyBytes(e.T, to, from)
+		b.put(b.variableSite(e.Local).live, null)
+	default:
+		owned := b.disown(e.Local)
+		b.when(owned, func() { b.copyBytes(e.T, to, from) })
+		b.when(b.op(ir.OpXor, owned, yes), func() { b.copy(e.T, to, from) })
+	}
+	b.emit(ir.OpRelease, ir.Void, from.addr).Aux = ir.Moved
+}
+
+func (b *builder) assign(s *typed.Assign) {
+	t := s.Target.Type()
+	switch {
+	case s.Mode == typed.Fill:
+		b.into(s.Value, b.place(s.Target))
+	case !types.IsAggregate(t):
+		v := b.bound(s.Target, s.Value)
+		b.store(t, b.place(s.Target), v)
+	case !b.checker.Lifecycle(t).Custom && !b.drops(t) && !typed.IsTemporary(s.Value) && !mayRaise(s.Target) && !mayRaise(s.Value):
+		from := b.place(s.Value)
+		b.overwrite(s, b.place(s.Target), from)
+	default:
+		from := b.natural(t, b.slot(t))
+		b.into(s.Value, from)
+		var pending []ir.Value
+		if mayRaise(s.Target) {
+			pending = b.guard(nil, t, from.addr)
+		}
+		to := b.place(s.Target)
+		b.release(pending)
+		b.overwrite(s, to, from)
+	}
+}
+
+// overwrite ends what the target of s held, and moves a value there.
+func (b *builder) overwrite(s *typed.Assign, to, from place) {
+	t := s.Target.Type()
+	b.at(s.Span)
+	if types.IsClass(t) {
+		b.emit(ir.OpRelease, ir.Void, to.addr).Aux = ir.Overwritten
+	}
+	if _, through := s.Target.(*typed.Deref); through && isVirtual(t) {
+		b.require(b.test(ir.OpEq, b.get(ir.I32, to.addr), ir.TypeID{Type: t}), "cannot store a "+t.String()+" over an object of a derived class")
+		home := b.get(ir.I32, b.offset(to.addr, typed.HomeField.Offset))
+		defer func() { b.put(b.offset(to.addr, typed.HomeField.Offset), home) }()
+	}
+	if b.drops(t) {
+		if owner := b.siteOf(s.Target); owner != nil {
+			b.endSite(owner)
+			b.put(owner.live, to.addr)
+		} else if s.Mode == typed.Construct {
+			b.construct(s.Target.(*typed.Field), to.addr)
+		} else {
+			b.drop(t, to.addr)
+		}
+	}
+	b.copyBytes(t, to, from)
+}
+
+// construct readies a field for a store in a constructor. What it holds is destroyed only if it was built:
+// by an earlier store here, which a flag records, or by a base's constructor or a default, which leave
+// bytes that are not zero.
+func (b *builder) construct(target *typed.Field, addr ir.Value) {
+	field := b.fields[target.Field]
+	if field == nil {
+		field = &site{typ: target.T, pos: target.Field.Span.Start, live: b.flag()}
+		field.end = func(object ir.Value) {
+			b.drop(target.T, object)
+			b.zero(target.T, b.natural(target.T, object))
+		}
+		if b.fields == nil {
+			b.fields = map[*types.Field]*site{}
+		}
+		b.fields[target.Field], b.built = field, append(b.built, field)
+	}
+	if r, ok := target.T.(*types.Record); ok && r.Library && !r.Virtual {
+		b.drop(target.T, addr)
+	} else {
+		built := b.test(ir.OpNe, b.get(ir.Ptr, field.live), null)
+		if !b.checker.Lifecycle(target.T).Prepared {
+			built = b.op(ir.OpOr, built, b.touched(target.T, addr))
+		}
+		b.when(built, func() { b.drop(target.T, addr) })
+	}
+	b.put(field.live, addr)
+}
+
+// replace assigns to a global name inside a function.
+func (b *builder) replace(s *typed.Replace) {
+	t := s.Value.Type()
+	from := b.natural(t, b.slot(t))
+	b.into(s.Value, from)
+	home := b.globalSite(s.Global, t)
+	if home.homes == nil {
+		home.homes = []ir.Value{b.storage(t)}
+	}
+	b.endSite(home)
+	b.copyBytes(t, b.natural(t, home.homes[0]), from)
+	b.put(home.live, home.homes[0])
+	b.put(b.Global(s.Global), home.homes[0]).Type = s.Global.Type
+}

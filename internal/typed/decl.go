@@ -1,0 +1,107 @@
+package typed
+
+import (
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/types"
+)
+
+// Local is a parameter or a variable.
+type Local struct {
+	Name string // empty for one that the checker made
+	Type types.Type
+	Span source.Span
+	Qualifiers
+	Aligned int64
+	Func    *Func
+	Ref     bool // Type is a pointer, and the name stands for its target
+	Owned   bool // a move parameter
+	Self    bool // the receiver, which is never None
+	Shared  int  // its place in its function's Env, counted from 1; 0 if no nested function uses it
+}
+
+// Global is a variable of a module, or of C.
+type Global struct {
+	Name    string
+	Type    types.Type
+	Span    source.Span
+	Linkage ir.Linkage
+	Qualifiers
+	ir.Attributes
+	Aligned int64
+	Ref     bool
+	// Initial returns the constant that it starts with, or nil for zero; and whether start-up code sets it.
+	Initial func() (value Expr, dynamic bool)
+}
+
+// Func is a function, or one instance of a generic one.
+type Func struct {
+	Name, Display string
+	Span          source.Span
+	Linkage       ir.Linkage
+	ir.Attributes
+	Params []*Local
+	Result types.Type
+	C      *types.Callable // set if it has the C convention
+
+	Library bool
+	Glue    bool // written by the checker
+	Located bool // takes the position in the user's code, after Params
+	Sealed  bool // an exception that leaves it is a panic
+	Module  bool // a module's top level, whose objects last until the program ends
+
+	Outer  *Func    // for a nested function that captures; its last parameter is then Outer's Env
+	Shared []*Local // what its own Env holds
+
+	Body   []Stmt
+	Broken bool
+	Check  func() // fills in Body; use Define
+}
+
+// Define makes sure that the body has been checked, or is being checked.
+func (f *Func) Define() {
+	if check := f.Check; check != nil {
+		f.Check = nil
+		check()
+	}
+}
+
+// The homes of a virtual object, which the second half of its header holds.
+const (
+	HomeFrame = iota // or inside another object
+	HomeHeap
+	HomeAllocator
+	HomeDead
+)
+
+// The parts of a header and of an interface value. Both start with the number of a type.
+var (
+	NumberField = &types.Field{Name: "number", Type: types.Uint32}
+	HomeField   = &types.Field{Name: "home", Type: types.Uint32, Offset: 4}
+)
+
+// Lifecycle says how the values of a type are made, copied and destroyed.
+type Lifecycle struct {
+	Drops    bool // destroying does something
+	Custom   bool // copying is more than copying bytes
+	Copyable bool
+	Prepared bool // its zero value has a header or a default, so is not all zero bytes
+	Borrows  bool // it may refer to storage that it does not own
+}
+
+// Checker is what lowering asks as it goes.
+type Checker interface {
+	// Place lays out t, if it is not yet.
+	Place(t types.Type)
+	Lifecycle(t types.Type) Lifecycle
+	// Destructors returns the __del__ methods of a record, in order. Each takes the whole object.
+	Destructors(r *types.Record) []*Func
+	// Copier returns the __copy__ method of a record, or nil.
+	Copier(r *types.Record) *Func
+	// Runtime returns a function of the run-time library.
+	Runtime(name string) *Func
+	// Uncaught returns a function that takes an exception and panics.
+	Uncaught() *Func
+	// Discard returns a function that takes an exception and destroys it.
+	Discard() *Func
+}
