@@ -66,6 +66,7 @@ func (d *document) compound(s syntax.Stmt) {
 		}
 		d.blocks(s.Body, s.Else, s.Finally)
 	case *syntax.With:
+		d.withItems(s)
 		d.blocks(s.Body)
 	}
 }
@@ -127,6 +128,25 @@ func (d *document) operands(list ...syntax.Expr) {
 		first := d.at(x.Range().Start)
 		d.leaves[first].operand = int32(d.at(x.Range().End-1) + 1 - first)
 	}
+}
+
+// withItems lets several bare items be put in parentheses. After a lambda, those would read as a tuple's.
+func (d *document) withItems(s *syntax.With) {
+	first := d.at(s.Start) + 1
+	if len(s.Items) == 1 {
+		return
+	}
+	if d.leaves[first].Start < s.Items[0].X.Range().Start {
+		d.leaves[first].role |= collection
+		return
+	}
+	end := first
+	for ; d.leaves[end].kind != syntax.Colon; end = next(d.leaves, end) {
+		if d.leaves[end].kind == syntax.KwLambda {
+			return
+		}
+	}
+	d.leaves[first].operand = int32(end - first)
 }
 
 func (d *document) importedNames(s *syntax.FromImport) {

@@ -4,6 +4,7 @@ package source
 import (
 	"sort"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -23,7 +24,12 @@ type File struct {
 	Base    Pos  // the position of Text[0]
 	Library bool // part of the standard library
 	lines   []int
+	// characters[i] counts those before byte i*stride, so that finding a column does not scan a long line.
+	characters []int32
+	counted    sync.Once
 }
+
+const stride = 256
 
 // Position is a place as people count it: from 1, with columns in characters.
 type Position struct {
@@ -36,17 +42,23 @@ type Set struct{ Files []*File }
 
 // Add registers a file. A byte order mark is dropped.
 func (s *Set) Add(name, text string) *File {
-	f := &File{Name: name, Text: strings.TrimPrefix(text, "\uFEFF"), Base: 1, lines: []int{0}}
+	f := &File{Name: name, Text: strings.TrimPrefix(text, "\uFEFF"), Base: 1}
+	f.lines = lineStarts(f.Text)
 	if n := len(s.Files); n > 0 {
 		f.Base = s.Files[n-1].Base + Pos(len(s.Files[n-1].Text)) + 1
 	}
-	for i := range len(f.Text) {
-		if f.Text[i] == '\n' || f.Text[i] == '\r' && !strings.HasPrefix(f.Text[i+1:], "\n") {
-			f.lines = append(f.lines, i+1)
-		}
-	}
 	s.Files = append(s.Files, f)
 	return f
+}
+
+func lineStarts(text string) []int {
+	starts := make([]int, 1, strings.Count(text, "\n")+1)
+	for i := range len(text) {
+		if c := text[i]; c <= '\r' && (c == '\n' || c == '\r' && !strings.HasPrefix(text[i+1:], "\n")) {
+			starts = append(starts, i+1)
+		}
+	}
+	return starts
 }
 
 // File returns the file that holds pos, or nil.
@@ -66,7 +78,31 @@ func (s *Set) Position(pos Pos) Position {
 	}
 	offset := min(int(pos-f.Base), len(f.Text))
 	line := sort.SearchInts(f.lines, offset+1)
-	return Position{f, line, utf8.RuneCountInString(f.Text[f.lines[line-1]:offset]) + 1}
+	if start := f.lines[line-1]; offset-start < stride {
+		return Position{f, line, int(countCharacters(f.Text[start:offset])) + 1}
+	}
+	return Position{f, line, int(f.charactersBefore(offset)-f.charactersBefore(f.lines[line-1])) + 1}
+}
+
+func (f *File) charactersBefore(offset int) int32 {
+	f.counted.Do(func() {
+		var count int32
+		for i := 0; i <= len(f.Text); i += stride {
+			f.characters = append(f.characters, count)
+			count += countCharacters(f.Text[i:min(i+stride, len(f.Text))])
+		}
+	})
+	return f.characters[offset/stride] + countCharacters(f.Text[offset-offset%stride:offset])
+}
+
+// countCharacters counts first bytes, so that text may be cut anywhere.
+func countCharacters(text string) (n int32) {
+	for i := range len(text) {
+		if utf8.RuneStart(text[i]) {
+			n++
+		}
+	}
+	return n
 }
 
 // Text returns the source that a span covers.

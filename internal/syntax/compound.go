@@ -48,6 +48,14 @@ func (p *parser) softCompound() Stmt {
 	case word == "comptime" && p.peek(1) == KwFor:
 		p.next()
 		return p.forStmt(start, true)
+	case word == "comptime" && p.peek(1) == KwIf && p.endsInColon():
+		words := source.Span{Start: start, End: p.tokens[p.index+1].End}
+		p.fail(words, "'comptime if' is written 'cif'").Replace(words, "cif", "use 'cif'")
+		return p.dropLine(start)
+	case word == "defer" && p.defersCompound():
+		p.next()
+		body := []Stmt{p.compound()}
+		return &Defer{p.stmtFrom(start), body}
 	case word == "defer" && p.peek(1) == Colon && p.defersBlock():
 		p.next()
 		body := p.block()
@@ -76,6 +84,32 @@ func (p *parser) startsHeader(inline bool) bool {
 			return false
 		}
 	}
+}
+
+// lineEnd returns the distance to the end of the logical line.
+func (p *parser) lineEnd() int {
+	n := 0
+	for p.peek(n) != Newline && p.peek(n) != EOF {
+		n = p.skip(n)
+	}
+	return n
+}
+
+func (p *parser) endsInColon() bool { return p.peek(p.lineEnd()-1) == Colon }
+
+// defersCompound tells "defer if p: free(p)" from the expression "defer if p else q".
+func (p *parser) defersCompound() bool {
+	switch p.peek(1) {
+	case KwFor, KwWhile, KwTry, KwWith:
+		return true
+	case KwIf:
+		n := 2
+		for p.peek(n) != Colon && p.peek(n) != KwElse && !p.endsStatement(n) {
+			n = p.skip(n)
+		}
+		return p.peek(n) == Colon
+	}
+	return false
 }
 
 // defersBlock tells "defer: close(f)" from the annotation of a variable named defer.

@@ -143,6 +143,10 @@ func (p *parser) typeParams() []TypeParam {
 		if p.accept(Colon) {
 			param.Bound = p.expr()
 		}
+		if p.at(Equals) {
+			p.errorf(p.next().Span, "Viper has no defaults for type parameters")
+			p.expr()
+		}
 		params = append(params, param)
 	}
 	return params

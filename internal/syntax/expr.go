@@ -185,6 +185,9 @@ func (p *parser) unary() Expr {
 func (p *parser) nested(rule func(*parser) Expr) Expr {
 	p.enter()
 	defer p.leave()
+	if p.failed { // the token that chose the rule is gone
+		return p.bad(p.tok.Start)
+	}
 	return rule(p)
 }
 

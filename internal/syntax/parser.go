@@ -191,9 +191,10 @@ func (p *parser) expected(what string) *diag.Diagnostic {
 	case String, FStart:
 		found = "a string"
 	}
+	hint := p.habit()
 	d := p.fail(t.Span, "expected %s, found %s", what, found)
-	if t.Kind == Bang {
-		d.Hint("logical negation is written 'not'")
+	if hint != "" {
+		d.Hint("%s", hint)
 	}
 	return d
 }
@@ -220,7 +221,12 @@ func (p *parser) leave() { p.depth-- }
 
 // link counts a node that a loop puts on top of the expression so far.
 func (p *parser) link() {
-	if p.height++; p.height > MaxChain {
+	p.height++
+	p.checkChain()
+}
+
+func (p *parser) checkChain() {
+	if p.height > MaxChain {
 		p.fail(p.tok.Span, "the expression chains more than %d operations", MaxChain).
 			Hint("split it into several statements")
 	}

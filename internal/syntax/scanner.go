@@ -68,7 +68,7 @@ func scan(file *source.File, unclosed map[source.Pos]bool) *scanner {
 	if s.checkEncoding(); s.refused {
 		return s
 	}
-	s.tokens = make([]Token, 0, len(s.text)/3+8)
+	s.tokens = make([]Token, 0, len(s.text)/2+8)
 	for s.skipBlankLines() && !s.refused {
 		s.logicalLine()
 	}
@@ -282,9 +282,11 @@ func (s *scanner) continuesInBrackets() bool {
 	start := s.at
 	column := s.measure().column
 	ends := wordKind(s.text[s.at:s.wordEnd(s.at)]).statementOnly()
-	if top := s.tokens[s.open[len(s.open)-1].token]; s.unclosed[top.Start] {
+	opener := s.open[len(s.open)-1].token
+	if top := s.tokens[opener]; s.unclosed[top.Start] {
+		afterHeader := len(s.open) == 1 && opener > 0 && s.tokens[opener-1].Kind == Colon
 		outdented := column <= s.levels[len(s.levels)-1].column && !strings.ContainsRune(")]}", rune(s.peek(0)))
-		ends = ends || outdented || s.last().Kind == Colon && top.Kind != LBrace
+		ends = ends || outdented || afterHeader || s.last().Kind == Colon && top.Kind != LBrace
 	}
 	if ends {
 		s.at = start

@@ -15,11 +15,7 @@ func (p *parser) statements() []Stmt {
 
 // strayBlock parses an indented block that has no header. Its statements join the enclosing block.
 func (p *parser) strayBlock() {
-	end := 0
-	for p.peek(end) != Newline && p.peek(end) != EOF {
-		end++
-	}
-	if !p.tokens[p.index+end].faulty {
+	if !p.tokens[p.index+p.lineEnd()].faulty {
 		p.errorf(p.tok.Span, "unexpected indentation")
 	}
 	p.lost = true

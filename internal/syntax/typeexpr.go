@@ -54,7 +54,11 @@ func (p *parser) startsCastOperand() bool {
 }
 
 // startsType reports whether a type starts n places ahead, where Python would allow no operand.
+// Without a space, new[int](3) calls a generic function named new.
 func (p *parser) startsType(n int) bool {
+	if p.peek(n) == LBracket && !p.spaced(n) && p.peek(p.skip(n)) == LParen {
+		return false
+	}
 	return p.peek(n) == Ident || p.peek(n) == String || p.startsArray(n)
 }
 
@@ -156,5 +160,6 @@ func (p *parser) stars(start source.Pos, x Expr) Expr {
 			p.height++
 		}
 	}
+	p.checkChain()
 	return x
 }
