@@ -1,8 +1,18 @@
 // Package cimport translates the declarations of C headers into Viper's types.
+//
+// modernc.org/cc preprocesses a header, and this package reads the declarations from its tokens. That library's
+// own parser and checker are not used, because they refuse a whole header over one declaration and lose attributes
+// and pragmas that change a layout. Here, what cannot be translated is an error only for whoever looks it up.
 package cimport
 
 import (
 	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/viper/viper/internal/target"
 	"github.com/viper/viper/internal/types"
@@ -14,34 +24,133 @@ type Request struct {
 	From     string // the folder of the importing file, which is searched first
 	Includes []string
 	Defines  map[string]string
-	Target   *target.Target
-	CacheDir string // empty for no cache
+	Target   *target.Target // nil for the host
+	CacheDir string         // empty for no cache
 }
 
-// Session imports the headers of one compilation.
-type Session struct{}
+// Session imports the headers of one compilation, so that a C record is one type in all of them.
+// It and its headers are for one goroutine at a time.
+type Session struct {
+	compilers map[*target.Target]*compiler
+	headers   map[string]*Header
+	imported  []*Header
+	records   map[recordKey]*types.Record
+}
 
 // NewSession returns a session that has imported nothing.
-func NewSession() *Session { return &Session{} }
+func NewSession() *Session {
+	return &Session{
+		compilers: map[*target.Target]*compiler{},
+		headers:   map[string]*Header{},
+		records:   map[recordKey]*types.Record{},
+	}
+}
 
 // Import reads a header in a session of its own.
 func Import(req Request) (*Header, error) { return NewSession().Import(req) }
 
-// Import reads a header.
+// Import reads a header. An error inside the header starts with its file, line and column.
 func (s *Session) Import(req Request) (*Header, error) {
-	return nil, errors.New("cannot read " + req.Header)
+	if req.Target == nil {
+		req.Target = target.Host()
+	}
+	if s.compilers[req.Target] == nil {
+		s.compilers[req.Target] = findCompiler(req.Target, req.CacheDir)
+	}
+	j, err := newJob(req, s.compilers[req.Target])
+	if err != nil {
+		return nil, err
+	}
+	key := digest(req.Target.Triple, j)
+	if h := s.headers[key]; h != nil {
+		return h, nil
+	}
+	u := new(unit)
+	if !load(req.CacheDir, key, u) || !u.fresh() {
+		if u, err = j.preprocess(); err != nil {
+			return nil, err
+		}
+		store(req.CacheDir, key, u)
+	}
+	sc, err := parse(u, j, req.Target)
+	if err != nil {
+		return nil, err
+	}
+	h := newHeader(s, j, u, sc)
+	s.headers[key], s.imported = h, append(s.imported, h)
+	h.completeOpaque()
+	return h, nil
 }
 
-// Header is what a C file that includes one header would see.
-type Header struct {
-	Inputs []string // every file that was read
+// job is everything that decides the outcome of preprocessing, apart from the contents of files.
+type job struct {
+	Name       string   // as in an #include
+	Path       string   // where that is found
+	From       string   // searched first for the header itself
+	Includes   []string // absolute
+	System     []string
+	Predefined string
+	Defines    string // as #define lines
 }
 
-// Names lists the names that Lookup knows, sorted.
-func (h *Header) Names() []string { return nil }
+var identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
-// Lookup translates one name. It gives nil, nil for a name that the header lacks.
-func (h *Header) Lookup(name string) (Decl, error) { return nil, nil }
+func newJob(req Request, c *compiler) (*job, error) {
+	if req.Header == "" {
+		return nil, errors.New("the name of a C header cannot be empty")
+	}
+	if filepath.IsAbs(req.Header) {
+		req.From, req.Header = filepath.Split(req.Header)
+	}
+	j := &job{Name: filepath.ToSlash(req.Header), System: c.dirs, Predefined: c.macros}
+	var dirs []string
+	for _, dir := range slices.Concat([]string{req.From}, req.Includes) {
+		abs, err := filepath.Abs(dir)
+		if err != nil {
+			return nil, err
+		}
+		dirs = append(dirs, abs)
+	}
+	j.From = dirs[0]
+	for _, dir := range dirs[1:] { // as in C, naming a system folder does not move it in the search
+		if !slices.Contains(c.dirs, dir) && !slices.Contains(j.Includes, dir) {
+			j.Includes = append(j.Includes, dir)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(req.Defines)) {
+		value := req.Defines[name]
+		if !identifier.MatchString(name) {
+			continue
+		}
+		if strings.ContainsAny(value, "\r\n") || strings.HasSuffix(value, `\`) {
+			return nil, fmt.Errorf("the value of -D %s must be one line to be a C macro", name)
+		}
+		j.Defines += "#undef " + name + "\n#define " + name + " " + value + "\n"
+	}
+	for _, dir := range slices.Concat([]string{j.From}, j.Includes, j.System) {
+		if _, err := readFile(filepath.Join(dir, j.Name)); err == nil {
+			j.Path = filepath.Join(dir, j.Name)
+			break
+		} else if errors.Is(err, errUnreadable) {
+			return nil, err
+		}
+	}
+	switch {
+	case j.Path == "" && !c.hosted:
+		return nil, fmt.Errorf("cannot find the C header %q, and no C library for %s is installed; add its folder with -I",
+			req.Header, req.Target)
+	case j.Path == "":
+		return nil, fmt.Errorf("cannot find the C header %q; install the library's development files, or add their folder with -I",
+			req.Header)
+	case strings.ContainsAny(j.Name, "\"\r\n"):
+		return nil, fmt.Errorf("C cannot include %q: its name has a quote or a line break", req.Header)
+	}
+	return j, nil
+}
 
-// Types lists the records and enums that the header itself declares.
-func (h *Header) Types() []types.Type { return nil }
+// isSystem reports whether a file belongs to the C library or the compiler.
+func (j *job) isSystem(path string) bool {
+	return slices.ContainsFunc(j.System, func(dir string) bool {
+		return strings.HasPrefix(path, dir+string(filepath.Separator))
+	})
+}

@@ -23,6 +23,7 @@ type Var struct {
 	Symbol   string
 	Type     types.Type
 	Const    bool
+	Volatile bool
 	Accessor *Func // when there is no symbol to refer to, as for errno: takes nothing and returns the address
 }
 

@@ -1,0 +1,332 @@
+package cimport
+
+import (
+	"cmp"
+	"math"
+	"math/big"
+	"math/bits"
+	"strings"
+
+	"github.com/viper/viper/internal/layout"
+	"github.com/viper/viper/internal/types"
+)
+
+var precedence = map[string]int{
+	"||": 1, "&&": 2, "|": 3, "^": 4, "&": 5, "==": 6, "!=": 6, "<": 7, "<=": 7, ">": 7, ">=": 7,
+	"<<": 8, ">>": 8, "+": 9, "-": 9, "*": 10, "/": 10, "%": 10,
+}
+
+// count evaluates a length, a width or an alignment.
+func (p *parser) count(tokens []token) (n int64, err error) {
+	err = p.within(tokens, func(q *parser) {
+		v := q.integerConstant()
+		if n = v.n.Int64(); !v.n.IsInt64() || n < 0 || n > layout.MaxObjectSize {
+			q.fail("%d is out of range here", v.n)
+		}
+	})
+	return n, err
+}
+
+func (p *parser) integerConstant() value {
+	v := p.load(p.conditional())
+	if v.why == errRuntime || !v.typ.isInteger() { //nolint:errorlint // only the bare reason lacks a position
+		p.fail("expected an integer constant")
+	}
+	check(v.why)
+	return v
+}
+
+func (p *parser) expression() value {
+	v := p.conditional()
+	for p.accept(",") {
+		why := p.load(v).why
+		v = p.load(p.conditional())
+		v.why = cmp.Or(why, v.why)
+	}
+	return v
+}
+
+func (p *parser) conditional() value {
+	defer p.nest()()
+	test := p.binary(1)
+	if !p.accept("?") {
+		return test
+	}
+	test = p.load(test)
+	yes := test
+	if p.peek() != ":" {
+		yes = p.expression()
+	}
+	p.expect(":")
+	no := p.conditional()
+	chosen := no
+	if test.isTrue() {
+		chosen = yes
+	}
+	if test.why == nil && chosen.isText() {
+		return chosen
+	}
+	a, b := p.load(yes).typ, p.load(no).typ
+	switch {
+	case b.kind == pointer && a.kind != pointer:
+		a = b
+	case a.isInteger() || a.isFloat():
+		a = p.common(a, b)
+	}
+	chosen = p.convert(p.load(chosen), a)
+	chosen.why = cmp.Or(test.why, chosen.why)
+	return chosen
+}
+
+func (p *parser) binary(lowest int) value {
+	left := p.unary()
+	for precedence[p.peek()] >= lowest {
+		op := p.next()
+		left = p.operate(op, p.load(left), p.load(p.binary(precedence[op]+1)))
+	}
+	return left
+}
+
+func (p *parser) unary() value {
+	defer p.nest()()
+	switch op := cmp.Or(p.keyword(), p.peek()); {
+	case p.accept("__extension__"):
+		return p.unary()
+	case op == "sizeof", op == "_Alignof", op == "__alignof__":
+		return p.sizeof()
+	case op == "(" && p.startsType(1):
+		return p.cast()
+	case p.accept("*"):
+		return p.dereference(p.unary())
+	case p.accept("&"):
+		v := p.unary()
+		if !v.place && v.typ.kind != function {
+			p.fail("it takes the address of something that has none")
+		}
+		return value{typ: pointerTo(v.typ), n: v.n, why: v.why}
+	case p.accept("!"):
+		v := p.load(p.unary())
+		return truth(!v.isTrue(), v.why)
+	case op == "+", op == "-", op == "~":
+		p.next()
+		v := p.load(p.unary())
+		v = p.convert(v, p.common(v.typ, v.typ))
+		if op == "+" {
+			return v
+		}
+		return p.operate(map[string]string{"-": "*", "~": "^"}[op], v, integer(basic(types.Int32), big.NewInt(-1)))
+	}
+	return p.postfix(p.primary())
+}
+
+func (p *parser) sizeof() value {
+	op := keywords[p.next()]
+	var t *ctype
+	if p.peek() == "(" && p.startsType(1) {
+		t = p.typeOf(p.group("(", ")"))
+	} else {
+		t = p.unary().typ
+	}
+	size, align, err := measure(p.target, t)
+	check(err)
+	switch elem := t.innermost(); {
+	case op == "sizeof" && (size > layout.Limit(p.target) || t.kind == array && t.length == types.Flexible):
+		p.fail("it takes the size of an array that has no length or is too large")
+	case op == "sizeof":
+	case op == "__alignof__" && elem.kind == scalar && t.typedefAlign() == 0: // what gcc prefers, outside a record
+		size = layout.Size(p.target, elem.basic)
+	default:
+		size = align
+	}
+	return integer(p.size, big.NewInt(size))
+}
+
+func (p *parser) cast() value {
+	t := p.typeOf(p.group("(", ")"))
+	if p.peek() == "{" {
+		for _, word := range p.group("{", "}") {
+			if e := p.names[word.Text]; e != nil && (e.kind == object || e.kind == argument) {
+				p.fail("its initialiser is not constant")
+			}
+		}
+		return p.postfix(value{typ: t, place: true, literal: true, why: errRuntime})
+	}
+	v := p.unary()
+	switch {
+	case t.kind == pointer && v.isText() && t.elem.plainChar:
+		v.typ = t
+		return v
+	case t.kind == pointer:
+		return p.convert(p.pass(v, pointerTo(basic(types.Void).qualified(t.elem.isConst, false))), t)
+	}
+	return p.convert(p.pass(v, t), t)
+}
+
+// pass loads a value that is wanted as type t. A macro's argument learns its type from this.
+func (p *parser) pass(v value, t *ctype) value {
+	e := v.entity
+	if e == nil || e.kind != argument {
+		return p.load(v)
+	}
+	if e.typ != nil && (e.typ.kind != t.kind || e.typ.basic != t.basic || e.typ.record != t.record) {
+		p.fail("it uses its parameter %s as two types", e.name)
+	}
+	e.typ = cmp.Or(e.typ, t)
+	return value{typ: t, why: errRuntime}
+}
+
+func (p *parser) dereference(v value) value {
+	address := p.load(v)
+	if address.typ.kind != pointer {
+		p.fail("it follows something that is not a pointer")
+	}
+	result := value{typ: address.typ.elem, n: address.n, why: address.why, place: true}
+	if !v.place {
+		result.getter = v.getter
+	}
+	return result
+}
+
+func (p *parser) postfix(v value) value {
+	for {
+		switch {
+		case p.accept("["):
+			v = p.dereference(p.operate("+", p.load(v), p.load(p.expression())))
+			p.expect("]")
+		case p.accept("->"):
+			v = p.member(p.dereference(v))
+		case p.accept("."):
+			v = p.member(v)
+		case p.accept("("):
+			v = p.call(v)
+		default:
+			return v
+		}
+	}
+}
+
+func (p *parser) member(v value) value {
+	_, err := v.typ.shape()
+	check(err)
+	name := p.name()
+	t, offset, bitField := findMember(v.typ, name)
+	if t == nil {
+		p.fail("it uses a member %s that is not there", name)
+	}
+	result := value{typ: t.qualified(v.typ.isConst, v.typ.isVolatile), place: v.place && !bitField, why: v.why}
+	if bitField || !v.place {
+		result.why = errRuntime
+	} else if v.why == nil {
+		result.n = new(big.Int).Add(v.n, big.NewInt(offset))
+	}
+	return result
+}
+
+func findMember(t *ctype, name string) (found *ctype, offset int64, bitField bool) {
+	if t.kind != tagged {
+		return nil, 0, false
+	}
+	for i, f := range t.record.shape.Fields {
+		if f.Name == name {
+			return t.record.members[i], f.Offset, f.BitField
+		}
+		if f.Embedded {
+			if found, offset, bitField = findMember(t.record.members[i], name); found != nil {
+				return found, f.Offset + offset, bitField
+			}
+		}
+	}
+	return nil, 0, false
+}
+
+func (p *parser) call(callee value) value {
+	f := p.load(callee).typ.elem
+	if f == nil || f.kind != function {
+		p.fail("it calls something that is not a function")
+	}
+	count := 0
+	for more := p.peek() != ")"; more; more = p.accept(",") {
+		if v := p.conditional(); count < len(f.params) {
+			p.pass(v, f.params[count].typ)
+		} else {
+			p.load(v)
+		}
+		count++
+	}
+	p.expect(")")
+	if count < len(f.params) || count > len(f.params) && !f.variadic {
+		p.fail("it passes %d arguments to a function that takes %d", count, len(f.params))
+	}
+	result := value{typ: f.elem, why: errRuntime}
+	if count == 0 && callee.typ.kind == function {
+		result.getter = callee.entity
+	}
+	return result
+}
+
+func (p *parser) primary() value {
+	switch text := p.peek(); {
+	case p.accept("("):
+		v := p.expression()
+		p.expect(")")
+		return v
+	case strings.HasSuffix(text, `"`):
+		return p.stringLiteral()
+	case strings.HasSuffix(text, "'"):
+		return p.character()
+	case text != "" && text[0] >= '0' && text[0] <= '9', len(text) > 1 && text[0] == '.' && text != "...":
+		return p.number()
+	case strings.HasPrefix(text, "__builtin_"):
+		return p.builtin()
+	case !isName(text):
+		p.unexpected("a value")
+	}
+	e := p.names[p.peek()]
+	if e == nil || e.kind == typedef {
+		p.fail("%s is not a value that the header declares", p.peek())
+	}
+	p.next()
+	switch e.kind {
+	case enumerator:
+		return *e.value
+	case argument:
+		return value{typ: brokenBy(p.errorf("nothing says what type its parameter %s has", e.name)), entity: e}
+	}
+	return value{typ: e.typ, entity: e, place: e.typ.kind != function, why: errRuntime}
+}
+
+// builtin evaluates the compiler's own functions that headers use in constants.
+func (p *parser) builtin() (v value) {
+	name := strings.TrimPrefix(p.next(), "__builtin_")
+	p.expect("(")
+	switch name {
+	case "offsetof":
+		v = value{typ: p.typeName(), n: new(big.Int), place: true}
+		p.expect(",")
+		v = p.postfix(p.member(v))
+		v = p.convert(value{typ: p.size, n: v.n, why: v.why}, p.size)
+	case "inf", "huge_val", "nan", "inff", "huge_valf", "nanf":
+		p.until()
+		v = floating(basic(types.Float64), math.Inf(1))
+		if strings.HasPrefix(name, "nan") {
+			v.f = math.NaN()
+		}
+		if name != "inf" && strings.HasSuffix(name, "f") {
+			v.typ = basic(types.Float32)
+		}
+	case "constant_p":
+		v = truth(p.load(p.expression()).why == nil, nil)
+	case "expect":
+		v = p.convert(p.load(p.conditional()), p.long)
+		p.until()
+	case "bswap16", "bswap32", "bswap64":
+		t := basic(map[string]types.Basic{"16": types.Uint16, "32": types.Uint32, "64": types.Uint64}[name[len("bswap"):]])
+		if v = p.convert(p.pass(p.expression(), t), t); v.why == nil {
+			v.n = new(big.Int).SetUint64(bits.ReverseBytes64(v.n.Uint64()) >> (64 - t.basic.Bits()))
+		}
+	default:
+		p.fail("it uses __builtin_%s, which only a C compiler has", name)
+	}
+	p.expect(")")
+	return v
+}

@@ -1,0 +1,96 @@
+package cimport
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/viper/viper/internal/types"
+)
+
+// wrap makes f a C function that passes its arguments on to callee, a function or macro of type t.
+func (h *Header) wrap(f *Func, name, callee string, t *ctype, definition []token) error {
+	if t.variadic {
+		return errors.New("it is variadic and only the header defines it, so no function can pass its arguments on")
+	}
+	var params, arguments []string
+	for i, p := range t.params {
+		spelling, err := spellForShim(p.typ)
+		if err != nil {
+			return err
+		}
+		argument := fmt.Sprint("viper_a", i)
+		params = append(params, spelling+" "+argument)
+		if elem := p.typ.elem; p.typ.kind == pointer && callee == name && elem.kind == tagged && elem.record.spelling() != "" {
+			argument = "((" + elem.record.spelling() + " *)" + argument + ")"
+		}
+		arguments = append(arguments, argument)
+	}
+	result, err := spellForShim(t.elem)
+	if err != nil {
+		return err
+	}
+	body := callee + "(" + strings.Join(arguments, ", ") + ");"
+	switch {
+	case t.elem.kind == pointer:
+		body = "return (void *)(" + strings.TrimSuffix(body, ";") + ");"
+	case !t.elem.isVoid():
+		body = "return " + body
+	}
+	if params == nil {
+		params = []string{"void"}
+	}
+	return h.shim(f, name, definition, result, strings.Join(params, ", "), body)
+}
+
+// accessed translates a variable that has no symbol of its own. The C statements in body return its address.
+func (h *Header) accessed(name string, t *ctype, definition []token, body string) (*Var, error) {
+	v, err := h.variable(name, t)
+	if err != nil {
+		return nil, err
+	}
+	v.Accessor = &Func{Signature: &types.Callable{Result: types.Pointer{Elem: v.Type, Const: v.Const, Volatile: v.Volatile}}}
+	return v, h.shim(v.Accessor, name, definition, "void *", "void", body)
+}
+
+// shim gives f its symbol and source. The guards let any shims be joined into one file, where they share the
+// header's static variables, and the symbol is weak so that two libraries may each carry it.
+func (h *Header) shim(f *Func, name string, definition []token, result, params, body string) error {
+	include := "<" + h.job.Name + ">"
+	if !h.job.isSystem(h.job.Path) || strings.Contains(h.job.Name, ">") {
+		include = `"` + filepath.ToSlash(h.job.Path) + `"`
+	}
+	if strings.ContainsAny(include[1:len(include)-1], "\"\r\n") {
+		return fmt.Errorf("C cannot include %q: its path has a quote or a line break", h.job.Path)
+	}
+	f.Symbol = fmt.Sprintf("viper_c_%s_%.10s", name, digest(h.job.Name, spell(definition), result, params))
+	f.Shim = fmt.Sprintf(`#ifndef VIPER_INCLUDED_%.16[1]s
+#define VIPER_INCLUDED_%.16[1]s
+%[2]s#include %[3]s
+#endif
+#ifndef %[4]s_defined
+#define %[4]s_defined
+__attribute__((__weak__, __flatten__)) %[5]s %[4]s(%[6]s) { %[7]s }
+#endif
+`, digest(h.job.Path), h.job.Defines, include, f.Symbol, result, params, body)
+	return nil
+}
+
+// spellForShim returns a C type that is passed as t is and converts to it.
+func spellForShim(t *ctype) (string, error) {
+	switch t.kind {
+	case pointer:
+		return "void *", nil
+	case tagged:
+		if t.record.spelling() == "" {
+			return "", errors.New("it passes a record that has no name in C")
+		}
+		return t.record.spelling(), nil
+	}
+	return map[types.Basic]string{
+		types.Void: "void", types.Bool: "_Bool", types.Char: "char", types.Float32: "float", types.Float64: "double",
+		types.Int8: "signed char", types.Int16: "short", types.Int32: "int", types.Int64: "long long",
+		types.Uint8: "unsigned char", types.Uint16: "unsigned short", types.Uint32: "unsigned", types.Uint64: "unsigned long long",
+	}[t.basic], nil
+}
