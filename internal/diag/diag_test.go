@@ -108,7 +108,7 @@ func TestSort(t *testing.T) {
 func TestSuggest(t *testing.T) {
 	candidates := []string{"ready", "length", "Point", "cat", "car", "x"}
 	for name, want := range map[string]string{
-		"redy": "ready", "lenght": "length", "point": "Point", "cab": "car", "y": "", "width": "", "ready": "",
+		"redy": "ready", "lnegth": "length", "point": "Point", "cab": "car", "y": "", "width": "", "ready": "",
 	} {
 		for range 2 {
 			if got := Suggest(name, candidates); got != want {
