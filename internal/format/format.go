@@ -35,9 +35,13 @@ func Source(name, text string) ([]byte, *source.Set, *diag.List) {
 		}
 		var faults diag.List
 		tree = syntax.Parse(new(source.Set).Add(name, formatted), &faults)
-		if at, differs := difference(original, tree); differs || faults.HasErrors() {
-			diagnostics.Errorf("format", at, "this code cannot be formatted without changing its meaning").
-				Hint("the file is left as it is")
+		at, differs := difference(original, tree)
+		switch {
+		case faults.HasErrors(): // new spaces or parentheses have passed a limit
+			diagnostics.Errorf("format", at, "this file cannot be formatted: in the result, %s", faults.Items[0].Message)
+			return nil, files, diagnostics
+		case differs:
+			diagnostics.Errorf("format", at, "this code cannot be formatted without changing its meaning")
 			return nil, files, diagnostics
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output")
@@ -59,6 +60,14 @@ func TestSyntaxErrorsAreLeftAlone(t *testing.T) {
 	got, files, diagnostics := Source("bad.vp", "x = 1\ny = (\n")
 	if got != nil || len(diagnostics.Items) != 1 || files.Position(diagnostics.Items[0].Span.Start).Line != 2 {
 		t.Errorf("got %q and %v", got, diagnostics.Items)
+	}
+}
+
+func TestResultPastALimit(t *testing.T) {
+	deep := strings.Repeat("(", syntax.MaxNesting-1) + "a" + strings.Repeat(")", syntax.MaxNesting-1)
+	got, _, diagnostics := Source("deep.vp", "x = a, a, "+deep)
+	if got != nil || len(diagnostics.Items) != 1 || !strings.Contains(diagnostics.Items[0].Message, "in the result, the code is nested") {
+		t.Errorf("got %.80q and %v", got, diagnostics.Items)
 	}
 }
 

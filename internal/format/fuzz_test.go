@@ -54,12 +54,22 @@ func parse(text string) *syntax.File {
 	return syntax.Parse(new(source.Set).Add("test.vp", text), &diag.List{})
 }
 
+// samples returns the paragraphs of the test files, unindented so that most parse alone.
+func samples(t testing.TB) []string {
+	t.Helper()
+	var parts []string
+	for _, path := range []string{"../syntax/testdata/tour.vp", "testdata/spacing.in", "testdata/splitting.in", "testdata/comments.in"} {
+		for part := range strings.SplitSeq(read(t, path), "\n\n") {
+			parts = append(parts, strings.TrimLeft(part, " \n"))
+		}
+	}
+	return parts
+}
+
 // FuzzSource checks that whatever parses is formatted, stably, with its tree and its comments.
 func FuzzSource(f *testing.F) {
-	for _, path := range []string{"../syntax/testdata/tour.vp", "testdata/spacing.in", "testdata/splitting.in", "testdata/comments.in"} {
-		for part := range strings.SplitSeq(read(f, path), "\n\n") {
-			f.Add(part)
-		}
+	for _, part := range samples(f) {
+		f.Add(part)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if _, parses := checked(t, text); parses {
