@@ -34,7 +34,10 @@ func (s *systemV) scalar(t types.Type) {
 
 func (s *systemV) result(r *types.Record) Pass {
 	pass, ok := s.inRegisters(r)
-	if !ok {
+	switch {
+	case empty(r):
+		return Pass{Kind: Ignored}
+	case !ok:
 		s.integers--
 		return Pass{Kind: Indirect}
 	}

@@ -1,0 +1,136 @@
+// Package c prints closed IR as C11 with the extensions that gcc and clang share.
+//
+// The text includes no header, and reaches every outside symbol through an assembler label, so no name or
+// prototype of the C library can clash with the program's.
+package c
+
+import (
+	"bufio"
+	"bytes"
+	_ "embed" // for the prelude
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/viper/viper/internal/backend"
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/types"
+)
+
+// Options choose what the text carries.
+type Options struct {
+	Debug bool // #line directives that point at the Viper source
+}
+
+//go:embed prelude.txt
+var prelude string
+
+type emitter struct {
+	Options
+	program *ir.Program
+	lines   *backend.Lines
+	names   map[ir.Value]string // of each function and global
+	homes   map[ir.Value]string // the declaration that gives its address: one for each symbol
+	inlined map[*ir.Func]bool   // the functions that can be declared always_inline
+
+	structs    bytes.Buffer // the definitions of records that cross the C convention
+	structText map[string]string
+	mirrors    map[types.Type]string
+	signatures map[*types.Callable]*signature
+
+	out      bytes.Buffer
+	lastFile string // of the latest #line
+}
+
+// Emit writes a closed program as one translation unit.
+func Emit(w io.Writer, p *ir.Program, o Options) error {
+	e := &emitter{
+		Options: o, program: p, lines: backend.NewLines(p.Files), inlined: inlinable(p),
+		structText: map[string]string{}, mirrors: map[types.Type]string{}, signatures: map[*types.Callable]*signature{},
+	}
+	e.nameSymbols()
+	for _, f := range p.Funcs {
+		e.declareFunc(f)
+	}
+	e.globals()
+	for _, f := range p.Funcs {
+		if f.Linkage != ir.Extern {
+			e.defineFunc(f)
+		}
+	}
+	out := bufio.NewWriter(w)
+	out.WriteString(prelude)
+	out.Write(e.structs.Bytes())
+	out.Write(e.out.Bytes())
+	return out.Flush()
+}
+
+func (e *emitter) write(parts ...string) {
+	for _, part := range parts {
+		e.out.WriteString(part)
+	}
+}
+
+func (e *emitter) nameSymbols() {
+	type entry struct {
+		value         ir.Value
+		shown, symbol string
+		linkage       ir.Linkage
+	}
+	var entries []entry
+	for _, f := range e.program.Funcs {
+		entries = append(entries, entry{f, f.Name, backend.Symbol(e.program.Target, f), f.Linkage})
+	}
+	for _, g := range e.program.Globals {
+		entries = append(entries, entry{g, g.Name, g.Name, g.Linkage})
+	}
+	owners := map[string]ir.Value{}
+	for _, s := range entries {
+		if s.linkage == ir.Export || s.linkage == ir.Extern && owners[s.symbol] == nil {
+			owners[s.symbol] = s.value
+		}
+	}
+	e.names, e.homes = make(map[ir.Value]string, len(entries)), make(map[ir.Value]string, len(entries))
+	for k, s := range entries {
+		name := "vp" + strconv.Itoa(k) + "_" + identifier(s.shown)
+		for owners[name] != nil {
+			name += "_"
+		}
+		e.names[s.value], e.homes[s.value] = name, name
+	}
+	for _, s := range entries {
+		if s.linkage == ir.Extern {
+			e.homes[s.value] = e.names[owners[s.symbol]]
+		}
+	}
+}
+
+// identifier keeps what C allows of a name. The caller makes it unique.
+func identifier(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' {
+			return r
+		}
+		return '_'
+	}, name[:min(len(name), 48)])
+}
+
+// quote writes bytes as a C string literal. Octal escapes cannot run into the next character, and ? could start a trigraph.
+func quote(text string) string {
+	quoted := append(make([]byte, 0, len(text)+2), '"')
+	for _, c := range []byte(text) {
+		switch {
+		case c == '"' || c == '\\' || c == '?':
+			quoted = append(quoted, '\\', c)
+		case c == '\n':
+			quoted = append(quoted, '\\', 'n')
+		case c < ' ' || c > '~':
+			quoted = append(quoted, '\\', '0'+c>>6, '0'+c>>3&7, '0'+c&7)
+		default:
+			quoted = append(quoted, c)
+		}
+	}
+	return string(append(quoted, '"'))
+}
+
+func itoa(n int64) string { return strconv.FormatInt(n, 10) }

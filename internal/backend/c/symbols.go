@@ -1,0 +1,154 @@
+package c
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/viper/viper/internal/backend"
+	"github.com/viper/viper/internal/ir"
+)
+
+// attributes collects the words of one __attribute__.
+type attributes []string
+
+func (a *attributes) add(wanted bool, word string) {
+	if wanted {
+		*a = append(*a, word)
+	}
+}
+
+func (a attributes) String() string {
+	if len(a) == 0 {
+		return ""
+	}
+	return " __attribute__((" + strings.Join(a, ", ") + "))"
+}
+
+// linkAttributes are those that functions and globals share.
+func (e *emitter) linkAttributes(name string, linkage ir.Linkage, a ir.Attributes, code bool) attributes {
+	t, defined := e.program.Target, linkage != ir.Extern
+	var list attributes
+	list.add(linkage == ir.Export && t.OS != "windows", `visibility("default")`)
+	list.add(backend.DLLExport(t, linkage, name), "dllexport")
+	list.add(a.Weak && linkage != ir.Internal, "weak")
+	list.add(a.Used && defined, "used, retain")
+	if a.Section != "" && defined {
+		list = append(list, "section("+quote(backend.Section(t, a.Section, code))+")")
+	}
+	return list
+}
+
+func storage(linkage ir.Linkage) string {
+	if linkage == ir.Internal {
+		return "static "
+	}
+	return "extern "
+}
+
+func label(linkage ir.Linkage, symbol string) string {
+	if linkage == ir.Internal {
+		return ""
+	}
+	return " SYMBOL(" + quote(symbol) + ")"
+}
+
+func (e *emitter) declareFunc(f *ir.Func) {
+	list := e.linkAttributes(f.Name, f.Linkage, f.Attributes, true)
+	list.add(f.NoReturn, "noreturn")
+	list.add(f.Cold, "cold")
+	list.add(f.NoInline, "noinline")
+	list.add(e.inlined[f], "always_inline")
+	list.add(backend.ReturnsTwice(f), "returns_twice")
+	list.add(f == e.program.Init, "constructor")
+	list.add(f == e.program.Fini, "destructor")
+	e.write(storage(f.Linkage))
+	if f.Linkage == ir.Internal && (f.Inline || f.AlwaysInline) && !f.NoInline {
+		e.write("inline ")
+	}
+	e.write(e.funcSignature(f).declare(e.names[f], false), label(f.Linkage, backend.Symbol(e.program.Target, f)), list.String(), ";\n")
+}
+
+// inlinable picks the always_inline functions that gcc can obey, since it takes a failure as an error:
+// not those that the linker may replace, that call setjmp, or that close a cycle.
+func inlinable(p *ir.Program) map[*ir.Func]bool {
+	chosen, seen, active := map[*ir.Func]bool{}, map[*ir.Func]bool{}, map[*ir.Func]bool{}
+	var visit func(f *ir.Func)
+	visit = func(f *ir.Func) {
+		if active[f] {
+			chosen[f] = false
+		}
+		if seen[f] || !f.AlwaysInline || f.NoInline || f.Linkage != ir.Internal {
+			return
+		}
+		seen[f], chosen[f], active[f] = true, true, true
+		for _, b := range f.Blocks {
+			for _, i := range b.Instrs {
+				for _, a := range i.Args {
+					if callee, ok := a.(*ir.Func); ok {
+						visit(callee)
+						chosen[f] = chosen[f] && !backend.ReturnsTwice(callee)
+					}
+				}
+			}
+		}
+		active[f] = false
+	}
+	for _, f := range p.Funcs {
+		visit(f)
+	}
+	return chosen
+}
+
+// globals declares every global and then defines it, since their contents may point at each other.
+func (e *emitter) globals() {
+	readOnly := backend.ReadOnly(e.program)
+	var definitions []string
+	for _, g := range e.program.Globals {
+		name, list := e.names[g], e.linkAttributes(g.Name, g.Linkage, g.Attributes, false)
+		if g.Linkage == ir.Extern {
+			if e.homes[g] == name {
+				e.write("extern char ", name, "[]", label(g.Linkage, g.Name), list.String(), ";\n")
+			}
+			continue
+		}
+		members, values := e.contents(g)
+		e.write("struct __attribute__((packed)) ", name, " {", members, " };\n")
+		head := "struct " + name + " " + name
+		if readOnly(g) {
+			head = "const " + head
+		}
+		list = append(list, "aligned("+itoa(g.Align)+")")
+		e.write(storage(g.Linkage), head, label(g.Linkage, g.Name), list.String(), ";\n")
+		definitions = append(definitions, strings.TrimPrefix(storage(g.Linkage), "extern "), head, " = {", values, "};\n")
+	}
+	e.write(definitions...)
+}
+
+// contents returns the members of a struct that holds a global, and their initialisers.
+func (e *emitter) contents(g *ir.Global) (members, values string) {
+	var m, v strings.Builder
+	for k, chunk := range backend.Chunks(g, e.program.Target.PointerSize) {
+		if k > 0 {
+			v.WriteString(",\n  ")
+		}
+		if r := chunk.Reloc; r != nil {
+			m.WriteString(" ptr m" + strconv.Itoa(k) + ";")
+			v.WriteString("(char *)&" + e.homes[r.Value])
+			if r.Addend != 0 {
+				v.WriteString(" + " + itoa(r.Addend))
+			}
+			continue
+		}
+		m.WriteString(" u8 m" + strconv.Itoa(k) + "[" + itoa(chunk.Size) + "];")
+		separator := ""
+		for line := range slices.Chunk(chunk.Data, 80) {
+			v.WriteString(separator + quote(string(line)))
+			separator = "\n  "
+		}
+		if chunk.Data == nil {
+			v.WriteString("{0}")
+		}
+	}
+	return m.String(), v.String()
+}

@@ -1,0 +1,164 @@
+// Package llvm prints closed IR as LLVM assembly for clang 15 or newer.
+//
+// It claims only what the IR promises: no arithmetic is nsw, no address is inbounds, and nothing tells types apart
+// in memory. Outside calls to C every value is a scalar, which keeps debug builds on LLVM's fast instruction selector.
+package llvm
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/viper/viper/internal/backend"
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/target"
+	"github.com/viper/viper/internal/types"
+)
+
+// Options choose what the text carries.
+type Options struct {
+	Debug    bool // DWARF
+	Optimize bool // the text is meant for the optimiser, and not for the quickest translation
+}
+
+type emitter struct {
+	Options
+	program  *ir.Program
+	target   *target.Target
+	readOnly func(*ir.Global) bool
+	err      error
+
+	names      map[ir.Value]string // of each function and global, with its @
+	signatures map[*types.Callable]*signature
+	groups     map[string]string // the number of each set of function attributes
+	intrinsics map[string]bool
+	used       []string
+	records    records
+	meta       metadata
+	debug      *debugInfo // nil without Options.Debug
+
+	globals, funcs, tail bytes.Buffer
+	body                 bytes.Buffer // of the function being written
+}
+
+// Emit writes a closed program as one module. After an error nothing has been written.
+func Emit(w io.Writer, p *ir.Program, o Options) error {
+	e := &emitter{
+		Options: o, program: p, target: p.Target, readOnly: backend.ReadOnly(p), records: newRecords(p.Target),
+		signatures: map[*types.Callable]*signature{}, groups: map[string]string{}, intrinsics: map[string]bool{},
+	}
+	if o.Debug {
+		e.debug = newDebugInfo(p, &e.meta, o.Optimize)
+	}
+	e.nameSymbols()
+	for _, g := range p.Globals {
+		if g.Linkage != ir.Extern {
+			e.defineGlobal(g)
+		}
+	}
+	for _, f := range p.Funcs {
+		if f.Linkage != ir.Extern {
+			e.defineFunc(f)
+		}
+	}
+	e.declareExterns()
+	e.specialGlobals()
+	if e.debug != nil {
+		e.debug.finish()
+	}
+	if e.err != nil {
+		return e.err
+	}
+	out := bufio.NewWriter(w)
+	out.WriteString("source_filename = \"viper\"\ntarget triple = \"" + triple(p.Target) + "\"\n")
+	for _, part := range []*bytes.Buffer{&e.records.text, &e.globals, &e.funcs, &e.tail, &e.meta.text} {
+		out.WriteByte('\n')
+		out.Write(part.Bytes())
+	}
+	return out.Flush()
+}
+
+// triple spells a target as clang does once it has filled in the vendor.
+func triple(t *target.Target) string {
+	if t.OS == "darwin" {
+		return t.Triple
+	}
+	return strings.Replace(t.Triple, "-", "-unknown-", 1)
+}
+
+func put(out *bytes.Buffer, parts ...string) {
+	for _, part := range parts {
+		out.WriteString(part)
+	}
+}
+
+func itoa(n int64) string { return strconv.FormatInt(n, 10) }
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+// quote writes bytes as an LLVM string.
+func quote(text string) string {
+	const hex = "0123456789ABCDEF"
+	quoted := append(make([]byte, 0, len(text)+2), '"')
+	for _, c := range []byte(text) {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' {
+			quoted = append(quoted, '\\', hex[c>>4], hex[c&15])
+		} else {
+			quoted = append(quoted, c)
+		}
+	}
+	return string(append(quoted, '"'))
+}
+
+// intrinsic declares one of LLVM's own functions, once, and returns the start of a call to it.
+func (e *emitter) intrinsic(result, name, params string) string {
+	if !e.intrinsics[name] {
+		e.intrinsics[name] = true
+		put(&e.tail, "declare ", result, " @llvm.", name, "(", params, ")\n")
+	}
+	return "call " + result + " @llvm." + name + "("
+}
+
+// metadata numbers the module's metadata nodes.
+type metadata struct {
+	text   bytes.Buffer
+	count  int64
+	shared map[string]string
+}
+
+// reserve names a node that is defined later, so that others can refer to it first.
+func (m *metadata) reserve() string {
+	m.count++
+	return "!" + itoa(m.count-1)
+}
+
+func (m *metadata) define(id string, parts ...string) string {
+	put(&m.text, id, " = ")
+	put(&m.text, parts...)
+	m.text.WriteByte('\n')
+	return id
+}
+
+func (m *metadata) add(parts ...string) string { return m.define(m.reserve(), parts...) }
+
+// share returns the one node that has this text.
+func (m *metadata) share(text string) string {
+	id := m.shared[text]
+	if id == "" {
+		if m.shared == nil {
+			m.shared = map[string]string{}
+		}
+		id = m.add(text)
+		m.shared[text] = id
+	}
+	return id
+}
+
+func list(items []string) string { return "!{" + strings.Join(items, ", ") + "}" }
