@@ -178,16 +178,12 @@ func (b *builder) compileAll() ([]string, error) {
 // compileCode compiles what the back end wrote. It runs in the work folder, whose name must not reach the output.
 func (b *builder) compileCode(stage, output string) error {
 	name, args := "viper.c", append(b.codeFlags(), "-w", "-fno-strict-aliasing", "-fwrapv", "-fno-math-errno")
-	switch {
-	case b.Backend == LLVM:
+	if b.Backend == LLVM {
 		name = "viper.ll"
 		if b.clang == oldestClang {
 			args = append(args, "-mllvm", "-opaque-pointers")
 		}
-	case b.clang > 0 && b.Target != target.Host():
-		args = append(args, "-nostdlibinc") // without a sysroot, clang would read the host's headers
-	}
-	if b.Backend == C && !b.Optimize {
+	} else if !b.Optimize {
 		args = append(args, "-g")
 	}
 	if err := os.WriteFile(filepath.Join(b.Work, name), b.Code, 0o600); err != nil {

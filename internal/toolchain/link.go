@@ -104,7 +104,7 @@ func (b *builder) sharedFlags() ([]string, error) {
 	case b.Target.Arch == "wasm32":
 		return append(prefixed("-Wl,--export=", b.Exports), "-mexec-model=reactor"), nil
 	case b.Target.OS == "windows":
-		return append(prefixed("-Wl,/export:", b.Exports), "-shared"), nil
+		return []string{"-shared"}, nil // the back ends mark the exports
 	case b.Target.OS == "darwin":
 		return append(prefixed("-Wl,-exported_symbol,_", b.Exports), "-shared", "-install_name", "@rpath/"+b.Name), nil
 	}

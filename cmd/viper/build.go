@@ -1,0 +1,107 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/viper/viper/internal/depfile"
+	"github.com/viper/viper/internal/driver"
+	"github.com/viper/viper/internal/project"
+	"github.com/viper/viper/internal/target"
+	"github.com/viper/viper/internal/toolchain"
+)
+
+type buildCommand struct {
+	Output  string      `short:"o" placeholder:"OUT" predictor:"file" help:"Write this file, or stdout for '-'. The default is named after the program."`
+	Emit    driver.Emit `enum:"exe,obj,lib,shared,llvm,c,asm,ir" default:"exe" placeholder:"KIND" help:"What to make: exe (the default), obj, lib, shared, llvm, c, asm or ir."`
+	Depfile string      `placeholder:"FILE" predictor:"file" help:"List every file that was read, for Make or Ninja."`
+	linked
+}
+
+func (*buildCommand) Help() string {
+	return `Examples:
+
+    viper build --release server.vp -o server
+    viper build main.vp helper.c -L vendor -l z
+    viper build geometry.vp --emit shared
+    viper build main.vp --emit llvm -o -
+    viper build main.vp --target aarch64-linux-gnu --emit obj`
+}
+
+func (c *buildCommand) Run(s *session) error {
+	found, r, err := c.open(s)
+	if err != nil {
+		return err
+	}
+	if r.Root, err = found.Root(); err != nil {
+		return err
+	}
+	t, err := r.Machine()
+	if err != nil {
+		return err
+	}
+	output := c.outputPath(found, t)
+	if r.Emit = c.Emit; r.Emit == driver.Emit(toolchain.Shared) {
+		r.Name = filepath.Base(output)
+	}
+	artifact, err := s.driver.Build(s.ctx, r)
+	if err != nil {
+		return err
+	}
+	inputs := artifact.Inputs
+	if found.Manifest != "" {
+		inputs = append(inputs, found.Manifest)
+	}
+	for _, path := range []string{output, c.Depfile} {
+		if err := refuseInput(path, inputs); err != nil {
+			return err
+		}
+	}
+	data, err := os.ReadFile(artifact.Path)
+	if err != nil {
+		return err
+	}
+	// The depfile goes first: were it to fail afterwards, Make would take the output to be up to date.
+	if err := c.writeDepfile(output, inputs); err != nil {
+		return err
+	}
+	if c.Emit.Links() {
+		return writeOutput(output, data, 0o777)
+	}
+	return writeOutput(output, data, 0o666)
+}
+
+// outputPath is by default in the working folder for a file, and in its own folder for a project.
+func (c *buildCommand) outputPath(p *project.Project, t *target.Target) string {
+	if c.Output != "" {
+		return c.Output
+	}
+	name := p.Name + c.Emit.Suffix(t)
+	if kind := toolchain.Kind(c.Emit); (kind == toolchain.Library || kind == toolchain.Shared) && t.OS != "windows" {
+		name = "lib" + name
+	}
+	return filepath.Join(p.Folder, name)
+}
+
+// writeDepfile names the files below the working folder relative to it, so that a tree can be moved.
+func (c *buildCommand) writeDepfile(output string, inputs []string) error {
+	if c.Depfile == "" {
+		return nil
+	}
+	folder, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	names := make([]string, len(inputs))
+	for i, path := range inputs {
+		names[i] = path
+		if relative, err := filepath.Rel(folder, path); err == nil && filepath.IsLocal(relative) {
+			names[i] = relative
+		}
+	}
+	rules, err := depfile.Format(output, names)
+	if err != nil {
+		return err
+	}
+	return writeOutput(c.Depfile, rules, 0o666)
+}

@@ -1,0 +1,148 @@
+// Viper compiles, runs, tests and formats programs in the Viper language.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+	"golang.org/x/term"
+
+	"github.com/viper/viper/internal/cache"
+	"github.com/viper/viper/internal/driver"
+)
+
+type commands struct {
+	Run        runCommand        `cmd:"" help:"Build a program and run it."`
+	Build      buildCommand      `cmd:"" help:"Build a program, an object or a library."`
+	Check      checkCommand      `cmd:"" help:"Report errors and warnings without building."`
+	Test       testCommand       `cmd:"" help:"Run the test_* functions."`
+	Fmt        fmtCommand        `cmd:"" help:"Format source files."`
+	Init       initCommand       `cmd:"" help:"Start a project."`
+	Completion completionCommand `cmd:"" help:"Print the script that makes a shell complete viper's commands."`
+	Version    versionCommand    `cmd:"" help:"Show the version, the C compiler, the cache and the targets."`
+}
+
+const description = `Viper is a systems language with Python's syntax and C's data.
+
+Examples:
+
+    viper run hello.vp
+    viper build --release server.vp -o server
+    viper init tool && viper test tool`
+
+// The exit statuses, besides that of a program that was run.
+const (
+	failed      = 1
+	faulted     = 2
+	interrupted = 130
+)
+
+// exitStatus ends the command with nothing more to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+// session is what every command is given.
+type session struct {
+	ctx       context.Context // ends at Ctrl-C
+	arguments []string        // those after -- in viper run
+	driver    *driver.Driver
+}
+
+func main() {
+	tuneCollector()
+	os.Exit(execute(os.Args[1:]))
+}
+
+func execute(args []string) (status int) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	s := &session{ctx: ctx, driver: &driver.Driver{Stderr: os.Stderr, Colour: wantsColour(os.Stderr), Verify: verifying()}}
+	defer func() {
+		if p := recover(); p != nil {
+			status = report(driver.Recovered(p))
+		}
+		if s.driver.Cache != nil {
+			s.driver.Cache.Close()
+		}
+	}()
+
+	switch dashes := slices.Index(args, "--"); {
+	case len(args) == 0 || args[0] == "help":
+		args = append(slices.Clone(args[min(len(args), 1):]), "--help")
+	case args[0] == "--version":
+		args = []string{"version"}
+	case args[0] == "run" && dashes >= 0:
+		args, s.arguments = args[:dashes], args[dashes+1:]
+	}
+	parser := kong.Must(&commands{}, kong.Name("viper"), kong.Description(description), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+	completeIfAsked(parser)
+	command, err := parser.Parse(args)
+	if err != nil {
+		return report(usageError(err, args))
+	}
+	return report(command.Run(s))
+}
+
+func usageError(err error, args []string) error {
+	if strings.HasSuffix(args[0], ".vp") {
+		return fmt.Errorf("a command comes first, as in `viper run %s`", args[0])
+	}
+	help := "viper --help"
+	if bad, ok := errors.AsType[*kong.ParseError](err); ok && bad.Context != nil && bad.Context.Selected() != nil {
+		help = "viper " + bad.Context.Selected().Name + " --help"
+	}
+	return fmt.Errorf("%w\nSee `%s`", err, help)
+}
+
+// report prints what has not been printed of an error, and returns the exit status.
+func report(err error) int {
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	if fault, ok := errors.AsType[*driver.Fault](err); ok {
+		reportFault(fault)
+		return faulted
+	}
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, context.Canceled):
+		return interrupted
+	case !errors.Is(err, driver.ErrReported):
+		fmt.Fprintf(os.Stderr, "viper: error: %v\n", err)
+	}
+	return failed
+}
+
+func reportFault(fault *driver.Fault) {
+	const shortLines = 4
+	lines := strings.Split(fault.Error(), "\n")
+	if !verifying() {
+		lines = lines[:min(len(lines), shortLines)]
+	}
+	fmt.Fprintf(os.Stderr, "viper: %s\nThis is a fault in viper %s, not in your program. Please report it, with the program, at\n"+
+		"https://github.com/viper/viper/issues (VIPER_VERIFY=1 shows more).\n", strings.Join(lines, "\n"), driver.Version())
+	if verifying() {
+		fmt.Fprint(os.Stderr, fault.Stack)
+	}
+}
+
+func verifying() bool { return os.Getenv("VIPER_VERIFY") != "" && os.Getenv("VIPER_VERIFY") != "0" }
+
+func wantsColour(f *os.File) bool {
+	return term.IsTerminal(int(f.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+// openCache is for the commands that compile; the others leave no trace on the disk.
+func (s *session) openCache() (err error) {
+	s.driver.Cache, err = cache.Open()
+	return err
+}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/viper/viper/internal/cache"
+	"github.com/viper/viper/internal/driver"
+	"github.com/viper/viper/internal/target"
+	"github.com/viper/viper/internal/testenv"
+	"github.com/viper/viper/internal/toolchain"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"viper": main, "faulty-viper": faultyMain})
+}
+
+type positioned struct{}
+
+func (positioned) Position() string { return "main.vp:3:5" }
+func (positioned) Error() string    { return "lost the plot" }
+
+// faultyMain is a compiler with a fault in a stage.
+func faultyMain() {
+	_, err := driver.Guard(context.Background(), func() (int, error) { panic(positioned{}) })
+	os.Exit(report(err))
+}
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("VIPER_CACHE", filepath.Join(env.WorkDir, ".cache"))
+			env.Setenv("VIPER_VERIFY", "1")
+			return nil
+		},
+		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Condition: func(condition string) (bool, error) { return have(t, condition) },
+	})
+}
+
+// exits runs a command that must end with a given status: exits 101 viper run main.vp.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	err, status := ts.Exec(args[1], args[2:]...), 0
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		status = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}
+
+// have is the condition [have:PROGRAM], or [have:llvm] for any clang that will do. Under CI it must hold.
+func have(t *testing.T, condition string) (bool, error) {
+	program, ok := strings.CutPrefix(condition, "have:")
+	if !ok {
+		return false, fmt.Errorf("unknown condition %q", condition)
+	}
+	_, err := exec.LookPath(program)
+	if program == "llvm" {
+		var c *cache.Cache
+		if c, err = cache.At(t.TempDir()); err == nil {
+			_, err = toolchain.Find(t.Context(), c, target.Host(), toolchain.LLVM, "")
+		}
+	}
+	if err != nil && testenv.CI() {
+		return false, fmt.Errorf("CI must run every test: %w", err)
+	}
+	return err == nil, nil
+}

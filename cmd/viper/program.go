@@ -1,0 +1,101 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/viper/viper/internal/atomicfile"
+	"github.com/viper/viper/internal/driver"
+	"github.com/viper/viper/internal/frontend"
+	"github.com/viper/viper/internal/project"
+)
+
+// program is the argument that names a program, with the flags that say what it means.
+type program struct {
+	File string `arg:"" default:"." predictor:"source" help:"A .vp file or a project's folder. The default is this folder."`
+	driver.Source
+}
+
+// linked is a program with all that it takes to make an executable of it.
+type linked struct {
+	program
+	Files []string `arg:"" optional:"" name:"more" sep:"none" predictor:"file" help:"Further .c, .o and .a files to link in."`
+	driver.Code
+	driver.Linking
+}
+
+// open reads the project, and opens the cache. The request has no root yet.
+func (p *program) open(s *session) (*project.Project, *driver.Request, error) {
+	found, err := project.Open(p.File)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, warning := range found.Warnings {
+		fmt.Fprintln(os.Stderr, warning)
+	}
+	r := &driver.Request{Source: p.Source}
+	r.Includes = slices.Concat(r.Includes, found.Includes)
+	return found, r, s.openCache()
+}
+
+func (l *linked) open(s *session) (*project.Project, *driver.Request, error) {
+	found, r, err := l.program.open(s)
+	if err == nil {
+		r.Files, r.Code, r.Linking, r.Emit = l.Files, l.Code, l.Linking, driver.EmitExecutable
+	}
+	return found, r, err
+}
+
+// check runs the front end for its diagnostics and declarations, and prints nothing of them.
+func (p *program) check(s *session, code driver.Code) (*project.Project, *frontend.Result, error) {
+	found, r, err := p.open(s)
+	if err != nil {
+		return nil, nil, err
+	}
+	if r.Root, err = found.Root(); err != nil {
+		return nil, nil, err
+	}
+	r.Code = code
+	o, err := r.Options(frontend.Check)
+	if err != nil {
+		return nil, nil, err
+	}
+	result, err := s.driver.Compile(s.ctx, o)
+	return found, result, err
+}
+
+// standardStream is the name of a file that stands for stdin or stdout.
+const standardStream = "-"
+
+// refuseInput keeps an output from replacing a file that it was made from, or any Viper source.
+func refuseInput(path string, inputs []string) error {
+	output, err := os.Stat(path)
+	if err != nil || path == standardStream {
+		return nil
+	}
+	if output.IsDir() {
+		return fmt.Errorf("cannot write %s, which is a folder: name a file with -o", path)
+	}
+	isOutput := func(input string) bool {
+		info, err := os.Stat(input)
+		return err == nil && os.SameFile(info, output)
+	}
+	if filepath.Ext(path) == ".vp" || slices.ContainsFunc(inputs, isOutput) {
+		return fmt.Errorf("the output would replace the source %s: name another file with -o", path)
+	}
+	return nil
+}
+
+// writeOutput replaces a file whole, and makes its folder if need be.
+func writeOutput(path string, data []byte, mode os.FileMode) error {
+	if path == standardStream {
+		_, err := os.Stdout.Write(data)
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, data, mode)
+}

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/viper/viper/internal/driver"
+	"github.com/viper/viper/internal/toolchain"
+)
+
+type runCommand struct{ linked }
+
+func (*runCommand) Help() string {
+	return `Arguments after -- go to the program, whose exit status is passed on. An unchanged program is not built again.
+
+Examples:
+
+    viper run hello.vp
+    viper run --release count.vp -- words.txt
+    viper run --leaks -D VERBOSE=1 myproject`
+}
+
+func (c *runCommand) Run(s *session) error {
+	found, r, err := c.open(s)
+	if err != nil {
+		return err
+	}
+	if r.Root, err = found.Root(); err != nil {
+		return err
+	}
+	command, _, err := s.buildToRun(r)
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command(command[0], slices.Concat(command[1:], s.arguments)...)
+	if len(command) == 1 {
+		cmd.Args[0] = found.Name
+	}
+	if !s.driver.Cache.Temporary { // or it must be removed afterwards
+		become(cmd)
+	}
+	return runAttached(cmd)
+}
+
+// buildToRun builds an executable in the cache, and returns the command that runs it.
+func (s *session) buildToRun(r *driver.Request) ([]string, *driver.Artifact, error) {
+	t, err := r.Machine()
+	if err != nil {
+		return nil, nil, err
+	}
+	emulator, err := toolchain.Emulator(t)
+	if err != nil {
+		return nil, nil, err
+	}
+	r.Local = len(r.LibraryDirs) > 0
+	artifact, err := s.driver.Build(s.ctx, r)
+	if err != nil {
+		return nil, nil, err
+	}
+	return append(emulator, artifact.Path), artifact, s.ctx.Err()
+}
+
+// runAttached runs a program on this one's streams, and ends as it does. The terminal sends it Ctrl-C itself.
+func runAttached(cmd *exec.Cmd) error {
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGTERM, syscall.SIGHUP)
+	if err := cmd.Start(); err != nil {
+		return fmt.Errorf("cannot start the program: %w", err)
+	}
+	go func() {
+		for received := range signals {
+			_ = cmd.Process.Signal(received) // it may have ended
+		}
+	}()
+	err := cmd.Wait()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+			return exitStatus(128 + int(status.Signal()))
+		}
+		return exitStatus(exit.ExitCode())
+	}
+	return err
+}

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/viper/viper/internal/driver"
+)
+
+type testCommand struct {
+	Filter  string        `short:"k" placeholder:"TEXT" help:"Run only the tests whose name contains TEXT."`
+	Verbose bool          `short:"v" help:"Show the output of the tests that pass, too."`
+	Timeout time.Duration `default:"10m" help:"Fail a test that takes longer than this; 0 is no limit."`
+	linked
+}
+
+func (*testCommand) Help() string {
+	return `Each test runs in a process of its own, so a panic fails that test alone. In a project, tests are found in the source folder and in tests/. Finding none is a failure.
+
+Examples:
+
+    viper test
+    viper test parser.vp -k numbers --leaks`
+}
+
+// tally counts tests, and the files whose tests could not be built.
+type tally struct{ passed, failed, broken int }
+
+func (c *testCommand) Run(s *session) error {
+	found, r, err := c.open(s)
+	if err != nil {
+		return err
+	}
+	files, err := found.TestFiles()
+	if err != nil {
+		return err
+	}
+	if r.Tests = true; found.SourceDir != "" {
+		r.Includes = append([]string{found.SourceDir}, r.Includes...)
+	}
+	var count tally
+	for _, r.Root = range files {
+		if err := c.runFile(s, r, &count); errors.Is(err, driver.ErrReported) {
+			count.broken++
+			fmt.Printf("%s ... FAILED to build\n", r.Root)
+		} else if err != nil {
+			return err
+		}
+	}
+	switch {
+	case count == tally{} && c.Filter != "":
+		return fmt.Errorf("no test in %s has %q in its name", c.File, c.Filter)
+	case count == tally{}:
+		return fmt.Errorf("no tests were found in %s: a test is a function whose name starts with test_", c.File)
+	}
+	fmt.Printf("%d passed, %d failed\n", count.passed, count.failed+count.broken)
+	if count.failed+count.broken > 0 {
+		return driver.ErrReported
+	}
+	return nil
+}
+
+func (c *testCommand) runFile(s *session, r *driver.Request, count *tally) error {
+	command, artifact, err := s.buildToRun(r)
+	if err != nil {
+		return err
+	}
+	for i, name := range artifact.Tests {
+		if !strings.Contains(name, c.Filter) {
+			continue
+		}
+		fmt.Printf("%s: %s ... ", r.Root, name) // first, so that one sees which test hangs
+		output, err := c.runOne(s.ctx, append(slices.Clip(command), strconv.Itoa(i)))
+		switch {
+		case s.ctx.Err() != nil:
+			fmt.Println("interrupted")
+			return s.ctx.Err()
+		case err != nil:
+			count.failed++
+			fmt.Printf("FAILED (%v)\n", err)
+		default:
+			count.passed++
+			fmt.Println("ok")
+		}
+		if err != nil || c.Verbose {
+			for line := range strings.Lines(output) {
+				fmt.Println("    " + strings.TrimSuffix(line, "\n"))
+			}
+		}
+	}
+	return nil
+}
+
+func (c *testCommand) runOne(ctx context.Context, command []string) (string, error) {
+	if c.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, c.Timeout)
+		defer cancel()
+	}
+	var output tail
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &output, &output, time.Second
+	err := cmd.Run()
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		err = fmt.Errorf("still running after %v", c.Timeout)
+	}
+	return string(output), err
+}
+
+// tail keeps the end of what is written to it, so that a test that prints for ever does not fill the memory.
+type tail []byte
+
+func (t *tail) Write(data []byte) (int, error) {
+	const kept = 1 << 20
+	if *t = append(*t, data...); len(*t) > 2*kept {
+		*t = append([]byte("(earlier output is left out)\n"), (*t)[len(*t)-kept:]...)
+	}
+	return len(data), nil
+}

@@ -1,0 +1,117 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/viper/viper/internal/cache"
+	"github.com/viper/viper/internal/diag"
+	"github.com/viper/viper/internal/frontend"
+	"github.com/viper/viper/internal/toolchain"
+)
+
+// Artifact is a finished output.
+type Artifact struct {
+	Path   string   // in the cache
+	Inputs []string // the absolute paths of the files that it was made from
+	Tests  []string
+}
+
+// record is what the cache holds for a request: its latest output, and what must be true to use that again.
+type record struct {
+	Output string
+	Tests  []string
+	Inputs inputs
+	// The warnings, to be printed again.
+	Plain, Coloured string
+}
+
+// compilerIdentity changes with every build of the compiler, which holds the standard library too.
+var compilerIdentity = sync.OnceValues(func() (string, error) {
+	path, err := os.Executable()
+	return Version() + " " + cache.Stamp(path), err
+})
+
+// Build makes what a request asks for, or finds it in the cache. Either way it prints the warnings.
+func (d *Driver) Build(ctx context.Context, r *Request) (*Artifact, error) {
+	o, err := r.Options(frontend.Executable)
+	if err != nil {
+		return nil, err
+	}
+	o.Goal = r.goal(o.Freestanding)
+	if err := r.validate(o.Freestanding); err != nil {
+		return nil, err
+	}
+	tools, err := d.Toolchain(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	key, cacheable := keyOf(r, tools)
+	var rec record
+	if cacheable && d.Cache.Get(key, &rec) && rec.Inputs.unchanged() && d.Cache.Has(rec.Output) {
+		if d.Colour {
+			fmt.Fprint(d.Stderr, rec.Coloured)
+		} else {
+			fmt.Fprint(d.Stderr, rec.Plain)
+		}
+	} else {
+		if rec, err = d.build(ctx, r, o, tools); err != nil {
+			return nil, err
+		}
+		if cacheable && !rec.Inputs.unsettled {
+			d.Cache.Put(key, &rec)
+		}
+	}
+	return &Artifact{d.Cache.Path(rec.Output), rec.Inputs.paths(), rec.Tests}, nil
+}
+
+// keyOf includes the working folder, since the request's paths may be relative.
+func keyOf(r *Request, tools *toolchain.Toolchain) (key string, ok bool) {
+	compiler, err := compilerIdentity()
+	folder, err2 := os.Getwd()
+	identity := ""
+	if tools != nil {
+		identity = tools.Identity()
+	}
+	return cache.Key(compiler, identity, folder, *r), err == nil && err2 == nil
+}
+
+func (d *Driver) build(ctx context.Context, r *Request, o frontend.Options, tools *toolchain.Toolchain) (record, error) {
+	d.Cache.Trim()
+	work, err := d.Cache.Work()
+	if err != nil {
+		return record{}, err
+	}
+	defer func() { _ = os.RemoveAll(work) }() // Trim gets what is left
+	start, err := os.Stat(work)
+	if err != nil {
+		return record{}, err
+	}
+
+	result, err := d.Compile(ctx, o)
+	if err != nil {
+		return record{}, err
+	}
+	if err := d.Report(result.Files, result.Diagnostics); err != nil {
+		return record{}, err
+	}
+	product, err := d.Translate(ctx, r, result, tools, work)
+	if err != nil {
+		return record{}, err
+	}
+	fmt.Fprint(d.Stderr, product.Warnings)
+
+	rendered := func(colour bool) string {
+		var text strings.Builder
+		_ = diag.Render(&text, result.Files, result.Diagnostics, colour) // to memory
+		return text.String() + product.Warnings
+	}
+	rec := record{Tests: result.Tests, Plain: rendered(false), Coloured: rendered(true)}
+	rec.Inputs = snapshot(slices.Concat(result.Inputs, product.Inputs), slices.Concat(result.Absent, product.Absent), result.Files, start.ModTime())
+	rec.Output, err = d.Cache.Keep(product.Path)
+	return rec, err
+}

@@ -1,0 +1,98 @@
+package driver
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/viper/viper/internal/diag"
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/toolchain"
+)
+
+// explain restates the toolchain's complaint in terms of the Viper program, where it can.
+func (d *Driver) explain(err error, p *ir.Program) error {
+	if rejected, ok := errors.AsType[*toolchain.Rejected](err); ok {
+		return d.explainRejection(rejected, p)
+	}
+	missing, ok := errors.AsType[*toolchain.Unresolved](err)
+	if !ok {
+		return err
+	}
+	if len(missing.Libraries) > 0 {
+		return fmt.Errorf("cannot find the library '%s': install its development package, or give its folder with -L",
+			strings.Join(missing.Libraries, "' or '"))
+	}
+	var list diag.List
+	places := externs(p)
+	for _, name := range missing.Symbols {
+		pos, declared := places[name]
+		switch {
+		case declared:
+			list.Errorf("link", source.Span{Start: pos, End: pos}, "nothing that is linked defines '%s'", name).
+				Hint("give its library with -l or `cimport … link`, or name its .c, .o or .a file on the command line")
+		case strings.HasPrefix(name, "__aeabi_"):
+			return fmt.Errorf("this processor does '%s' in software, which libgcc has: install gcc-arm-none-eabi, or link a library that defines it", name)
+		default:
+			return err // the user's C wants it, and the linker says where
+		}
+	}
+	list.Sort(p.Files)
+	return d.Report(p.Files, &list)
+}
+
+// externs gives each outside symbol the place of its first use in the user's code, or else of its declaration.
+func externs(p *ir.Program) map[string]source.Pos {
+	places := map[string]source.Pos{}
+	for _, s := range symbols(p, ir.Extern) {
+		places[s.name] = s.pos
+	}
+	for _, instr := range slices.Backward(userInstructions(p)) {
+		for _, arg := range instr.Args {
+			if f, ok := arg.(*ir.Func); ok && f.Linkage == ir.Extern {
+				places[f.Name] = instr.Pos
+			}
+			if g, ok := arg.(*ir.Global); ok && g.Linkage == ir.Extern {
+				places[g.Name] = instr.Pos
+			}
+		}
+	}
+	return places
+}
+
+// explainRejection blames inline assembly, the only text that reaches the C compiler unchecked. Without any, the
+// compiler itself is at fault.
+func (d *Driver) explainRejection(rejected *toolchain.Rejected, p *ir.Program) error {
+	var complaints []string
+	for line := range strings.Lines(rejected.Output) {
+		if _, text, ok := strings.Cut(strings.Replace(line, "Error:", "error:", 1), "error: "); ok {
+			complaints = append(complaints, strings.TrimSpace(text))
+		}
+	}
+	blocks := slices.DeleteFunc(userInstructions(p), func(i *ir.Instr) bool { return i.Op != ir.OpAsm })
+	if len(blocks) == 0 || len(complaints) == 0 {
+		return &Fault{Message: "the generated code was refused: " + rejected.Error()}
+	}
+	var list diag.List
+	first := list.Errorf("asm", source.Span{Start: blocks[0].Pos, End: blocks[0].Pos}, "inline assembly was refused: %s", complaints[0])
+	for _, block := range blocks[1:min(len(blocks), 10)] {
+		first.Note(source.Span{Start: block.Pos, End: block.Pos}, "or the mistake is in this block")
+	}
+	return d.Report(p.Files, &list)
+}
+
+func userInstructions(p *ir.Program) []*ir.Instr {
+	var list []*ir.Instr
+	for _, f := range p.Funcs {
+		for _, block := range f.Blocks {
+			for _, instr := range block.Instrs {
+				if file := p.Files.File(instr.Pos); file != nil && !file.Library {
+					list = append(list, instr)
+				}
+			}
+		}
+	}
+	return list
+}

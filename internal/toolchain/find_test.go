@@ -1,0 +1,85 @@
+//go:build unix
+
+package toolchain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/viper/viper/internal/target"
+)
+
+// install makes the only compilers on PATH. Each prints a banner, and logs that it was run.
+func install(t *testing.T, banners map[string]string) (log string) {
+	dir := t.TempDir()
+	log = filepath.Join(dir, "log")
+	for name, banner := range banners {
+		must(t, os.WriteFile(filepath.Join(dir, name), fmt.Appendf(nil, "#!/bin/sh\necho %s >>'%s'\necho '%s'\n", name, log, banner), 0o700))
+	}
+	t.Setenv("PATH", dir)
+	return log
+}
+
+func TestFind(t *testing.T) {
+	const gcc = "cc (GCC) 12.2.0"
+	for _, row := range []struct {
+		banners map[string]string
+		backend Backend
+		want    string
+	}{
+		{map[string]string{"clang-9": "", "clang-19": "", "clang-format-30": "", "clang": "clang version 16.0.6", "cc": gcc}, Auto, "clang-19 (back end llvm)"},
+		{map[string]string{"clang-15": "", "clang": "Apple clang version 17.0.0"}, Auto, "clang (back end llvm)"},
+		{map[string]string{"clang-14": "", "cc": gcc}, Auto, "clang-14 (back end llvm)"},
+		{map[string]string{"clang-13": "", "cc": gcc}, Auto, "cc (back end c)"},
+		{map[string]string{"cc": "FreeBSD clang version 18.1.5"}, Auto, "cc (back end llvm)"},
+		{map[string]string{"clang-19": "", "gcc": gcc}, C, "gcc (back end c)"},
+		{map[string]string{"clang-19": ""}, C, "clang-19 (back end c)"},
+		{map[string]string{"cc": gcc}, LLVM, "needs clang 14 or newer"},
+		{nil, Auto, "no C compiler was found: install"},
+	} {
+		install(t, row.banners)
+		tools, err := Find(t.Context(), newCache(t), target.Host(), row.backend, "")
+		if got := fmt.Sprint(tools, err); !strings.Contains(got, row.want) {
+			t.Errorf("%v: got %s, want %s", row.banners, got, row.want)
+		}
+	}
+}
+
+func TestFindAsksOnce(t *testing.T) {
+	log, c := install(t, map[string]string{"clang": "clang version 16.0.6"}), newCache(t)
+	for range 3 {
+		_, err := Find(t.Context(), c, target.Host(), Auto, "")
+		must(t, err)
+	}
+	if runs, _ := os.ReadFile(log); string(runs) != "clang\n" {
+		t.Errorf("the runs were %q", runs)
+	}
+}
+
+// The child of the compiler holds a pipe open, so the pipe ends only when the child does.
+func TestCancelEndsChildren(t *testing.T) {
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	must(t, syscall.Mkfifo(pipe, 0o600))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	done := make(chan error)
+	go func() {
+		_, err := run(ctx, "", "", "sh", "-c", `(sleep 20; echo survived) >"$0" & wait`, pipe)
+		done <- err
+	}()
+	reader, err := os.Open(pipe)
+	must(t, err)
+	cancel()
+	text, _ := io.ReadAll(reader)
+	if err := <-done; !errors.Is(err, context.Canceled) || len(text) > 0 {
+		t.Errorf("got %v, and the child wrote %q", err, text)
+	}
+	must(t, reader.Close())
+}
