@@ -1,0 +1,144 @@
+package tests
+
+import (
+	"flag"
+	"hash/crc32"
+	"os"
+	"runtime/debug"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/viper/viper/internal/driver"
+	"github.com/viper/viper/internal/frontend"
+	"github.com/viper/viper/internal/testenv"
+	"github.com/viper/viper/internal/toolchain"
+)
+
+var (
+	sanitize = flag.Bool("sanitize", testenv.CI(), "build the C back end's debug programs with AddressSanitizer and UBSan")
+	cross    = flag.Uint("cross", map[bool]uint{true: 12}[testenv.CI()], "run one program in `N` on AArch64 under qemu; 0 is none")
+	folder   = flag.String("programs", ".", "look for programs in `DIR`")
+)
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(400) // each compilation is small, and all of it soon dies
+	os.Exit(m.Run())
+}
+
+// census counts what TestPrograms did.
+type census struct{ programs, interpreted, crossed atomic.Int32 }
+
+func TestPrograms(t *testing.T) {
+	t.Parallel()
+	roots, err := findCases(*folder)
+	must(t, err)
+	h, count := newHarness(t), &census{}
+	t.Cleanup(func() {
+		t.Logf("%d programs were run, %d in the interpreter and %d on AArch64", count.programs.Load(), count.interpreted.Load(), count.crossed.Load())
+	})
+	for _, root := range roots {
+		c, err := loadCase(root)
+		if err != nil {
+			t.Error(err)
+			continue
+		}
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			if c.onlyChecked() {
+				h.check(t, c)
+				return
+			}
+			count.programs.Add(1)
+			h.runEverywhere(t, c, count)
+		})
+	}
+}
+
+func (c *testCase) onlyChecked() bool {
+	return c.expects("error") || c.skips("run") || c.request.Target != "" || c.request.Freestanding
+}
+
+func (h *harness) check(t *testing.T, c *testCase) {
+	result := h.compile(t, &c.request, frontend.Check, false)
+	c.requireMarked(t, result)
+}
+
+func (c *testCase) requireMarked(t *testing.T, result *frontend.Result) {
+	t.Helper()
+	if problems := c.judgeDiagnostics(result.Files, result.Diagnostics); problems != nil {
+		t.Fatalf("\n%s\nall that was reported:\n%s", strings.Join(problems, "\n"), rendered(result.Files, result.Diagnostics.Items...))
+	}
+}
+
+func (c *testCase) requireOutcome(t *testing.T, got outcome) {
+	t.Helper()
+	if problems := c.judgeOutcome(got); problems != nil {
+		t.Fatalf("\n%s", strings.Join(problems, "\n"))
+	}
+}
+
+// runEverywhere compiles once for each mode, and gives that program to both back ends. It stops at a compilation
+// that fails, which the others would only repeat.
+func (h *harness) runEverywhere(t *testing.T, c *testCase, count *census) {
+	for _, mode := range []string{"debug", "release"} {
+		r := c.request
+		r.Release = mode == "release"
+		r.Leaks = r.Leaks || !r.Release && !c.skips("leaks")
+		var result *frontend.Result
+		for _, backend := range []toolchain.Backend{toolchain.LLVM, toolchain.C} {
+			if c.skips(mode, string(backend)) || testing.Short() && (r.Release || backend == toolchain.C) {
+				continue
+			}
+			r.Backend, r.Sanitize = backend, *sanitize && backend == toolchain.C && !r.Release && !c.skips("sanitize")
+			compiled := true
+			t.Run(string(backend)+"-"+mode, func(t *testing.T) {
+				if result == nil {
+					compiled = false
+					result = h.compileCase(t, c, &r, false)
+					compiled = true
+				}
+				c.requireOutcome(t, h.native(t, c, &r, result))
+			})
+			if !compiled {
+				return
+			}
+		}
+	}
+	// The interpreter has no stdin, arguments or linker.
+	if !c.skips("interpreter") && c.stdin == "" && c.args == nil && c.request.Files == nil && !c.request.Leaks {
+		t.Run("interpreter", func(t *testing.T) {
+			got := interpret(t, h.compileCase(t, c, &c.request, true))
+			count.interpreted.Add(1)
+			c.requireOutcome(t, got)
+		})
+	}
+	h.runAcross(t, c, count)
+}
+
+// runAcross picks its sample, and each one's back end and mode, by name, so that adding a program changes no other's.
+func (h *harness) runAcross(t *testing.T, c *testCase, count *census) {
+	hash := uint(crc32.ChecksumIEEE([]byte(c.name)))
+	if *cross == 0 || hash%*cross != 0 || c.skips("aarch64", "llvm", "c", "debug", "release") || c.request.Libraries != nil {
+		return
+	}
+	r := c.request
+	r.Target, r.Release = "aarch64-linux-gnu", hash>>16&1 == 0
+	r.Backend = []toolchain.Backend{toolchain.LLVM, toolchain.C}[hash>>17&1]
+	t.Run("aarch64", func(t *testing.T) {
+		testenv.Need(t, "aarch64-linux-gnu-gcc")
+		if len(h.compile(t, &c.request, frontend.Executable, false).Libraries) > 0 {
+			t.Skip("it links a library, which is installed only for this machine")
+		}
+		got := h.native(t, c, &r, h.compileCase(t, c, &r, false))
+		count.crossed.Add(1)
+		c.requireOutcome(t, got)
+	})
+}
+
+func (h *harness) compileCase(t *testing.T, c *testCase, r *driver.Request, open bool) *frontend.Result {
+	t.Helper()
+	result := h.compile(t, r, frontend.Executable, open)
+	c.requireMarked(t, result)
+	return result
+}
