@@ -104,7 +104,8 @@ func (g *gatherer) logicalLine(leaves []leaf, newline *leaf, depth int) {
 	start := 0
 	if !slices.ContainsFunc(leaves[1:], func(l leaf) bool { return l.is(fragile) }) {
 		for i := 1; i < len(leaves); i++ {
-			if semicolon := leaves[i].kind == syntax.Semicolon; semicolon || leaves[i-1].kind == syntax.Colon && leaves[i].is(startsBody) {
+			semicolon := leaves[i].kind == syntax.Semicolon
+			if semicolon || leaves[i-1].kind == syntax.Colon && leaves[i].is(startsBody) {
 				g.result = append(g.result, line{leaves: leaves[start:i], depth: depth, blanks: blanks})
 				if start, blanks = i, 0; semicolon {
 					start++
@@ -152,7 +153,8 @@ func spaceLines(lines []line) {
 func spaceDeclaration(lines []line) {
 	i := len(lines) - 1
 	depth := lines[i].depth
-	for i > 0 && lines[i].blanks == 0 && lines[i-1].depth == depth && (lines[i-1].leaves == nil || lines[i-1].starts(syntax.At)) {
+	for i > 0 && lines[i].blanks == 0 && lines[i-1].depth == depth &&
+		(lines[i-1].leaves == nil || lines[i-1].starts(syntax.At)) {
 		i--
 	}
 	if i > 0 && lines[i-1].depth >= depth {

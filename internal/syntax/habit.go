@@ -2,6 +2,8 @@ package syntax
 
 import "slices"
 
+var blockKeywords = []Kind{KwIf, KwFor, KwWhile, KwTry, KwWith, KwDef, KwClass}
+
 // habit explains an unexpected token that comes from another language, or returns "".
 func (p *parser) habit() string {
 	before := p.spelled(p.tokens[max(p.index-1, 0)])
@@ -16,7 +18,7 @@ func (p *parser) habit() string {
 	case p.at(LBrace) && !startsLine && p.peek(p.skip(0)) == Newline:
 		return "a block is a colon and indented lines"
 	case p.index < 2 || startsLine:
-	case (before == ":" || before == ";") && slices.Contains([]Kind{KwIf, KwFor, KwWhile, KwTry, KwWith, KwDef, KwClass}, p.tok.Kind):
+	case (before == ":" || before == ";") && slices.Contains(blockKeywords, p.tok.Kind):
 		return "a statement with a block starts a line of its own"
 	case (before == "+" || before == "-") && p.spelled(p.tokens[p.index-2]) == before:
 		return "write '" + before + "= 1': there is no '" + before + before + "'"
@@ -25,7 +27,8 @@ func (p *parser) habit() string {
 	case p.index == 0 || startsLine || !p.tok.Kind.startsOperand():
 	case before == "print":
 		return "print is a function: write print(...)"
-	case p.at(Ident) && p.tokens[p.index-1].Kind == Ident && p.startsLine(p.index-1) && (p.peek(1) == Equals || p.endsStatement(1)):
+	case p.at(Ident) && p.tokens[p.index-1].Kind == Ident && p.startsLine(p.index-1) &&
+		(p.peek(1) == Equals || p.endsStatement(1)):
 		return "a variable is declared as 'name: type = value', or just 'name = value'"
 	case before == ")" && p.index >= 3 && p.tokens[p.index-2].Kind == Ident && p.tokens[p.index-3].Kind == LParen &&
 		(p.index == 3 || p.tokens[p.index-4].Kind != Ident):

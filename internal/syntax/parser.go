@@ -18,7 +18,8 @@ type parser struct {
 	file   *source.File
 	tokens []Token
 	index  int
-	tok    Token // tokens[index]
+	tok    Token      // tokens[index]
+	cut    source.Pos // where the stars end that were last cut from a "*="
 
 	errors, warnings diag.List
 	failed           bool // the rest of this line was skipped
@@ -113,7 +114,7 @@ func (p *parser) spelled(t Token) string { return p.textOf(t.Span) }
 
 // spanFrom runs from start to the end of the last token consumed.
 func (p *parser) spanFrom(start source.Pos) source.Span {
-	return source.Span{Start: start, End: max(start, p.tokens[max(p.index-1, 0)].End)}
+	return source.Span{Start: start, End: max(start, p.cut, p.tokens[max(p.index-1, 0)].End)}
 }
 
 func (p *parser) exprFrom(start source.Pos) ExprNode { return ExprNode{p.spanFrom(start)} }

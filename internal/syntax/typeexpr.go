@@ -151,7 +151,7 @@ func (p *parser) stars(start source.Pos, x Expr) Expr {
 		stars := p.tok.Span
 		if p.at(OpEquals) { // leave its equals sign behind
 			stars.End--
-			p.tok.Kind, p.tok.Start = Equals, stars.End
+			p.tok.Kind, p.tok.Start, p.cut = Equals, stars.End, stars.End
 		} else {
 			p.next()
 		}
