@@ -108,5 +108,3 @@ var integerOps = map[ir.Op]opcode{
 }
 
 var doubleOps = map[ir.Op]opcode{ir.OpAdd: opFloatAdd, ir.OpSub: opFloatSub, ir.OpMul: opFloatMul, ir.OpDiv: opFloatDiv}
-
-func isFloat(of ir.Class) bool { return of == ir.F32 || of == ir.F64 }

@@ -27,7 +27,7 @@ func (m *Machine) compile(f *ir.Func) *code {
 		initial:   make([]uint64, len(f.Params)+len(f.Slots)),
 		firstSlot: int32(f.Values + len(f.Params)),
 	}}
-	blocks := reachableBlocks(f)
+	blocks := finishedBlocks(f)
 	c.placeSlots(blocks)
 	c.shareRegisters(blocks)
 
@@ -60,29 +60,12 @@ func (m *Machine) compile(f *ir.Func) *code {
 	return c.code
 }
 
-// reachableBlocks lists them with the entry first. A body that is still being lowered is an error.
-func reachableBlocks(f *ir.Func) []*ir.Block {
-	unfinished := func() {
+// finishedBlocks returns the reachable blocks. A body that is still being lowered is an error.
+func finishedBlocks(f *ir.Func) []*ir.Block {
+	blocks := f.Reachable()
+	unfinished := func(b *ir.Block) bool { return len(b.Instrs) == 0 || !b.Instrs[len(b.Instrs)-1].Op.IsTerminator() }
+	if len(blocks) == 0 || slices.ContainsFunc(blocks, unfinished) {
 		fail("'%s' is called at compile time while it is itself being compiled", displayName(f))
-	}
-	if len(f.Blocks) == 0 {
-		unfinished()
-	}
-	seen, blocks := make([]bool, len(f.Blocks)), []*ir.Block{f.Blocks[0]}
-	seen[0] = true
-	for i := 0; i < len(blocks); i++ {
-		instrs := blocks[i].Instrs
-		if len(instrs) == 0 || !instrs[len(instrs)-1].Op.IsTerminator() {
-			unfinished()
-		}
-		for _, in := range instrs {
-			for _, next := range in.Targets {
-				if !seen[next.Index] {
-					seen[next.Index] = true
-					blocks = append(blocks, next)
-				}
-			}
-		}
 	}
 	return blocks
 }
@@ -129,7 +112,7 @@ func (c *compiler) instr(in *ir.Instr) {
 
 func (c *compiler) operation(in *ir.Instr) {
 	op, quick := integerOps[in.Op]
-	if quick && in.Op != ir.OpBitcast && isFloat(in.Args[0].Class()) {
+	if quick && in.Op != ir.OpBitcast && in.Args[0].Class().IsFloat() {
 		op, quick = doubleOps[in.Op]
 		quick = quick && in.Of == ir.F64
 	}

@@ -117,19 +117,7 @@ func plural(n uint64, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-func (m *Machine) sizeOf(of ir.Class) uint64 {
-	switch of {
-	case ir.Bool, ir.I8:
-		return 1
-	case ir.I16:
-		return 2
-	case ir.I32, ir.F32:
-		return 4
-	case ir.Ptr:
-		return uint64(m.target.PointerSize)
-	}
-	return 8
-}
+func (m *Machine) sizeOf(of ir.Class) uint64 { return uint64(of.Size(m.target.PointerSize)) }
 
 // maskOf returns the bits that a value of a class may have set.
 func (m *Machine) maskOf(of ir.Class) uint64 {

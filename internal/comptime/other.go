@@ -23,13 +23,13 @@ func (t *thread) other(d *detail, args []uint64) uint64 {
 	case ir.OpLookup:
 		return t.constant(t.mustAsk(d.query, args[0]).value)
 	case ir.OpHost:
-		return t.host(in.Aux, slices.Clone(args))
+		return t.host(in.Aux.(ir.Host), slices.Clone(args))
 	case ir.OpAsm:
 		failForeign("compile-time code cannot run inline assembly")
 	case ir.OpUnreachable:
 		fail("control reached a place that it never should")
 	case ir.OpNeg:
-		if isFloat(in.Of) {
+		if in.Of.IsFloat() {
 			return args[0] ^ 1<<(8*t.sizeOf(in.Of)-1)
 		}
 		return -args[0]
@@ -122,11 +122,7 @@ func (t *thread) move(to, from, size uint64) {
 }
 
 // host calls the compiler, and pays for whatever that interprets in turn.
-func (t *thread) host(aux any, args []uint64) uint64 {
-	host, ok := aux.(ir.Host)
-	if !ok {
-		host = aux.(func(ir.Memory, []uint64) (uint64, error))
-	}
+func (t *thread) host(host ir.Host, args []uint64) uint64 {
 	before := t.spent
 	result, err := host(t.Machine, args)
 	if err != nil {

@@ -156,16 +156,4 @@ func (c *closer) store(address, value ir.Value) {
 	c.emit(ir.OpStore, ir.Void, address, value).Align = uint8(c.sizeOf(value.Class()))
 }
 
-func (l *linker) sizeOf(of ir.Class) int64 {
-	switch of {
-	case ir.Bool, ir.I8:
-		return 1
-	case ir.I16:
-		return 2
-	case ir.I32, ir.F32:
-		return 4
-	case ir.Ptr:
-		return l.program.Target.PointerSize
-	}
-	return 8
-}
+func (l *linker) sizeOf(of ir.Class) int64 { return of.Size(l.program.Target.PointerSize) }

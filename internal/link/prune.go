@@ -11,21 +11,7 @@ func pruneBlocks(f *ir.Func) {
 	for i, b := range f.Blocks {
 		b.Index = i
 	}
-	reached := make([]bool, len(f.Blocks))
-	reached[0] = true
-	for stack := []*ir.Block{f.Blocks[0]}; len(stack) > 0; {
-		b := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
-		for _, in := range b.Instrs {
-			for _, next := range in.Targets {
-				if !reached[next.Index] {
-					reached[next.Index] = true
-					stack = append(stack, next)
-				}
-			}
-		}
-	}
-	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *ir.Block) bool { return !reached[b.Index] })
+	f.Blocks = f.Reachable()
 	for i, b := range f.Blocks {
 		b.Index = i
 	}

@@ -1,0 +1,55 @@
+package opt_test
+
+import (
+	"testing"
+
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/link/irtest"
+	"github.com/viper/viper/internal/opt"
+)
+
+func TestNullChecks(t *testing.T) {
+	var b *irtest.Builder
+	var self, other ir.Value
+	member := func(of ir.Value, offset int64) ir.Value { return b.Do(ir.OpOffset, ir.Ptr, of, irtest.I64(offset)) }
+	// variable loads a variable that holds self, and then does something to it.
+	variable := func(later func(s *ir.Slot)) func() ir.Value {
+		return func() ir.Value {
+			s := b.Variable(self)
+			loaded := b.Load(ir.Ptr, s)
+			later(s)
+			return loaded
+		}
+	}
+	for _, c := range []struct {
+		name    string
+		address func() ir.Value
+		kept    bool
+	}{
+		{"self", func() ir.Value { return self }, false},
+		{"a member of self", func() ir.Value { return member(member(self, 8), 16) }, false},
+		{"a new object", func() ir.Value { return b.With(&ir.Object{}, ir.OpBorn, ir.Ptr, b.NewSlot(8, 8)) }, false},
+		{"a variable that advances", variable(func(s *ir.Slot) { b.Store(s, member(b.Load(ir.Ptr, s), 8)) }), false},
+		{"a parameter", func() ir.Value { return other }, true},
+		{"a member of a parameter", func() ir.Value { return member(other, 8) }, true},
+		{"before self", func() ir.Value { return member(self, -8) }, true},
+		{"what self holds", func() ir.Value { return b.Load(ir.Ptr, self) }, true},
+		{"a weak symbol", func() ir.Value { return &ir.Global{Attributes: ir.Attributes{Weak: true}} }, true},
+		{"set to null", variable(func(s *ir.Slot) { b.Store(s, irtest.Null) }), true},
+		{"set to an integer", variable(func(s *ir.Slot) { b.Store(s, irtest.I64(0)) }), true},
+		{"set from another variable", variable(func(s *ir.Slot) { b.Store(s, b.Load(ir.Ptr, b.Variable(other))) }), true},
+		{"zeroed", variable(func(s *ir.Slot) { b.Do(ir.OpZero, ir.Void, s, irtest.I64(8)) }), true},
+		{"its address is stored", variable(func(s *ir.Slot) { b.Variable(s) }), true},
+		{"its address is passed", variable(func(s *ir.Slot) { b.C("fill", ir.Void, s) }), true},
+	} {
+		b = irtest.New("f", ir.Void, ir.Ptr, ir.Ptr)
+		b.Params[0].Role = ir.Receiver
+		self, other = b.Params[0], b.Params[1]
+		b.Do(ir.OpCheck, ir.Void, b.Do(ir.OpNe, ir.Bool, c.address(), irtest.Null), irtest.Extern("abort"))
+		b.Return()
+		opt.New(nil).Run(b.Func)
+		if kept := len(irtest.Find(b.Func, ir.OpCheck)) == 1; kept != c.kept {
+			t.Errorf("%s: the check is kept: %v, want %v", c.name, kept, c.kept)
+		}
+	}
+}

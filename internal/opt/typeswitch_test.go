@@ -1,0 +1,60 @@
+package opt_test
+
+import (
+	"testing"
+
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/link/irtest"
+	"github.com/viper/viper/internal/types"
+)
+
+func TestChainsBecomeSwitches(t *testing.T) {
+	const plain = "[1 2 2 4 9 9 9]"
+	for _, c := range []struct {
+		name string
+		// meddle runs before the third test, and returns the number to test.
+		meddle   func(b *irtest.Builder, second *ir.Instr) ir.Value
+		want     string
+		switches int
+	}{
+		{"plain", func(b *irtest.Builder, _ *ir.Instr) ir.Value { return b.Params[0] }, plain, 1},
+		{"another number", func(*irtest.Builder, *ir.Instr) ir.Value { return i32(3) }, "[1 2 2 3 3 3 3]", 0},
+		{"work between tests", func(b *irtest.Builder, _ *ir.Instr) ir.Value {
+			b.Variable(i32(0))
+			return b.Params[0]
+		}, plain, 0},
+		{"a test is used again", func(b *irtest.Builder, second *ir.Instr) ir.Value {
+			matched := b.Blocks[b.Block.Index-1]
+			matched.Instrs = append([]*ir.Instr{b.NewInstr(ir.OpZeroExt, ir.I32, 0, second)}, matched.Instrs...)
+			return b.Params[0]
+		}, plain, 0},
+		{"a guard fails into the next test", func(b *irtest.Builder, _ *ir.Instr) ir.Value {
+			guard := irtest.Builder{Func: b.Func, Block: b.Blocks[b.Block.Index-1]}
+			guard.Block.Instrs = nil
+			guard.Jump(b.Block)
+			return b.Params[0]
+		}, "[1 4 3 4 9 9 9]", 0},
+	} {
+		classes, b := newClasses(5), irtest.New("f", ir.I32, ir.I32)
+		var last *ir.Instr
+		for i, members := range [][]int{{0}, {0, 1, 2}, {2}, {1, 3}} {
+			answers := map[types.Type]ir.Value{}
+			for _, member := range members {
+				answers[classes[member]] = i32(1)
+			}
+			var number ir.Value = b.Params[0]
+			if i == 2 {
+				number = c.meddle(b, last)
+			}
+			last = b.With(irtest.Query("is", answers), ir.OpTest, ir.Bool, number)
+			b.If(last, func() { b.Return(i32(i + 1)) })
+		}
+		b.Return(i32(9))
+		if got := results(t, b.Func, classes, 0, 1000); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
+		}
+		if got := len(irtest.Find(b.Func, ir.OpSwitch)); got != c.switches {
+			t.Errorf("%s: %d switches, want %d", c.name, got, c.switches)
+		}
+	}
+}
