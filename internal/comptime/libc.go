@@ -54,8 +54,8 @@ var memoryNatives = map[string]*native{
 	"memmove": {3, memmove},
 	"memset": {3, func(t *thread, a []uint64) uint64 {
 		to := t.block(a[0], a[2], writing)
-		for i := range to {
-			to[i] = byte(a[1])
+		for filled := copy(to, []byte{byte(a[1])}); filled < len(to); filled *= 2 {
+			copy(to[filled:], to[:filled])
 		}
 		return a[0]
 	}},
