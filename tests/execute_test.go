@@ -105,13 +105,13 @@ func (h *harness) native(t *testing.T, c *testCase, r *driver.Request, result *f
 }
 
 // interpret runs an open program, and skips the test if that needs C that the interpreter lacks.
-func interpret(t *testing.T, result *frontend.Result) outcome {
+func interpret(t *testing.T, result *frontend.Result, args []string) outcome {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	got, err := driver.Guard(ctx, func() (outcome, error) {
 		var stdout, stderr strings.Builder
-		status, err := comptime.Run(result.Program, &stdout, &stderr)
+		status, err := comptime.Run(result.Program, &stdout, &stderr, args...)
 		return outcome{stdout.String(), stderr.String(), status}, err
 	})
 	if stopped, ok := errors.AsType[*comptime.Error](err); ok && stopped.Foreign {

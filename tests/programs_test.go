@@ -105,10 +105,10 @@ func (h *harness) runEverywhere(t *testing.T, c *testCase, count *census) {
 			}
 		}
 	}
-	// The interpreter has no stdin, arguments or linker.
-	if !c.skips("interpreter") && c.stdin == "" && c.args == nil && c.request.Files == nil && !c.request.Leaks {
+	// The interpreter has no stdin and no linker.
+	if !c.skips("interpreter") && c.stdin == "" && c.request.Files == nil && !c.request.Leaks {
 		t.Run("interpreter", func(t *testing.T) {
-			got := interpret(t, h.compileCase(t, c, &c.request, true))
+			got := interpret(t, h.compileCase(t, c, &c.request, true), c.args)
 			count.interpreted.Add(1)
 			c.requireOutcome(t, got)
 		})

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
@@ -24,6 +25,7 @@ type commands struct {
 	Check      checkCommand      `cmd:"" help:"Report errors and warnings without building."`
 	Test       testCommand       `cmd:"" help:"Run the test_* functions."`
 	Fmt        fmtCommand        `cmd:"" help:"Format source files."`
+	Layout     layoutCommand     `cmd:"" help:"Show where the bytes and bits of records go."`
 	Init       initCommand       `cmd:"" help:"Start a project."`
 	Completion completionCommand `cmd:"" help:"Print the script that makes a shell complete viper's commands."`
 	Version    versionCommand    `cmd:"" help:"Show the version, the C compiler, the cache and the targets."`
@@ -62,9 +64,7 @@ func main() {
 }
 
 func execute(args []string) (status int) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	s := &session{ctx: ctx, driver: &driver.Driver{Stderr: os.Stderr, Colour: wantsColour(os.Stderr), Verify: verifying()}}
+	s := &session{ctx: untilInterrupted(), driver: &driver.Driver{Stderr: os.Stderr, Colour: wantsColour(os.Stderr), Verify: verifying()}}
 	defer func() {
 		if p := recover(); p != nil {
 			status = report(driver.Recovered(p))
@@ -89,6 +89,18 @@ func execute(args []string) (status int) {
 		return report(usageError(err, args))
 	}
 	return report(command.Run(s))
+}
+
+// endingSignals leaves out those that are ignored, as under nohup, so that a program that is run ignores them too.
+func endingSignals() []os.Signal {
+	return append(slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored), syscall.SIGTERM)
+}
+
+// untilInterrupted gives a command time to clean up after a signal. Should it be stuck, a later one ends it outright.
+func untilInterrupted() context.Context {
+	ctx, stop := signal.NotifyContext(context.Background(), endingSignals()...)
+	context.AfterFunc(ctx, func() { time.AfterFunc(2*time.Second, stop) })
+	return ctx
 }
 
 func usageError(err error, args []string) error {

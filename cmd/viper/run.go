@@ -69,13 +69,15 @@ func (s *session) buildToRun(r *driver.Request) ([]string, *driver.Artifact, err
 func runAttached(cmd *exec.Cmd) error {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, endingSignals()...)
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("cannot start the program: %w", err)
 	}
 	go func() {
 		for received := range signals {
-			_ = cmd.Process.Signal(received) // it may have ended
+			if received != os.Interrupt {
+				_ = cmd.Process.Signal(received) // it may have ended
+			}
 		}
 	}()
 	err := cmd.Wait()

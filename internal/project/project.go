@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 )
 
 // manifests are the names that a project file may have, in order of preference.
@@ -56,7 +57,7 @@ func (p *Project) Root() (string, error) {
 		return p.File, nil
 	}
 	for _, stem := range []string{"main", p.Name} {
-		if path := filepath.Join(p.SourceDir, stem+".vp"); isFile(path) {
+		if path := onDisk(p.SourceDir, stem+".vp"); isFile(path) {
 			return path, nil
 		}
 	}
@@ -173,7 +174,17 @@ func (p *Project) resolve(path string) string {
 	if path = filepath.FromSlash(strings.ReplaceAll(path, `\`, "/")); filepath.IsAbs(path) {
 		return path
 	}
-	return filepath.Join(p.Folder, path)
+	return onDisk(p.Folder, path)
+}
+
+// onDisk joins a folder and a name, with the name's accents composed or not as the disk has them.
+func onDisk(folder, name string) string {
+	for _, spelling := range []string{name, norm.NFC.String(name), norm.NFD.String(name)} {
+		if path := filepath.Join(folder, spelling); isFile(path) || isFolder(path) {
+			return path
+		}
+	}
+	return filepath.Join(folder, name)
 }
 
 func isFileName(name string) bool {

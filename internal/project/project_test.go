@@ -26,7 +26,7 @@ func enter(t *testing.T, pairs ...string) {
 func TestProjectFilesAsPeopleSaveThem(t *testing.T) {
 	const text = `{"name": "café", "source_dir": ".\\my src", "includes": ["lib/"]}`
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
-	for _, saved := range []string{text, "\uFEFF" + text + "\r\n", wide} {
+	for _, saved := range []string{text, "\uFEFF" + text + "\r\n", wide, strings.ReplaceAll(text, "é", "e\u0301")} {
 		enter(t, "app/project.json", saved, "app/my src/café.vp", "", "app/my src/other.vp", "", "app/lib/x.vp", "")
 		for _, path := range []string{"app", "app/project.json"} {
 			p, err := Open(path)

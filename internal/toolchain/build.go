@@ -130,9 +130,12 @@ type unit struct {
 // compileAll compiles everything at once, and returns the objects and archives in the order in which to link them.
 func (b *builder) compileAll() ([]string, error) {
 	var units []*unit
-	own := b.Shims
+	var own []string
+	if len(b.Shims) > 0 {
+		own = append(own, strings.Join(b.Shims, "\n")) // in one file, they share their headers' static variables
+	}
 	if b.Freestanding && (b.Kind == Executable || b.Kind == Shared) {
-		own = append(slices.Clip(own), freestandingSupport)
+		own = append(own, freestandingSupport)
 	}
 	for i, text := range own {
 		path := filepath.Join(b.Work, fmt.Sprintf("shim%d.c", i))
@@ -190,7 +193,7 @@ func (b *builder) compileCode(stage, output string) error {
 		return err
 	}
 	_, err := run(b.ctx, b.Work, b.Work, b.path, append(args, stage, name, "-o", filepath.Base(output))...)
-	if failure, ok := errors.AsType[*Failure](err); ok && strings.Contains(failure.Output, "error") && !isDiskFull(failure) {
+	if failure, ok := errors.AsType[*Failure](err); ok && strings.Contains(strings.ToLower(failure.Output), "error") && !isDiskFull(failure) {
 		return &Rejected{failure}
 	}
 	return err
@@ -206,7 +209,7 @@ func (b *builder) compileC(u *unit) error {
 	args := slices.Concat([]string{"-ffile-prefix-map=" + b.folder + "=."}, b.codeFlags(), prefixed("-I", b.Includes), prefixed("-D", b.Defines))
 	switch {
 	case u.own:
-		args = append(args, "-w", "-fvisibility=hidden")
+		args = append(args, "-w", "-O2", "-fvisibility=hidden") // an inline function may have no other definition
 	case !b.Optimize:
 		args = append(args, "-g")
 	}
@@ -230,14 +233,18 @@ func (b *builder) targetFlags() []string {
 	if b.clang == 0 && b.Target.Arch == "thumbv7em" {
 		flags = append(flags, "-mthumb", "-march=armv7e-m")
 	}
-	if b.Sanitize {
-		flags = append(flags, "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
-	}
 	return flags
 }
 
+func (b *builder) sanitizerFlags() []string {
+	if !b.Sanitize {
+		return nil
+	}
+	return []string{"-fsanitize=address,undefined", "-fno-sanitize-recover=all"}
+}
+
 func (b *builder) codeFlags() []string {
-	flags := append(b.targetFlags(), "-ffp-contract=off", "-ffile-prefix-map="+b.Work+"=.")
+	flags := slices.Concat(b.targetFlags(), b.sanitizerFlags(), []string{"-ffp-contract=off", "-ffile-prefix-map=" + b.Work + "=."})
 	if b.Optimize {
 		flags = append(flags, "-O2")
 	}
@@ -258,7 +265,7 @@ func (b *builder) codeFlags() []string {
 	case b.Target.OS == "windows" || b.Target.OS == "none" || b.Target.Arch == "wasm32":
 	case b.Kind != Executable:
 		flags = append(flags, "-fPIC")
-	case b.Freestanding && b.Target.OS != "darwin":
+	case b.Freestanding:
 		flags = append(flags, "-fno-pic")
 	}
 	return flags

@@ -78,6 +78,17 @@ func TestOutputsLinkAndAreTheSameFromAnyFolder(t *testing.T) {
 	}
 }
 
+func TestLibraryTakesInArchives(t *testing.T) {
+	tools := find(t, target.Host(), C)
+	enterHelper(t)
+	job := helperJob
+	job.Kind = Library
+	inner := build(t, tools, job)
+	outer := build(t, tools, Job{Kind: Library, Code: []byte("int answer(void);\nint less(void) { return answer() - 42; }\n"), Files: []string{inner.Path}})
+	program := build(t, tools, Job{Kind: Executable, Code: []byte("int less(void);\nint main(void) { return less(); }\n"), Files: []string{outer.Path}})
+	must(t, exec.Command(program.Path).Run())
+}
+
 func TestSharedShowsOnlyExports(t *testing.T) {
 	if target.Host().OS != "linux" {
 		t.Skip("skipped: this reads ELF")

@@ -30,24 +30,20 @@ func (b *builder) combine(objects []string, output string) error {
 	switch {
 	case len(objects) == 1:
 		return os.Rename(objects[0], output)
-	case b.Target.OS == "windows":
-		return errors.New("objects for Windows cannot be merged into one: use --emit lib, and give any other libraries to the final link")
+	case b.Target.OS == "windows" || b.Target.OS == "darwin" && target.Host().OS != "darwin":
+		return fmt.Errorf("no linker here merges objects for %s into one: use --emit lib, and give any other libraries to the final link", b.Target)
 	}
-	job := *b.Job
-	job.Sanitize = false // its runtime belongs to the final link
-	plain := builder{Toolchain: b.Toolchain, Job: &job}
-	return b.runLinker(slices.Concat(plain.targetFlags(), b.linkerChoice(), []string{"-r", "-nostdlib", "-o", output}, objects))
+	return b.runLinker(slices.Concat(b.targetFlags(), b.linkerChoice(), []string{"-r", "-nostdlib", "-o", output}, objects))
 }
 
-// archive makes a static library. Each shim is a member of its own, so two libraries may hold the same one.
+// archive makes a static library. An archive cannot hold another, so what is needed of one is merged in.
 func (b *builder) archive(objects []string) error {
 	if slices.ContainsFunc(objects, isArchive) {
-		shims := objects[1 : 1+len(b.Shims)]
 		merged := filepath.Join(b.Work, "merged.o")
-		if err := b.combine(slices.Concat(objects[:1], objects[1+len(shims):]), merged); err != nil {
+		if err := b.combine(objects, merged); err != nil {
 			return err
 		}
-		objects = append([]string{merged}, shims...)
+		objects = []string{merged}
 	}
 	ar, err := b.tool("ar")
 	if err != nil {
@@ -62,7 +58,10 @@ func (b *builder) archive(objects []string) error {
 }
 
 func (b *builder) link(objects []string) error {
-	args := slices.Concat(b.targetFlags(), b.linkerChoice(), []string{"-o", b.product.Path}, objects)
+	if b.Freestanding && (b.Target.OS == "windows" || b.Target.OS == "darwin") {
+		return fmt.Errorf("a program for %s cannot start without the system's libraries: use --emit obj, or leave out --freestanding", b.Target)
+	}
+	args := slices.Concat(b.targetFlags(), b.sanitizerFlags(), b.linkerChoice(), []string{"-o", b.product.Path}, objects)
 	switch b.Target.OS {
 	case "darwin":
 		args = append(args, "-Wl,-dead_strip")
