@@ -29,14 +29,14 @@ func mustCall(t testing.TB, m *Machine, f *ir.Func, args ...uint64) uint64 {
 	return result
 }
 
-func mustFail(t *testing.T, m *Machine, f *ir.Func, want string) *Error {
+func mustFail(t *testing.T, m *Machine, f *ir.Func, want string) Error {
 	t.Helper()
 	_, err := m.Call(f)
 	failure, ok := errors.AsType[*Error](err)
 	if !ok || !strings.Contains(failure.Message, want) {
 		t.Fatalf("got error %v, want %q", err, want)
 	}
-	return failure
+	return *failure
 }
 
 // procedure makes a function that takes and returns nothing.
@@ -150,7 +150,7 @@ func TestWhatCompileTimeCodeCannotDo(t *testing.T) {
 	} {
 		err := mustFail(t, newMachine(Limits{}), procedure("f", c.body), c.want)
 		if err.Foreign != c.foreign || err.Broken != c.broken || len(err.Stack) != 1 {
-			t.Errorf("%s: got %+v", c.want, *err)
+			t.Errorf("%s: got %+v", c.want, err)
 		}
 	}
 }
@@ -197,7 +197,7 @@ func TestCallIsReentrant(t *testing.T) {
 	refuses := procedure("refuses", func(b *irtest.Builder) {
 		b.With(ir.Host(func(ir.Memory, []uint64) (uint64, error) { return 0, io.EOF }), ir.OpHost, ir.Void)
 	})
-	if err := mustFail(t, m, refuses, "EOF"); !errors.Is(err, io.EOF) {
+	if err := mustFail(t, m, refuses, "EOF"); !errors.Is(&err, io.EOF) {
 		t.Error("the host's error is lost")
 	}
 }

@@ -96,6 +96,10 @@ func (c *closer) landing(target *ir.Block) *ir.Block {
 }
 
 func (c *closer) resume() {
+	if c.outbox == nil {
+		c.end(ir.OpUnreachable, nil) // no path from a raise leads here
+		return
+	}
 	c.store(c.outbox, c.load(ir.Ptr, c.exception()))
 	if c.f.Result == ir.Void {
 		c.end(ir.OpReturn, nil)

@@ -103,6 +103,7 @@ func TestCodeThatCannotRaiseHasNoExceptionCode(t *testing.T) {
 	q := irtest.Query("m", map[types.Type]ir.Value{class: irtest.Returning("method", i32(1))})
 	ping.Call(pong.Func).Targets = []*ir.Block{ping.Aside(func() {
 		ping.Call(irtest.Returning("cleanup", live(class), ir.Ptr), irtest.Text("unused"))
+		ping.With(irtest.Query("only here", nil), ir.OpDispatch, ir.Void, i32(0)).Targets = ping.Unwind()
 		ping.Raise(irtest.Text("error"))
 	})}
 	ping.Return()

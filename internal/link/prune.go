@@ -37,6 +37,9 @@ func pruneSlots(f *ir.Func) {
 
 // dropDeadEdges removes the exception edges of calls that cannot raise, and the code that only they led to.
 func (l *linker) dropDeadEdges(f *ir.Func) {
+	for _, s := range l.world.funcs[f].selectors {
+		s.dropUntaken()
+	}
 	for _, b := range f.Blocks {
 		for _, in := range b.Instrs {
 			if len(in.Targets) > 0 && !in.Op.IsTerminator() && !l.world.mayRaise(in) {

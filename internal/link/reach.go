@@ -41,9 +41,19 @@ const (
 type function struct {
 	*ir.Func
 	raiser
-	seen    []bool // by block
-	escapes bool   // called from code that link cannot rewrite
+	arrivals  []arrival // by block
+	selectors map[*ir.Slot]*selector
+	escapes   bool // called from code that link cannot rewrite
 }
+
+// arrival says how control can reach a block. Each way includes those before it.
+type arrival uint8
+
+const (
+	never arrival = iota
+	normally
+	afterRaise
+)
 
 // query is what is known of a reachable query.
 type query struct {
@@ -168,30 +178,43 @@ func (w *World) function(f *ir.Func) *function {
 			return
 		}
 		pruneBlocks(f)
-		fn.seen = make([]bool, len(f.Blocks))
-		w.blocks(fn, f.Blocks[0])
+		fn.arrivals = make([]arrival, len(f.Blocks))
+		if w.earlier != nil {
+			fn.selectors = findSelectors(f)
+		}
+		w.blocks(fn, f.Blocks[0], normally)
 	})
 	return fn
 }
 
 // blocks visits what control can reach from a block.
-func (w *World) blocks(fn *function, start *ir.Block) {
+func (w *World) blocks(fn *function, start *ir.Block, how arrival) {
 	for stack := []*ir.Block{start}; len(stack) > 0; {
 		b := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
-		if fn.seen[b.Index] {
+		before := fn.arrivals[b.Index]
+		if before >= how {
 			continue
 		}
-		fn.seen[b.Index] = true
+		fn.arrivals[b.Index] = how
 		for _, in := range b.Instrs {
-			callee := w.operands(in)
-			switch {
-			case in.Op == ir.OpResume:
+			var callee *raiser
+			if before == never {
+				callee = w.operands(in)
+			}
+			switch s := fn.selectorOf(in); {
+			case w.earlier == nil:
+				stack = append(stack, in.Targets...)
+			case s != nil:
+				w.selection(fn, s, in, how)
+			case in.Op == ir.OpResume && how == afterRaise:
 				w.raise(&fn.raiser)
-			case in.Op.IsTerminator() || w.earlier == nil:
+			case in.Op == ir.OpThrow:
+				w.later(func() { w.blocks(fn, in.Targets[0], afterRaise) })
+			case in.Op.IsTerminator():
 				stack = append(stack, in.Targets...)
 			case callee != nil && len(in.Targets) > 0:
-				w.ifRaises(callee, func() { w.blocks(fn, in.Targets[0]) })
+				w.ifRaises(callee, func() { w.blocks(fn, in.Targets[0], afterRaise) })
 			}
 		}
 	}
@@ -240,7 +263,8 @@ func (w *World) mayRaise(in *ir.Instr) bool {
 		f, ok := in.Args[0].(*ir.Func)
 		return ok && w.raises(f)
 	case ir.OpDispatch:
-		return w.queries[in.Aux.(*ir.Query)].raises
+		q := w.queries[in.Aux.(*ir.Query)]
+		return q != nil && q.raises
 	}
 	return false
 }
