@@ -124,7 +124,10 @@ func (c *layoutCommand) fromHeader(s *session, t *target.Target) ([]types.Type, 
 			return nil, err
 		}
 		if found == nil {
-			return nil, c.unknown(name, header.Names())
+			return nil, c.unknown(name, slices.DeleteFunc(slices.Clone(header.Names()), func(other string) bool {
+				record, _ := headerType(header, other) // what cannot be shown is not worth suggesting
+				return record == nil
+			}))
 		}
 		chosen = append(chosen, found)
 	}

@@ -26,6 +26,7 @@ type commands struct {
 	Test       testCommand       `cmd:"" help:"Run the test_* functions."`
 	Fmt        fmtCommand        `cmd:"" help:"Format source files."`
 	Layout     layoutCommand     `cmd:"" help:"Show where the bytes and bits of records go."`
+	Bindgen    bindgenCommand    `cmd:"" help:"Write C, Go or Python bindings for a library."`
 	Init       initCommand       `cmd:"" help:"Start a project."`
 	Completion completionCommand `cmd:"" help:"Print the script that makes a shell complete viper's commands."`
 	Version    versionCommand    `cmd:"" help:"Show the version, the C compiler, the cache and the targets."`
