@@ -11,6 +11,9 @@ type aarch64 struct{ stateless }
 func (a aarch64) result(r *types.Record) Pass {
 	pass := a.argument(r)
 	pass.StackAlign = 0
+	if pass.Kind == Split && !pass.Parts[0].Float && r.Align == 16 {
+		return split(Part{Width: 16})
+	}
 	return pass
 }
 

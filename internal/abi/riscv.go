@@ -29,7 +29,7 @@ func (v *riscv) result(r *types.Record) Pass {
 }
 
 func (v *riscv) argument(r *types.Record) Pass {
-	if r.Size == 0 || empty(r) {
+	if r.Size == 0 {
 		return Pass{Kind: Ignored}
 	}
 	var parts []Part

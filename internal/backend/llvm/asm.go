@@ -32,8 +32,10 @@ func (e *emitter) asmSyntax() backend.AsmSyntax {
 	syntax := backend.AsmSyntax{
 		Text:    dollars.Replace,
 		Escaped: func(c string) string { return c },
-		Operand: func(modifier, number string) string { return "${" + number + when(modifier != "", ":") + modifier + "}" },
-		Unique:  "${:uid}",
+		Operand: func(modifier, number string) string {
+			return "${" + number + when(modifier != "", ":") + modifier + "}"
+		},
+		Unique: "${:uid}",
 	}
 	if e.isX86() {
 		syntax.Text = x86Dialects.Replace
