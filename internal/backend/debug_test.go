@@ -37,7 +37,8 @@ func newDebuggee(t *testing.T, machine *target.Target) *ir.Program {
 	line(1)
 	b.global(&ir.Global{Name: "shapes.total", Size: 4, Align: 4, Type: types.Int32, Data: []byte{42}, Pos: b.pos}).Used = true
 	line(2)
-	area := b.declare("shapes.Shape.area", ir.Internal, ir.Void, ir.I32)
+	area := b.declare("shapes.Shape.area", ir.Internal, ir.Void, ir.I32, ir.Ptr)
+	area.Params[1].Name, area.Params[1].Type = "lent", shape
 	area.Display, area.Params[0].Name = "Shape.area", "scale"
 	local := func(name string, typ types.Type, data string) *ir.Slot {
 		s := area.NewSlot(layout.Size(machine, typ), layout.Align(machine, typ))
@@ -48,6 +49,9 @@ func newDebuggee(t *testing.T, machine *target.Target) *ir.Program {
 		}
 		return s
 	}
+	start := area.NewBlock()
+	b.end(ir.OpJump, nil, start)
+	b.block = start
 	scale := local("scale", types.Int32, "")
 	scale.Argument = 1
 	b.store(scale, area.Params[0])
@@ -69,7 +73,7 @@ func newDebuggee(t *testing.T, machine *target.Target) *ir.Program {
 	line(9)
 	b.main()
 	line(10)
-	b.call(area, i32(7))
+	b.call(area, i32(7), b.text("\x02\x00\x00\x00\x00\x00\x00"))
 	line(11)
 	b.end(ir.OpReturn, i32(0))
 	return b.Program
@@ -84,7 +88,8 @@ func TestDebugger(t *testing.T) {
 	}{
 		{gccDebug, lines},
 		{llvmDebug, append([]string{
-			"Shape.area (scale=7) at my shapés.vp:3", `flags = {low = 5 '\005', signed = -3 '\375', mode = WRITE}`,
+			"Shape.area (scale=7, lent=...) at my shapés.vp:3", "lent = {__tag = Empty}",
+			`flags = {low = 5 '\005', signed = -3 '\375', mode = WRITE}`,
 			`header = {version = 4 '\004', words = 5 '\005', length = 258}`, "node = {next = 0x0, flag = false}",
 			"shape = {__tag = Square, Square = {side = 9}}", "nothing = {__tag = Empty}", "grid = {{1, 2}, {3, 0}}",
 			`"text", len = 0}`, "$1 = 42",
@@ -93,7 +98,7 @@ func TestDebugger(t *testing.T) {
 		args := []string{"-nx", "-batch", "-iex", "set debuginfod enabled off", "-iex", "set charset UTF-8"}
 		for _, command := range []string{
 			"break -qualified 'Shape.area'", "break other.vp:1", "break 'my shapés.vp':4", "run", "continue", "backtrace",
-			"continue", "info locals", "print total",
+			"continue", "info locals", "info args", "print total", "output 0",
 		} {
 			args = append(args, "-ex", command)
 		}

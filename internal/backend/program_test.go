@@ -35,6 +35,8 @@ func memoryProgram(machine *target.Target) (*ir.Program, string) {
 		b.add(ir.OpCopy, ir.Void, b.at(buffer, 3), buffer, i32(size))
 		b.print("[%s]\n", buffer)
 	}
+	b.add(ir.OpCopy, ir.Void, b.at(buffer, 9), b.at(buffer, 8), i32(3)).Volatile = true
+	b.print("%.13s\n", buffer)
 	b.add(ir.OpZero, ir.Void, b.at(buffer, 5), i32(3))
 	b.print("%llx\n", b.load(ir.I64, b.at(b.at(buffer, 100), -99)))
 	b.store(flag, ir.Const{Of: ir.I8, Bits: 2})
@@ -47,7 +49,7 @@ func memoryProgram(machine *target.Target) (*ir.Program, string) {
 	b.store(variable, i32(2))
 	b.print("%d %d\n", before, b.load(ir.I32, variable))
 	b.end(ir.OpReturn, i32(0))
-	return b.Program, "3f800000\n[]\n[abcabcdefghijklmno]\n[abcabcdefghijklmnopqrstuvwxyz0123456789ABCD]\n6600000062616362\n1\n1\n1 2\n"
+	return b.Program, "3f800000\n[]\n[abcabcdefghijklmno]\n[abcabcdefghijklmnopqrstuvwxyz0123456789ABCD]\nabcabcdeffghj\n6600000062616362\n1\n1\n1 2\n"
 }
 
 // controlProgram lists its blocks out of order, so that a value is used in the text before it is defined.
@@ -103,6 +105,8 @@ func symbolProgram(machine *target.Target) (*ir.Program, string) {
 	own := b.declareC("own", ir.Export, callable(types.Int8, types.Int8))
 	own.Weak = true
 	b.end(ir.OpReturn, b.add(ir.OpNeg, ir.I8, own.Params[0]))
+	notLibc := b.declareC("toascii", ir.Export, callable(types.Int32, types.Int32))
+	b.end(ir.OpReturn, i32(77))
 	ownAgain := b.declareC("own", ir.Extern, callable(types.Uint8, types.Uint8))
 	abs := b.declareC("abs", ir.Extern, callable(types.Int32, types.Int32))
 	absAgain := b.declareC("abs", ir.Extern, callable(types.Uint32, types.Int8))
@@ -127,9 +131,10 @@ func symbolProgram(machine *target.Target) (*ir.Program, string) {
 	b.print("%d %d\n", b.call(abs, i32(0xfffffffe)), b.call(absAgain, ir.Const{Of: ir.I8, Bits: 3}))
 	b.print("%d %d %g\n", b.widen(b.add(ir.OpEq, ir.Bool, abs, absAgain)), b.widen(b.add(ir.OpEq, ir.Bool, absent, ir.Const{Of: ir.Ptr})),
 		ir.Const{Of: ir.F64, Bits: floatBits(ir.F64, -1.5)})
+	b.print("%d\n", b.call(notLibc, i32(1)))
 	b.call(exit, i32(0))
 	b.end(ir.OpUnreachable, nil)
-	return b.Program, "loaded\n" + awkward + "\nped 7 0\n10 255\n2 3\n1 1 -1.5\nunloaded\n"
+	return b.Program, "loaded\n" + awkward + "\nped 7 0\n10 255\n2 3\n1 1 -1.5\n77\nunloaded\n"
 }
 
 var programs = map[string]func(*target.Target) (*ir.Program, string){

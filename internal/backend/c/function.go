@@ -128,7 +128,13 @@ func (w *function) statement(i *ir.Instr, next *ir.Block) {
 	case ir.OpStore:
 		w.line("  ", w.place(i, i.Args[1].Class()), " = ", w.value(i.Args[1]), ";")
 	case ir.OpCopy:
-		if size := i.Args[2].(ir.Const); size.Bits > 0 {
+		if size := i.Args[2].(ir.Const); i.Volatile {
+			unit := "u8"
+			if i.Align >= 4 && size.Bits%4 == 0 {
+				unit = "u32"
+			}
+			w.line("  copy_volatile_", unit, "(", w.value(i.Args[0]), ", ", w.value(i.Args[1]), ", ", w.value(size), " / sizeof(", unit, "));")
+		} else if size.Bits > 0 {
 			w.line("  __builtin_memmove(", w.value(i.Args[0]), ", ", w.value(i.Args[1]), ", ", w.value(size), ");")
 		}
 	case ir.OpZero:

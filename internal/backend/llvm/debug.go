@@ -7,7 +7,6 @@ import (
 
 	"github.com/viper/viper/internal/backend"
 	"github.com/viper/viper/internal/ir"
-	"github.com/viper/viper/internal/layout"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/target"
 	"github.com/viper/viper/internal/types"
@@ -67,19 +66,11 @@ func (d *debugInfo) global(g *ir.Global) string {
 	}
 	name := g.Name[strings.LastIndexByte(g.Name, '.')+1:] // a debugger would read a qualified name as a field
 	variable := d.add("distinct !DIGlobalVariable(name: ", quote(cmp.Or(name, "global")), ", scope: ", d.unit, ", file: ", d.file(file),
-		", line: ", strconv.Itoa(line), ", type: ", d.storageType(g.Type, g.Size),
+		", line: ", strconv.Itoa(line), ", type: ", d.describe(g.Type),
 		", isLocal: ", strconv.FormatBool(g.Linkage == ir.Internal), ", isDefinition: true)")
 	id := d.add("!DIGlobalVariableExpression(var: ", variable, ", expr: !DIExpression())")
 	d.globals = append(d.globals, id)
 	return ", !dbg " + id
-}
-
-// storageType describes a variable. A name of class type may hold only the object's address.
-func (d *debugInfo) storageType(t types.Type, size int64) string {
-	if size == d.target.PointerSize && types.IsAggregate(t) && layout.Size(d.target, t) != size {
-		t = types.Pointer{Elem: t}
-	}
-	return d.describe(t)
 }
 
 // scope describes one function.
@@ -92,6 +83,7 @@ type scope struct {
 	locations map[place]string
 	arguments map[int]bool
 	latest    string
+	start     source.Pos // of the function while its prologue lasts, and then 0
 }
 
 type place struct {
@@ -115,7 +107,7 @@ func (d *debugInfo) subprogram(f *ir.Func) *scope {
 		", line: ", at, ", type: ", kind, ", scopeLine: ", at, when(f.Glue, ", flags: DIFlagArtificial"),
 		", spFlags: DISPFlagDefinition", when(f.Linkage == ir.Internal, " | DISPFlagLocalToUnit"),
 		when(d.optimized, " | DISPFlagOptimized"), ", unit: ", d.unit, ")")
-	s := &scope{debugInfo: d, id: id, home: file, line: line, locations: map[place]string{}, arguments: map[int]bool{}}
+	s := &scope{debugInfo: d, id: id, home: file, line: line, start: f.Pos, locations: map[place]string{}, arguments: map[int]bool{}}
 	s.latest = s.location(place{file, line})
 	return s
 }
@@ -143,12 +135,13 @@ func (s *scope) within(file *source.File) string {
 	return s.others[file]
 }
 
-// locate returns what ends the lines of an instruction. Saving a parameter gets no location, which makes it part
-// of the prologue, so a breakpoint on the function sees its arguments. LLVM demands one of every call.
+// locate returns what ends the lines of an instruction. What comes before the first statement gets no location, which
+// makes it the prologue, so a breakpoint on the function sees its arguments. LLVM demands a location of every call.
 func (s *scope) locate(i *ir.Instr) string {
-	if savesParameter(i) {
+	if s.start != 0 && (i.Pos == s.start || i.Pos == 0) && i.Op != ir.OpCall && !i.Op.IsTerminator() {
 		return ""
 	}
+	s.start = 0
 	if file, line := s.lines.Find(i.Pos); file != nil {
 		s.latest = s.location(place{file, line})
 	} else if i.Op != ir.OpCall {
@@ -157,13 +150,29 @@ func (s *scope) locate(i *ir.Instr) string {
 	return s.latest
 }
 
-func savesParameter(i *ir.Instr) bool {
-	if i.Op != ir.OpStore && i.Op != ir.OpCopy {
-		return false
+// declareVariables describes the named slots, and the aggregate parameters that stay in the caller's storage.
+func (w *function) declareVariables() {
+	declare := func(s *ir.Slot, address, expression string) {
+		variable, location := w.scope.variable(s)
+		put(&w.body, "  ", w.intrinsic("void", "dbg.declare", "metadata, metadata, metadata"), "metadata ptr ", address,
+			", metadata ", variable, ", metadata !DIExpression(", expression, "))", location, "\n")
 	}
-	slot, ok := i.Args[0].(*ir.Slot)
-	param, isParam := i.Args[1].(*ir.Param)
-	return ok && isParam && slot.Argument > 0 && slot.Name == param.Name
+	for _, s := range w.f.Slots {
+		if s.Name != "" && s.Type != nil {
+			declare(s, w.value(s), "")
+		}
+	}
+	number := 0
+	for _, p := range w.f.Params {
+		if p.Role == ir.ResultSlot {
+			continue
+		}
+		if number++; p.Name != "" && types.IsAggregate(p.Type) && !w.scope.arguments[number] {
+			cell := w.temporary(w.target.PointerSize, w.target.PointerSize)
+			w.line("store ptr ", w.value(p), ", ptr ", cell, ", align ", itoa(w.target.PointerSize))
+			declare(&ir.Slot{Name: p.Name, Type: p.Type, Argument: number}, cell, "DW_OP_deref")
+		}
+	}
 }
 
 // variable describes a named slot, and returns the location of its declaration too.
@@ -178,6 +187,6 @@ func (s *scope) variable(slot *ir.Slot) (id, location string) {
 		argument = ", arg: " + strconv.Itoa(slot.Argument)
 	}
 	id = s.add("!DILocalVariable(name: ", quote(slot.Name), argument, ", scope: ", s.id, ", file: ", s.file(s.home),
-		", line: ", strconv.Itoa(at.line), ", type: ", s.storageType(slot.Type, slot.Size), ")")
+		", line: ", strconv.Itoa(at.line), ", type: ", s.describe(slot.Type), ")")
 	return id, s.location(at)
 }

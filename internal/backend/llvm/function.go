@@ -34,30 +34,42 @@ func (e *emitter) defineFunc(f *ir.Func) {
 	put(&e.funcs, " {\nb0:\n")
 	w.receive()
 	w.slots()
-	for _, b := range f.Reachable() {
-		if b.Index > 0 {
-			put(&e.body, "b", strconv.Itoa(b.Index), ":\n")
+	if w.scope != nil {
+		w.declareVariables()
+	}
+	w.blocks()
+	e.funcs.Write(e.body.Bytes())
+	put(&e.funcs, "}\n\n")
+}
+
+// blocks joins a block to the one before when nothing else leads to it, since each costs a debug build time.
+func (w *function) blocks() {
+	blocks, entries := w.f.Reachable(), make([]int, len(w.f.Blocks))
+	for _, b := range blocks {
+		for _, to := range b.Instrs[len(b.Instrs)-1].Targets {
+			entries[to.Index]++
+		}
+	}
+	joined := true
+	for n, b := range blocks {
+		if !joined {
+			put(&w.body, "b", strconv.Itoa(b.Index), ":\n")
 		}
 		for _, i := range b.Instrs {
+			if joined = i.Op == ir.OpJump && n+1 < len(blocks) && i.Targets[0] == blocks[n+1] && entries[blocks[n+1].Index] == 1; joined {
+				break
+			}
 			if w.scope != nil {
 				w.location = w.scope.locate(i)
 			}
 			w.instruction(i)
 		}
 	}
-	e.funcs.Write(e.body.Bytes())
-	put(&e.funcs, "}\n\n")
 }
 
 func (w *function) slots() {
 	for _, s := range w.f.Slots {
-		name := w.value(s)
-		put(&w.funcs, "  ", name, " = alloca ", w.records.storage(s.Type, s.Size), ", align ", itoa(s.Align), "\n")
-		if w.scope != nil && s.Name != "" && s.Type != nil {
-			variable, location := w.scope.variable(s)
-			put(&w.body, "  ", w.intrinsic("void", "dbg.declare", "metadata, metadata, metadata"), "metadata ptr ", name,
-				", metadata ", variable, ", metadata !DIExpression())", location, "\n")
-		}
+		put(&w.funcs, "  ", w.value(s), " = alloca ", w.records.storage(s.Type, s.Size), ", align ", itoa(s.Align), "\n")
 	}
 }
 

@@ -28,6 +28,7 @@ type emitter struct {
 	program  *ir.Program
 	target   *target.Target
 	readOnly func(*ir.Global) bool
+	ownLibc  bool
 	err      error
 
 	names      map[ir.Value]string // of each function and global, with its @
@@ -46,7 +47,7 @@ type emitter struct {
 // Emit writes a closed program as one module. After an error nothing has been written.
 func Emit(w io.Writer, p *ir.Program, o Options) error {
 	e := &emitter{
-		Options: o, program: p, target: p.Target, readOnly: backend.ReadOnly(p), records: newRecords(p.Target),
+		Options: o, program: p, target: p.Target, readOnly: backend.ReadOnly(p), ownLibc: ownLibc(p), records: newRecords(p.Target),
 		signatures: map[*types.Callable]*signature{}, groups: map[string]string{}, intrinsics: map[string]bool{},
 	}
 	if o.Debug {

@@ -1,6 +1,10 @@
 package llvm
 
-import "github.com/viper/viper/internal/ir"
+import (
+	"strconv"
+
+	"github.com/viper/viper/internal/ir"
+)
 
 // smallBlock is the most bytes that a debug build copies or clears with loads and stores. An intrinsic would
 // cost it a library call, or a detour through the slow instruction selector.
@@ -27,11 +31,15 @@ func (w *function) memory(i *ir.Instr) {
 	case ir.OpOffset:
 		w.assign(w.value(i), "getelementptr i8, ptr ", address, ", ", w.typed(i.Args[1]))
 	case ir.OpCopy:
-		intrinsic := "memmove"
-		if distinct(base(i.Args[0]), base(i.Args[1])) {
-			intrinsic = "memcpy"
+		from, size := w.value(i.Args[1]), int64(i.Args[2].(ir.Const).Bits)
+		switch {
+		case i.Volatile:
+			w.move("memmove", address, from, size, align, true)
+		case distinct(base(i.Args[0]), base(i.Args[1])):
+			w.copy("memcpy", address, from, size, align)
+		default:
+			w.copy("memmove", address, from, size, align)
 		}
-		w.copy(intrinsic, address, w.value(i.Args[1]), int64(i.Args[2].(ir.Const).Bits), align)
 	case ir.OpZero:
 		w.zero(address, int64(i.Args[1].(ir.Const).Bits), align)
 	}
@@ -91,11 +99,15 @@ func (w *function) pieces(size int64, visit func(offset int64, kind string)) {
 	}
 }
 
+func (w *function) move(intrinsic, to, from string, size, align int64, volatile bool) {
+	pointer := "ptr align " + itoa(align) + " "
+	w.line(w.intrinsic("void", intrinsic+".p0.p0."+w.word(), "ptr, ptr, "+w.word()+", i1"),
+		pointer, to, ", ", pointer, from, ", ", w.word(), " ", itoa(size), ", i1 ", strconv.FormatBool(volatile), ")")
+}
+
 func (w *function) copy(intrinsic, to, from string, size, align int64) {
 	if w.Optimize || size > smallBlock {
-		pointer := "ptr align " + itoa(align) + " "
-		w.line(w.intrinsic("void", intrinsic+".p0.p0."+w.word(), "ptr, ptr, "+w.word()+", i1"),
-			pointer, to, ", ", pointer, from, ", ", w.word(), " ", itoa(size), ", i1 false)")
+		w.move(intrinsic, to, from, size, align, false)
 		return
 	}
 	var loaded []string // all before any store, since the two may overlap

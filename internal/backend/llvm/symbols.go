@@ -176,6 +176,8 @@ func (e *emitter) funcAttributes(f *ir.Func) string {
 	case f.Inline:
 		text += " inlinehint"
 	}
+	// An export may have the name of a libc function without its meaning.
+	text += when(f.Linkage == ir.Export, " nobuiltin") + when(e.ownLibc, ` "no-builtins"`)
 	// Debuggers, profilers and Windows itself walk the stack with these.
 	text += when(e.target.OS != "none" && e.target.OS != "wasi", " uwtable")
 	switch {
@@ -185,6 +187,15 @@ func (e *emitter) funcAttributes(f *ir.Func) string {
 		text += ` "frame-pointer"="non-leaf"`
 	}
 	return text
+}
+
+// ownLibc reports whether LLVM must not turn code into calls of libc functions: there is no libc, or the program
+// defines such a function, which could then be made to call itself.
+func ownLibc(p *ir.Program) bool {
+	introduced := []string{"memcpy", "memmove", "memset", "memcmp", "bcmp", "calloc", "strlen", "puts", "putchar", "fwrite", "fputc"}
+	return p.Target.OS == "none" || slices.ContainsFunc(p.Funcs, func(f *ir.Func) bool {
+		return f.Linkage == ir.Export && slices.Contains(introduced, f.Name)
+	})
 }
 
 // group returns the short name of a set of function attributes.
