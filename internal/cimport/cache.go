@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/viper/viper/internal/atomicfile"
 )
 
 // cacheFormat must change whenever the same input would be stored differently.
@@ -38,12 +40,12 @@ func load(dir, key string, value any) bool {
 	return [sha256.Size]byte(sum) == sha256.Sum256(body) && gob.NewDecoder(bytes.NewReader(body)).Decode(value) == nil
 }
 
-// store writes a cache entry if it can. The checksum makes a torn or concurrent write harmless.
+// store writes a cache entry if it can.
 func store(dir, key string, value any) {
 	var body bytes.Buffer
 	if dir == "" || gob.NewEncoder(&body).Encode(value) != nil || os.MkdirAll(dir, 0o777) != nil {
 		return
 	}
 	sum := sha256.Sum256(body.Bytes())
-	_ = os.WriteFile(cachePath(dir, key), append(sum[:], body.Bytes()...), 0o666) // a cache may be read-only or full
+	_ = atomicfile.Write(cachePath(dir, key), append(sum[:], body.Bytes()...), 0o666) // a cache may be read-only or full
 }

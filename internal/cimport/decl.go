@@ -15,7 +15,7 @@ type Func struct {
 	Signature *types.Callable
 	Params    []string // one for each of Signature.Params; "" where the header gives no name
 	NoReturn  bool
-	Shim      string // C source that defines Symbol, for a function that only the header defines
+	Shim      string // C source that defines Symbol, when only the header has the function; see JoinShims
 }
 
 // Var is a C global.

@@ -36,7 +36,7 @@ func (h *Header) expand(use string) (*parser, error) {
 	for _, name := range slices.Sorted(names) {
 		text.WriteString("#define " + name + h.macros[name].Text + "\n")
 	}
-	raw, _, err := scan(new(cc.Config), []cc.Source{{Name: "<predefined>", Value: text.String() + use + "\n"}})
+	raw, _, err := scan(&cc.Config{ExpansionLimit: maxMacroWork}, []cc.Source{{Name: "<predefined>", Value: text.String() + use + "\n"}})
 	if err != nil {
 		return nil, errors.New("it is a macro that does not expand to a whole expression")
 	}

@@ -1,6 +1,7 @@
 package cimport
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +16,10 @@ import (
 
 const (
 	maxIncludeDepth = 200
-	maxExpansion    = 50_000_000 // in the preprocessor's steps; it stops macros that grow exponentially
+
+	// These count the preprocessor's steps, and stop macros that grow exponentially.
+	maxHeaderWork = 20_000_000
+	maxMacroWork  = 2_000_000
 )
 
 // unit is a preprocessed header, as the cache holds it.
@@ -64,7 +68,7 @@ func (j *job) config(u *unit) *cc.Config {
 	dirs := slices.Concat(j.Includes, j.System)
 	depth, once := 0, map[string]bool{}
 	return &cc.Config{
-		FS: &recorder{u, map[string]bool{}}, FSOnly: true,
+		FS: &recorder{u, map[string]bool{}}, FSOnly: true, ExpansionLimit: maxHeaderWork,
 		IncludePaths: slices.Concat([]string{""}, dirs), SysIncludePaths: dirs,
 		PragmaHandler: func(words []cc.Token) error {
 			file := words[0].Position().Filename
@@ -97,7 +101,6 @@ func realPath(path string) string {
 // wrapped in the one construct whose contents it keeps without parsing them.
 func scan(config *cc.Config, sources []cc.Source) (raw []cc.Token, macros map[string]*cc.Macro, err error) {
 	defer recoverLibrary(&err)
-	config.ExpansionLimit = maxExpansion
 	tree, err := cc.Parse(config, slices.Concat(
 		[]cc.Source{{Name: "<start>", Value: "__declspec("}},
 		sources,
@@ -129,16 +132,14 @@ var positioned = regexp.MustCompile(`^(.+?):(\d+):(\d+): (.*)`)
 func (j *job) explain(sources []cc.Source, cause error) error {
 	first := func() (err error) {
 		defer recoverLibrary(&err)
-		config := j.config(new(unit))
-		config.ExpansionLimit = maxExpansion
-		if err := cc.Preprocess(config, sources, io.Discard); err != nil {
+		if err := cc.Preprocess(j.config(new(unit)), sources, io.Discard); err != nil {
 			return err
 		}
 		_, err = cc.Parse(j.config(new(unit)), slices.Concat([]cc.Source{{Name: "<start>", Value: parsePrelude}}, sources))
 		return err
 	}
-	if err := first(); err != nil {
-		cause = err
+	if !strings.Contains(cause.Error(), "expansion limit") { // which is clear, and slow to reach again
+		cause = cmp.Or(first(), cause)
 	}
 	text, _, _ := strings.Cut(cause.Error(), "\n")
 	parts := positioned.FindStringSubmatch(text)

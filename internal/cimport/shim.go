@@ -9,6 +9,22 @@ import (
 	"github.com/viper/viper/internal/types"
 )
 
+// JoinShims joins the shims of each header into one C file, so that they share its static variables.
+func JoinShims(shims []string) []string {
+	var files []string
+	byGuard := map[string]int{}
+	for _, shim := range shims {
+		guard, _, _ := strings.Cut(shim, "\n")
+		i, ok := byGuard[guard]
+		if !ok {
+			i, files = len(files), append(files, "")
+			byGuard[guard] = i
+		}
+		files[i] += shim
+	}
+	return files
+}
+
 // wrap makes f a C function that passes its arguments on to callee, a function or macro of type t.
 func (h *Header) wrap(f *Func, name, callee string, t *ctype, definition []token) error {
 	if t.variadic {
@@ -54,8 +70,8 @@ func (h *Header) accessed(name string, t *ctype, definition []token, body string
 	return v, h.shim(v.Accessor, name, definition, "void *", "void", body)
 }
 
-// shim gives f its symbol and source. The guards let any shims be joined into one file, where they share the
-// header's static variables, and the symbol is weak so that two libraries may each carry it.
+// shim gives f its symbol and source. The guards are for JoinShims, and the symbol is weak so that two libraries
+// may each carry it.
 func (h *Header) shim(f *Func, name string, definition []token, result, params, body string) error {
 	include := "<" + h.job.Name + ">"
 	if !h.job.isSystem(h.job.Path) || strings.Contains(h.job.Name, ">") {
