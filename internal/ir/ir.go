@@ -120,6 +120,7 @@ type Attributes struct {
 	Weak, Used                     bool
 	Inline, AlwaysInline, NoInline bool
 	NoReturn, Cold                 bool
+	Resizes                        bool // a method of the library that may move or destroy its container's elements
 }
 
 // Func is a function.

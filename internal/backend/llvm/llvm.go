@@ -40,8 +40,8 @@ type emitter struct {
 	meta       metadata
 	debug      *debugInfo // nil without Options.Debug
 
-	globals, funcs, tail bytes.Buffer
-	body                 bytes.Buffer // of the function being written
+	declarations, globals, funcs bytes.Buffer
+	body                         bytes.Buffer // of the function being written
 }
 
 // Emit writes a closed program as one module. After an error nothing has been written.
@@ -74,7 +74,8 @@ func Emit(w io.Writer, p *ir.Program, o Options) error {
 	}
 	out := bufio.NewWriter(w)
 	out.WriteString("source_filename = \"viper\"\ntarget triple = \"" + triple(p.Target) + "\"\n")
-	for _, part := range []*bytes.Buffer{&e.records.text, &e.globals, &e.funcs, &e.tail, &e.meta.text} {
+	// Functions come last because LLVM reads a reference to something known much faster than a forward one.
+	for _, part := range []*bytes.Buffer{&e.records.text, &e.meta.text, &e.declarations, &e.globals, &e.funcs} {
 		out.WriteByte('\n')
 		out.Write(part.Bytes())
 	}
@@ -122,7 +123,7 @@ func quote(text string) string {
 func (e *emitter) intrinsic(result, name, params string) string {
 	if !e.intrinsics[name] {
 		e.intrinsics[name] = true
-		put(&e.tail, "declare ", result, " @llvm.", name, "(", params, ")\n")
+		put(&e.declarations, "declare ", result, " @llvm.", name, "(", params, ")\n")
 	}
 	return "call " + result + " @llvm." + name + "("
 }

@@ -149,7 +149,7 @@ func (e *emitter) declareExterns() {
 		}) {
 			head, attributes = s.declare(name, false), "nounwind"+when(backend.ReturnsTwice(f), " returns_twice")
 		}
-		put(&e.tail, "declare ", when(f.Weak, "extern_weak "), head, " ", attributes, "\n")
+		put(&e.declarations, "declare ", when(f.Weak, "extern_weak "), head, " ", attributes, "\n")
 	}
 	for _, g := range p.Globals {
 		if name := e.names[g]; !done[name] {
@@ -204,7 +204,7 @@ func (e *emitter) group(attributes string) string {
 	if name == "" {
 		name = "#" + strconv.Itoa(len(e.groups))
 		e.groups[attributes] = name
-		put(&e.tail, "attributes ", name, " = { ", attributes, " }\n")
+		put(&e.declarations, "attributes ", name, " = { ", attributes, " }\n")
 	}
 	return name
 }
