@@ -51,7 +51,7 @@ func newModel(lib Library) (*model, error) {
 		}
 	}
 	// A class from elsewhere is a handle: its fields are its own business.
-	for i := 0; i < len(m.pending); i++ {
+	for i := 0; i < len(m.pending); i++ { //nolint:intrange // the list grows
 		if r, ok := m.pending[i].(*types.Record); !ok || r.Placed && !r.Opaque && !r.Library && r.Kind != types.Class {
 			m.value(m.pending[i])
 		}

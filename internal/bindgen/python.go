@@ -208,10 +208,10 @@ func (p *pythonWriter) carrier(r *types.Record, isResult bool) (string, bool) {
 		pass = call.Result
 	}
 	systemV := p.target.Arch == "x86_64" && p.target.OS != "windows"
-	switch word := p.target.PointerSize; {
-	case pass.Kind == abi.Indirect: // any struct too large for registers is passed so
+	switch word := p.target.PointerSize; pass.Kind {
+	case abi.Indirect: // any struct too large for registers is passed so
 		return fmt.Sprintf("_carrier(_c.c_uint64 * %d)", max(3, (r.Size+7)/8)), true
-	case pass.Kind == abi.OnStack:
+	case abi.OnStack:
 		return fmt.Sprintf("_carrier(_c.c_uint%d * %d)", 8*word, (r.Size+word-1)/word), !systemV || r.Size > 16
 	}
 	var kinds []string

@@ -143,7 +143,7 @@ func newJob(req Request, c *compiler) (*job, error) {
 		return nil, fmt.Errorf("cannot find the C header %q; install the library's development files, or add their folder with -I",
 			req.Header)
 	case strings.ContainsAny(j.Name, "\"\r\n"):
-		return nil, fmt.Errorf("C cannot include %q: its name has a quote or a line break", req.Header)
+		return nil, fmt.Errorf("no #include can name %q: it has a quote or a line break", req.Header)
 	}
 	return j, nil
 }

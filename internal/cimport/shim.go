@@ -78,7 +78,7 @@ func (h *Header) shim(f *Func, name string, definition []token, result, params, 
 		include = `"` + filepath.ToSlash(h.job.Path) + `"`
 	}
 	if strings.ContainsAny(include[1:len(include)-1], "\"\r\n") {
-		return fmt.Errorf("C cannot include %q: its path has a quote or a line break", h.job.Path)
+		return fmt.Errorf("no #include can name %q: it has a quote or a line break", h.job.Path)
 	}
 	f.Symbol = fmt.Sprintf("viper_c_%s_%.10s", name, digest(h.job.Name, spell(definition), result, params))
 	f.Shim = fmt.Sprintf(`#ifndef VIPER_INCLUDED_%.16[1]s
