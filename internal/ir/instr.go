@@ -103,6 +103,12 @@ const (
 // Likely marks a branch that nearly always takes its first target.
 type Likely struct{}
 
+// Elements marks, for the lifetime check, the load of a library container's pointer to storage that it owns.
+type Elements struct{}
+
+// Member marks, for the lifetime check, an OpOffset by a looked-up amount. Offset is the field's in the static class.
+type Member struct{ Offset int64 }
+
 // Release says why an object ended before its time.
 type Release string
 
@@ -110,7 +116,7 @@ type Release string
 const (
 	Destroyed   Release = "destroy"
 	Moved       Release = "move"
-	Overwritten Release = "overwrite" // a field or an element: its storage now holds another object
+	Overwritten Release = "overwrite" // a field or an element of the instruction's Type now holds another object
 )
 
 // Memory is the interpreter's memory, as compile-time code outside it sees it.

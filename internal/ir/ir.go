@@ -79,7 +79,8 @@ type Slot struct {
 	Type        types.Type // what it holds, or nil for bookkeeping
 	Name        string     // of a variable, or empty
 	Pos         source.Pos
-	Argument    int // for a variable that is a parameter, its place counted from 1
+	Argument    int  // for a variable that is a parameter, its place counted from 1
+	Ref         bool // it holds a pointer, and its name stands for the target
 }
 
 // Global is static storage, or a constant.
@@ -93,6 +94,7 @@ type Global struct {
 	Relocs      []Reloc // ordered by offset
 	Constant    bool
 	Dynamic     bool // set by code that runs at start-up, so compile-time code may not use it
+	Ref         bool // it holds a pointer, and its name stands for the target
 	Attributes
 }
 

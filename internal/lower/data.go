@@ -24,7 +24,7 @@ func (l *Lowerer) Global(g *typed.Global) *ir.Global {
 	}
 	out := &ir.Global{
 		Name: g.Name, Linkage: g.Linkage, Size: l.size(g.Type), Align: max(l.align(g.Type), g.Aligned),
-		Type: g.Type, Pos: g.Span.Start, Attributes: g.Attributes,
+		Type: g.Type, Pos: g.Span.Start, Ref: g.Ref, Attributes: g.Attributes,
 	}
 	if l.globals[g] = out; g.Linkage == ir.Internal {
 		out.Name = l.unique(g.Name)
@@ -41,12 +41,12 @@ func (l *Lowerer) Global(g *typed.Global) *ir.Global {
 
 // Static returns the storage of a constant.
 func (l *Lowerer) Static(e *typed.Static) *ir.Global {
-	if l.statics[e] == nil {
+	if l.statics[e.X] == nil {
 		out := &ir.Global{Name: l.unique("constant"), Size: l.size(e.T), Align: l.align(e.T), Constant: !e.Writable}
-		l.statics[e] = out
+		l.statics[e.X] = out
 		l.fill(out, e.X, false)
 	}
-	return l.statics[e]
+	return l.statics[e.X]
 }
 
 func (l *Lowerer) text(s string) *ir.Global {

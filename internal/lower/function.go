@@ -71,7 +71,7 @@ func (b *builder) variable(local *typed.Local) ir.Value {
 	if v.addr == nil {
 		slot := b.slot(local.Type)
 		slot.Name, slot.Pos, slot.Align = local.Name, local.Span.Start, max(slot.Align, local.Aligned)
-		v.addr = slot
+		slot.Ref, v.addr = local.Ref, slot
 	}
 	return v.addr
 }

@@ -184,7 +184,8 @@ func (b *builder) overwrite(s *typed.Assign, to, from place) {
 	t := s.Target.Type()
 	b.at(s.Span)
 	if types.IsClass(t) {
-		b.emit(ir.OpRelease, ir.Void, to.addr).Aux = ir.Overwritten
+		mark := b.emit(ir.OpRelease, ir.Void, to.addr)
+		mark.Aux, mark.Type = ir.Overwritten, t
 	}
 	if _, through := s.Target.(*typed.Deref); through && isVirtual(t) {
 		b.require(b.test(ir.OpEq, b.get(ir.I32, to.addr), ir.TypeID{Type: t}), "cannot store a "+t.String()+" over an object of a derived class")

@@ -86,7 +86,9 @@ func (b *builder) field(e *typed.Field) place {
 		Type: e.T, Volatile: e.Field.Volatile, BigEndian: e.Field.BigEndian,
 		BitField: e.Field.BitField, Bit: e.Field.Bit, Width: e.Field.Width,
 	})
-	p.addr, p.align = b.emit(ir.OpOffset, ir.Ptr, outer.addr, offset), min(p.align, b.align(e.T))
+	addr := b.emit(ir.OpOffset, ir.Ptr, outer.addr, offset)
+	addr.Aux = ir.Member{Offset: e.Field.Offset}
+	p.addr, p.align = addr, min(p.align, b.align(e.T))
 	if p.bits != nil {
 		p.bits.after, p.align = 0, 1
 	} else if e.Field.Packed || e.X.Type().(*types.Record).Packed {

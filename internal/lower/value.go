@@ -14,8 +14,14 @@ func (b *builder) value(e typed.Expr) ir.Value {
 	case *typed.Const, *typed.FuncAddr, *typed.TypeID:
 		v, _ := b.symbol(e)
 		return v
-	case *typed.Var, *typed.GlobalVar, *typed.Static, *typed.Deref, *typed.Field, *typed.Index:
+	case *typed.Var, *typed.GlobalVar, *typed.Static, *typed.Deref, *typed.Index:
 		return b.load(e.Type(), b.place(e))
+	case *typed.Field:
+		v := b.load(e.T, b.place(e))
+		if b.leadsToElements(e) {
+			v.(*ir.Instr).Aux = ir.Elements{}
+		}
+		return v
 	case *typed.Addr:
 		return b.place(e.X).addr
 	case *typed.Unary:
@@ -72,6 +78,13 @@ func (b *builder) value(e typed.Expr) ir.Value {
 		return in
 	}
 	panic(fmt.Sprintf("lowering %T of type %s as a scalar", e, e.Type()))
+}
+
+// leadsToElements reports whether a field is a library container's pointer to storage that it frees itself.
+func (b *builder) leadsToElements(e *typed.Field) bool {
+	_, isPointer := e.T.(types.Pointer)
+	r, _ := e.X.Type().(*types.Record)
+	return isPointer && r != nil && r.Library && b.drops(r) && len(b.checker.Destructors(r)) > 0
 }
 
 func (b *builder) values(list []typed.Expr) []ir.Value {
