@@ -40,7 +40,7 @@ type Job struct {
 	Optimize, Freestanding, Sanitize bool
 
 	Includes, Defines []string // for C; a define is NAME=VALUE
-	Shims             []string // C source
+	Shims             []string // the text of C files
 	Files             []string // .c, .o and .a
 	Libraries         []string
 	LibraryDirs       []string
@@ -130,10 +130,7 @@ type unit struct {
 // compileAll compiles everything at once, and returns the objects and archives in the order in which to link them.
 func (b *builder) compileAll() ([]string, error) {
 	var units []*unit
-	var own []string
-	if len(b.Shims) > 0 {
-		own = append(own, strings.Join(b.Shims, "\n")) // in one file, they share their headers' static variables
-	}
+	own := slices.Clone(b.Shims)
 	if b.Freestanding && (b.Kind == Executable || b.Kind == Shared) {
 		own = append(own, freestandingSupport)
 	}
