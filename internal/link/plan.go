@@ -98,6 +98,9 @@ func (l *linker) planTest(p *plan, answers []opt.Answer) {
 		p.method = inRange
 	case p.span < 64:
 		p.method = inWord
+		if p.first+p.span < 64 {
+			p.first, p.span = 0, 63 // all such tests of one number then share everything but their mask
+		}
 		for _, a := range answers {
 			p.mask |= 1 << (a.Number - p.first)
 		}

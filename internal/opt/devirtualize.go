@@ -6,40 +6,59 @@ import (
 	"github.com/viper/viper/internal/ir"
 )
 
-// maxArms is the most direct calls that one dispatch becomes. With more, the compares mispredict
-// more often than a call through a table does.
-const maxArms = 4
+const (
+	// maxCompares is the most runs that a chain of compares tells apart. A longer chain costs a call site
+	// that sees only one class more than a table does.
+	maxCompares = 8
+	// maxCases is the most types that a switch over inlined methods tells apart.
+	maxCases = 32
+	// tinyBody is the most instructions in a method that is sure to be inlined.
+	tinyBody = 40
+)
 
 // resultSize is enough for a value of any class.
 const resultSize = 8
 
-// arm is a target, and the highest number of the run of types that answer with it.
-// A dispatch always has an answer, so the numbers that have none belong to any run.
-type arm struct {
-	last   uint32
-	target ir.Value
+// run is a stretch of answers with one target. A dispatch always has an answer, so the numbers that have none
+// belong to any run.
+type run struct {
+	answers []Answer
+	target  *ir.Func
 }
 
-// armsOf returns the runs of a query, or nil if there are too many.
-func (o *Optimizer) armsOf(q *ir.Query) []arm {
-	arms, ok := o.arms[q]
+// runsOf returns the runs of a query, or nil if it is best left to a table.
+func (o *Optimizer) runsOf(q *ir.Query) []run {
+	runs, ok := o.runs[q]
 	if ok {
-		return arms
+		return runs
 	}
-	for _, a := range o.answers(q) {
-		if len(arms) == 0 || arms[len(arms)-1].target != a.Value {
-			arms = append(arms, arm{target: a.Value})
+	answers := o.answers(q)
+	for _, a := range answers {
+		if len(runs) == 0 || runs[len(runs)-1].target != a.Value {
+			runs = append(runs, run{target: a.Value.(*ir.Func)})
 		}
-		arms[len(arms)-1].last = a.Number
+		last := &runs[len(runs)-1]
+		last.answers = append(last.answers, a)
 	}
-	if len(arms) > maxArms {
-		arms = nil
+	if len(runs) > maxCompares && (len(answers) > maxCases || slices.ContainsFunc(runs, func(r run) bool { return !isTiny(r.target) })) {
+		runs = nil
 	}
-	o.arms[q] = arms
-	return arms
+	o.runs[q] = runs
+	return runs
 }
 
-// devirtualize turns each dispatch with few targets into compares over direct calls, which can be inlined.
+// isTiny reports whether calling f costs about as much as all that it does.
+func isTiny(f *ir.Func) bool {
+	size := 0
+	eachInstr(f, func(in *ir.Instr) {
+		if size++; in.Op == ir.OpCall || in.Op == ir.OpDispatch {
+			size += tinyBody
+		}
+	})
+	return size > 0 && size <= tinyBody && !f.NoInline
+}
+
+// devirtualize turns each dispatch with few targets, or only tiny ones, into branches to direct calls, which can be inlined.
 func (o *Optimizer) devirtualize(f *ir.Func) {
 	blocks := f.Blocks
 	f.Blocks = make([]*ir.Block, 0, len(blocks))
@@ -51,12 +70,12 @@ func (o *Optimizer) devirtualize(f *ir.Func) {
 				continue
 			}
 			_, known := in.Args[0].(ir.TypeID)
-			arms := o.armsOf(in.Aux.(*ir.Query))
-			if known || len(arms) < 2 {
+			runs := o.runsOf(in.Aux.(*ir.Query))
+			if known || len(runs) < 2 {
 				continue // package link makes it one direct call, or a table
 			}
 			b.Instrs = slices.Clone(instrs[done:i])
-			b, done = expand(f, b, in, arms), i
+			b, done = expand(f, b, in, runs), i
 			if in.Of == ir.Void {
 				done++
 			}
@@ -65,42 +84,81 @@ func (o *Optimizer) devirtualize(f *ir.Func) {
 	}
 }
 
+// expansion is a dispatch on its way to being direct calls.
+type expansion struct {
+	f        *ir.Func
+	dispatch *ir.Instr
+	result   *ir.Slot
+	calls    map[*ir.Func]*ir.Block
+	join     *ir.Block
+}
+
 // expand ends block b with the calls, and returns the empty block where they meet. A dispatch that
 // has a result becomes the load of it, so that its uses need no change.
-//
-// The compares are a chain, not a tree: on types in random order, a chain mispredicts no more often
-// than an indirect call.
-func expand(f *ir.Func, b *ir.Block, in *ir.Instr, arms []arm) *ir.Block {
-	emit := func(to *ir.Block, op ir.Op, of ir.Class, args ...ir.Value) *ir.Instr {
-		made := f.NewInstr(op, of, in.Pos, args...)
-		to.Instrs = append(to.Instrs, made)
-		return made
-	}
-	var result *ir.Slot
+func expand(f *ir.Func, b *ir.Block, in *ir.Instr, runs []run) *ir.Block {
+	e := &expansion{f: f, dispatch: in, calls: map[*ir.Func]*ir.Block{}, join: &ir.Block{}}
 	if in.Of != ir.Void {
-		result = f.NewSlot(resultSize, resultSize)
+		e.result = f.NewSlot(resultSize, resultSize)
 	}
-	join := &ir.Block{}
-	for i, a := range arms {
-		body := b
-		if i < len(arms)-1 {
-			taken, next := f.NewBlock(), f.NewBlock()
-			here := emit(b, ir.OpULe, ir.Bool, in.Args[0], ir.Const{Of: ir.I32, Bits: uint64(a.last)})
-			emit(b, ir.OpBranch, ir.Void, here).Targets = []*ir.Block{taken, next}
-			body, b = taken, next
+	if len(runs) <= maxCompares {
+		e.chain(b, runs)
+	} else {
+		e.choice(b, runs)
+	}
+	if e.result != nil {
+		*in = ir.Instr{Op: ir.OpLoad, Of: in.Of, Align: resultSize, ID: in.ID, Pos: in.Pos, Args: []ir.Value{e.result}}
+	}
+	place(f, e.join)
+	return e.join
+}
+
+// chain tries the runs in turn. Unlike a tree, on types in random order it mispredicts no more often than an indirect call.
+func (e *expansion) chain(b *ir.Block, runs []run) {
+	for _, r := range runs[:len(runs)-1] {
+		last := r.answers[len(r.answers)-1].Number
+		here := e.emit(b, ir.OpULe, ir.Bool, e.dispatch.Args[0], ir.Const{Of: ir.I32, Bits: uint64(last)})
+		branch := e.emit(b, ir.OpBranch, ir.Void, here)
+		branch.Targets = []*ir.Block{e.call(r.target), e.f.NewBlock()}
+		b = branch.Targets[1]
+	}
+	e.emit(b, ir.OpJump, ir.Void).Targets = []*ir.Block{e.call(runs[len(runs)-1].target)}
+}
+
+// choice is one indirect jump, which saves the call and the return that a table of methods needs.
+func (e *expansion) choice(b *ir.Block, runs []run) {
+	never := e.f.NewBlock()
+	e.emit(never, ir.OpUnreachable, ir.Void)
+	choice := e.emit(b, ir.OpSwitch, ir.Void, e.dispatch.Args[0])
+	choice.Targets = []*ir.Block{never}
+	var cases []uint64
+	for _, r := range runs {
+		for _, a := range r.answers {
+			cases, choice.Targets = append(cases, uint64(a.Number)), append(choice.Targets, e.call(r.target))
 		}
-		call := emit(body, ir.OpCall, in.Of, append([]ir.Value{a.target}, in.Args[1:]...)...)
-		call.Targets = slices.Clone(in.Targets)
-		if result != nil {
-			emit(body, ir.OpStore, ir.Void, result, call).Align = resultSize
-		}
-		emit(body, ir.OpJump, ir.Void).Targets = []*ir.Block{join}
 	}
-	if result != nil {
-		*in = ir.Instr{Op: ir.OpLoad, Of: in.Of, Align: resultSize, ID: in.ID, Pos: in.Pos, Args: []ir.Value{result}}
+	choice.Aux = cases
+}
+
+// call returns the block that calls a target.
+func (e *expansion) call(target *ir.Func) *ir.Block {
+	if b := e.calls[target]; b != nil {
+		return b
 	}
-	place(f, join)
-	return join
+	b := e.f.NewBlock()
+	e.calls[target] = b
+	call := e.emit(b, ir.OpCall, e.dispatch.Of, append([]ir.Value{target}, e.dispatch.Args[1:]...)...)
+	call.Targets = slices.Clone(e.dispatch.Targets)
+	if e.result != nil {
+		e.emit(b, ir.OpStore, ir.Void, e.result, call).Align = resultSize
+	}
+	e.emit(b, ir.OpJump, ir.Void).Targets = []*ir.Block{e.join}
+	return b
+}
+
+func (e *expansion) emit(b *ir.Block, op ir.Op, of ir.Class, args ...ir.Value) *ir.Instr {
+	made := e.f.NewInstr(op, of, e.dispatch.Pos, args...)
+	b.Instrs = append(b.Instrs, made)
+	return made
 }
 
 func place(f *ir.Func, b *ir.Block) {

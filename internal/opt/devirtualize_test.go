@@ -2,6 +2,7 @@ package opt_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/viper/viper/internal/ir"
@@ -20,23 +21,37 @@ func countCalls(f *ir.Func) (direct, indirect int) {
 	return direct, indirect
 }
 
+func upTo(n int) (list []int) {
+	for i := range n {
+		list = append(list, i+1)
+	}
+	return list
+}
+
 func TestFewTargetsBecomeDirectCalls(t *testing.T) {
 	for _, c := range []struct {
 		methods          []int // of each class
-		direct, indirect int   // for each of the two dispatches
+		large            bool
+		direct, indirect int // for each of the two dispatches
 	}{
-		{[]int{1, 1, 1}, 1, 0},
-		{[]int{1, 2}, 2, 0},
-		{[]int{1, 2, 3, 4}, 4, 0},
-		{[]int{1, 1, 1, 2, 2, 3, 3, 3, 1}, 4, 0},
-		{[]int{1, 2, 3, 4, 5}, 0, 1},
-		{[]int{1, 2, 1, 2, 1, 2}, 0, 1},
+		{[]int{1, 1, 1}, true, 1, 0},
+		{[]int{1, 2}, true, 2, 0},
+		{[]int{1, 1, 1, 2, 2, 3, 3, 3, 1}, true, 3, 0},
+		{upTo(8), true, 8, 0},
+		{upTo(9), true, 0, 1},
+		{slices.Repeat(upTo(2), 5), true, 0, 1},
+		{slices.Repeat(upTo(2), 5), false, 2, 0},
+		{upTo(32), false, 32, 0},
+		{upTo(33), false, 0, 1},
 	} {
 		classes, answers, methods := newClasses(len(c.methods)), map[types.Type]ir.Value{}, map[int]*ir.Func{}
 		var want []int
 		for i, n := range c.methods {
 			if methods[n] == nil {
 				b := irtest.New(fmt.Sprint("m", n), ir.I32, ir.I32)
+				if c.large {
+					b.Call(irtest.Returning(fmt.Sprint("helper", n), i32(0)))
+				}
 				b.Return(b.Do(ir.OpMul, ir.I32, b.Params[0], i32(n)))
 				methods[n] = b.Func
 			}

@@ -15,12 +15,12 @@ type Answer struct {
 // Optimizer runs the passes over the functions of one program.
 type Optimizer struct {
 	answers func(*ir.Query) []Answer
-	arms    map[*ir.Query][]arm
+	runs    map[*ir.Query][]run
 }
 
 // New makes an Optimizer. The function gives all the answers to a query, ordered by number.
 func New(answers func(*ir.Query) []Answer) *Optimizer {
-	return &Optimizer{answers: answers, arms: map[*ir.Query][]arm{}}
+	return &Optimizer{answers: answers, runs: map[*ir.Query][]run{}}
 }
 
 // Run optimizes a function whose blocks are all reachable. It may leave some that are not.

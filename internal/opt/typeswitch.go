@@ -5,8 +5,8 @@ import "github.com/viper/viper/internal/ir"
 const (
 	// minTests is the shortest chain that is worth a switch.
 	minTests = 3
-	// maxCases is the most types that may pass a test of the chain. A wider one is cheaper as a range or a bit.
-	maxCases = 16
+	// maxPassing is the most types that may pass a test of the chain. A wider one is cheaper as a range or a bit.
+	maxPassing = 16
 )
 
 // makeSwitches turns each chain of tests of one number, in which a failed test leads straight to the
@@ -59,7 +59,7 @@ func (o *Optimizer) finalTest(b *ir.Block, uses []int) (test, branch *ir.Instr) 
 	}
 	test, branch = b.Instrs[n-2], b.Instrs[n-1]
 	if test.Op != ir.OpTest || branch.Op != ir.OpBranch || branch.Args[0] != test || uses[test.ID] != 1 ||
-		len(o.answers(test.Aux.(*ir.Query))) > maxCases {
+		len(o.answers(test.Aux.(*ir.Query))) > maxPassing {
 		return nil, nil
 	}
 	return test, branch
