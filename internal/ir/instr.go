@@ -13,11 +13,22 @@ type Instr struct {
 	Align    uint8 // the alignment that a memory operation may assume, in bytes
 	ID       int32 // unique in its function
 	Pos      source.Pos
+	Zone     Zone // of a load or a store
 	Args     []Value
 	Type     types.Type // of a load, store or copy that the source asked for; nil for bookkeeping
 	Targets  []*Block   // successors; on a call in open IR, where an exception goes
 	Aux      any        // as each Op says
 }
+
+// Zone is a part of memory. An access to one never overlaps an access to the other.
+type Zone uint8
+
+// The zones.
+const (
+	Anywhere     Zone = iota // may overlap both
+	ListFields               // a list's pointer, length and capacity
+	ListElements             // the storage of a list whose elements hold no lists
+)
 
 // Op is an operation.
 type Op uint8
@@ -62,7 +73,7 @@ const (
 	OpFloatCast
 	OpBitcast // between an integer and a float or Ptr of the same size
 
-	// Memory. Any pointer may alias any other.
+	// Memory. Any pointer may alias any other, except as Zone says.
 	OpLoad   // address
 	OpStore  // address, value
 	OpOffset // address, signed count of bytes of the pointer's size; wraps

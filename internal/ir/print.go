@@ -40,6 +40,8 @@ func (op Op) String() string {
 	return "op" + strconv.Itoa(int(op))
 }
 
+func (z Zone) String() string { return [...]string{"anywhere", "list fields", "list elements"}[z] }
+
 // Print writes a program's globals and functions for people to read.
 func Print(w io.Writer, p *Program) error {
 	out := bufio.NewWriter(w)
@@ -132,6 +134,7 @@ func (i *Instr) String() string {
 	if i.Align > 0 {
 		fmt.Fprintf(&s, " align %d", i.Align)
 	}
+	s.WriteString(when(i.Zone != Anywhere, " in "+i.Zone.String()))
 	switch aux := i.Aux.(type) {
 	case Likely:
 		s.WriteString(" likely")

@@ -4,7 +4,10 @@
 // The passes run on open IR, once package link has numbered the types.
 package opt
 
-import "github.com/viper/viper/internal/ir"
+import (
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/types"
+)
 
 // Answer is what the type with a number answers to a query.
 type Answer struct {
@@ -16,16 +19,19 @@ type Answer struct {
 type Optimizer struct {
 	answers func(*ir.Query) []Answer
 	runs    map[*ir.Query][]run
+	holders map[*types.Record]bool // of lists
+	givers  map[*ir.Func]bool      // of elements
 }
 
 // New makes an Optimizer. The function gives all the answers to a query, ordered by number.
 func New(answers func(*ir.Query) []Answer) *Optimizer {
-	return &Optimizer{answers: answers, runs: map[*ir.Query][]run{}}
+	return &Optimizer{answers: answers, runs: map[*ir.Query][]run{}, holders: map[*types.Record]bool{}, givers: map[*ir.Func]bool{}}
 }
 
 // Run optimizes a function whose blocks are all reachable. It may leave some that are not.
 func (o *Optimizer) Run(f *ir.Func) {
 	removeNullChecks(f)
+	o.markZones(f)
 	o.makeSwitches(f)
 	o.devirtualize(f)
 }

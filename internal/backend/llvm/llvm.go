@@ -1,7 +1,7 @@
 // Package llvm prints closed IR as LLVM assembly for clang 15 or newer.
 //
-// It claims only what the IR promises: no arithmetic is nsw, no address is inbounds, and nothing tells types apart
-// in memory. Outside calls to C every value is a scalar, which keeps debug builds on LLVM's fast instruction selector.
+// It claims only what the IR promises: no arithmetic is nsw, no address is inbounds, and only zones tell accesses
+// apart. Outside calls to C every value is a scalar, which keeps debug builds on LLVM's fast instruction selector.
 package llvm
 
 import (

@@ -22,12 +22,12 @@ func (w *function) memory(i *ir.Instr) {
 		if i.Of == ir.Bool {
 			name = w.fresh()
 		}
-		w.assign(name, "load ", volatile, memoryType(i.Of), ", ptr ", address, ", align ", itoa(align), invariant)
+		w.assign(name, "load ", volatile, memoryType(i.Of), ", ptr ", address, ", align ", itoa(align), invariant, w.zone(i))
 		if i.Of == ir.Bool {
 			w.assign(w.value(i), "icmp ne i8 ", name, ", 0")
 		}
 	case ir.OpStore:
-		w.line("store ", volatile, w.stored(i.Args[1]), ", ptr ", address, ", align ", itoa(align))
+		w.line("store ", volatile, w.stored(i.Args[1]), ", ptr ", address, ", align ", itoa(align), w.zone(i))
 	case ir.OpOffset:
 		w.assign(w.value(i), "getelementptr i8, ptr ", address, ", ", w.typed(i.Args[1]))
 	case ir.OpCopy:
@@ -43,6 +43,15 @@ func (w *function) memory(i *ir.Instr) {
 	case ir.OpZero:
 		w.zero(address, int64(i.Args[1].(ir.Const).Bits), align)
 	}
+}
+
+// zone names an access's zone as a type of its own, which is how LLVM learns that two accesses cannot overlap.
+func (w *function) zone(i *ir.Instr) string {
+	if i.Zone == ir.Anywhere {
+		return ""
+	}
+	kind := w.meta.share(`!{!"` + i.Zone.String() + `", ` + w.meta.share(`!{!"zones"}`) + "}")
+	return ", !tbaa " + w.meta.share(list([]string{kind, kind, "i64 0"}))
 }
 
 // stored returns a value, with its type, as memory holds it.
