@@ -2,6 +2,7 @@
 package frontend
 
 import (
+	"github.com/viper/viper/internal/check"
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/source"
@@ -34,6 +35,9 @@ type Options struct {
 	ComptimeSteps, ComptimeMemory           int64  // 0 for the default
 	CacheDir                                string // for translated C headers; empty for no cache
 	KeepOpen                                bool   // leave Result.Program open, for the interpreter
+
+	// Observer, if not nil, is told what each name in the user's files means.
+	Observer check.Observer
 }
 
 // Result is the outcome of a compilation.
@@ -55,8 +59,4 @@ type Result struct {
 }
 
 // Export is a function that C can call.
-type Export struct {
-	Name, Doc string
-	Params    []string
-	Signature *types.Callable
-}
+type Export = check.Export

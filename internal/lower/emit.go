@@ -56,7 +56,9 @@ func (b *builder) emit(op ir.Op, of ir.Class, args ...ir.Value) *ir.Instr {
 
 func (b *builder) op(op ir.Op, x, y ir.Value) ir.Value   { return b.emit(op, x.Class(), x, y) }
 func (b *builder) test(op ir.Op, x, y ir.Value) ir.Value { return b.emit(op, ir.Bool, x, y) }
-func (b *builder) pick(cond, x, y ir.Value) ir.Value     { return b.emit(ir.OpSelect, x.Class(), cond, x, y) }
+func (b *builder) pick(cond, x, y ir.Value) ir.Value {
+	return b.emit(ir.OpSelect, x.Class(), cond, x, y)
+}
 
 func (b *builder) jump(to *ir.Block) {
 	if b.block != nil {

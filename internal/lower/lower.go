@@ -25,7 +25,7 @@ type Lowerer struct {
 
 	funcs     map[*typed.Func]*ir.Func
 	globals   map[*typed.Global]*ir.Global
-	statics   map[*typed.Static]*ir.Global
+	statics   map[typed.Expr]*ir.Global
 	texts     map[string]*ir.Global
 	queries   map[*typed.Query]*ir.Query
 	glue      map[glueKey]*ir.Func
@@ -35,6 +35,7 @@ type Lowerer struct {
 
 	sites       []*site // the objects that last until the program ends
 	globalSites map[*typed.Global]*site
+	finished    int // how many of them Finish has seen
 }
 
 // New returns a lowerer. With unchecked, it leaves out the checks of indexes and of None.
@@ -42,7 +43,7 @@ func New(checker typed.Checker, t *target.Target, unchecked bool) *Lowerer {
 	l := &Lowerer{
 		checker: checker, target: t, unchecked: unchecked, word: intClass(t.PointerSize),
 		funcs: map[*typed.Func]*ir.Func{}, globals: map[*typed.Global]*ir.Global{},
-		statics: map[*typed.Static]*ir.Global{}, texts: map[string]*ir.Global{},
+		statics: map[typed.Expr]*ir.Global{}, texts: map[string]*ir.Global{},
 		queries: map[*typed.Query]*ir.Query{}, glue: map[glueKey]*ir.Func{},
 		droppers: map[*types.Record]*ir.Query{}, summaries: map[*typed.Func]*escapes{},
 		names: map[string]int{}, globalSites: map[*typed.Global]*site{},
@@ -88,6 +89,16 @@ func (l *Lowerer) Func(f *typed.Func) *ir.Func {
 		}
 	}
 	return out
+}
+
+// Source returns the function whose IR is out, or nil.
+func (l *Lowerer) Source(out *ir.Func) *typed.Func {
+	for f, candidate := range l.funcs {
+		if candidate == out {
+			return f
+		}
+	}
+	return nil
 }
 
 func paramOf(p *typed.Local) *ir.Param {

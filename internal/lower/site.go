@@ -283,13 +283,36 @@ func (b *builder) disown(local *typed.Local) ir.Value {
 	return b.get(ir.Bool, owned)
 }
 
-// Finisher returns a function that destroys the objects that last until the program ends.
-// It must be defined after every other function.
-func (l *Lowerer) Finisher(out *ir.Func) {
-	out.Blocks, out.Build = nil, nil
+// disownStatic gives up an object that would last until the program ends.
+func (b *builder) disownStatic(e *typed.DisownStatic) ir.Value {
+	addr, owned := b.value(e.X), b.cell(ir.Bool)
+	b.put(owned, no)
+	for _, s := range b.Lowerer.sites {
+		if s.live != nil && s.typ == e.X.Type().(types.Pointer).Elem {
+			b.when(b.holds(s, addr), func() {
+				b.put(owned, yes)
+				b.put(s.live, null)
+			})
+		}
+	}
+	return b.get(ir.Bool, owned)
+}
+
+// Finish writes the function that destroys the objects that last until the program ends, later modules first.
+// Rank gives the place of a position's module in the order of initialisation. Defining functions may add
+// objects, so Finish reports whether it has written anything new, and must then be called again afterwards.
+func (l *Lowerer) Finish(out *ir.Func, rank func(source.Pos) int) bool {
+	if len(l.sites) == l.finished && out.Build == nil {
+		return false
+	}
+	l.finished, out.Blocks, out.Build = len(l.sites), nil, nil
 	b := l.newBuilder(out)
+	slices.SortStableFunc(l.sites, func(x, y *site) int {
+		return cmp.Or(cmp.Compare(rank(x.pos), rank(y.pos)), cmp.Compare(x.pos, y.pos))
+	})
 	for _, s := range slices.Backward(l.sites) {
 		b.endSite(s)
 	}
 	b.emit(ir.OpReturn, ir.Void)
+	return true
 }

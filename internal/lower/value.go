@@ -70,6 +70,8 @@ func (b *builder) value(e typed.Expr) ir.Value {
 		return b.allocate(e)
 	case *typed.Disown:
 		return b.disown(e.Local)
+	case *typed.DisownStatic:
+		return b.disownStatic(e)
 	case *typed.Asm:
 		return b.asm(e)
 	case *typed.Host:

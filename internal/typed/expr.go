@@ -17,6 +17,7 @@ import (
 type Expr interface {
 	Type() types.Type
 	Range() source.Span
+	MoveTo(source.Span)
 }
 
 // Node is embedded in every expression.
@@ -27,6 +28,9 @@ type Node struct {
 
 // Type returns the expression's type.
 func (n *Node) Type() types.Type { return n.T }
+
+// MoveTo sets the source that the expression stands for.
+func (n *Node) MoveTo(span source.Span) { n.Span = span }
 
 // Places: expressions that name storage.
 type (
@@ -51,6 +55,7 @@ type (
 		Node
 		X       Expr
 		Trusted bool // X is never None
+		Fresh   bool // X leads to a temporary that was evaluated ahead
 		Name    bool // X is a name that refers to an object, so the source has no star
 	}
 	// Field is a field of X.
@@ -88,11 +93,13 @@ type (
 		Node
 		Func *Func
 	}
-	// Unary is -, ~, "not" or "sqrt"; or "len", which only marks X as a length.
+	// Unary is -, ~, "not" or "sqrt". Two more only tell how X may be narrowed: "len" marks a length,
+	// and "+" a result whose widest operand had Width bits.
 	Unary struct {
 		Node
-		Op string
-		X  Expr
+		Op    string
+		X     Expr
+		Width int
 	}
 	// Binary is arithmetic on operands of the result's type, but for a shift's count.
 	// A pointer plus an ssize_t moves by whole elements.
@@ -156,6 +163,11 @@ type (
 	Disown struct {
 		Node
 		Local *Local
+	}
+	// DisownStatic is whether X points to an object that would last until the program ends, and then does not.
+	DisownStatic struct {
+		Node
+		X Expr
 	}
 	// Asm is inline assembly.
 	Asm struct {

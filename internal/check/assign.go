@@ -1,0 +1,439 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+func (c *context) assignStmt(out *steps, s *syntax.Assign) {
+	if s.Prefixes != nil && !c.fn.Module {
+		c.errorf("declaration", s.Prefixes[0].Span, "only a global can be %s", s.Prefixes[0].ID)
+	}
+	if _, unpacks := sequenceItems(s.Targets[0]); len(s.Targets) == 1 && !unpacks {
+		c.assign(out, s.Targets[0], s.Value, s)
+		return
+	}
+	var body steps
+	if len(s.Targets) == 1 {
+		c.assignParallel(&body, s.Targets[0], s.Value)
+	} else if _, isEmpty := c.peek(s.Value).(*emptyRef); isEmpty {
+		c.assign(&body, s.Targets[0], s.Value, nil)
+		for _, target := range s.Targets[1:] {
+			c.assign(&body, target, s.Targets[0], nil)
+		}
+	} else {
+		value := c.snapshot(&body, c.value(s.Value, nil))
+		for _, target := range s.Targets {
+			c.assign(&body, target, ready(value), nil)
+		}
+	}
+	out.add(&typed.Block{Span: s.Span, Body: body})
+}
+
+// peek checks an expression for what it is, without any effect on the function.
+func (c *context) peek(x syntax.Expr) (e typed.Expr) {
+	saved, use := c.flow, c.runtimeUse
+	c.quietly(func() { e = c.expr(x, nil) })
+	c.flow, c.runtimeUse = saved, use
+	return e
+}
+
+// assignParallel reads the whole right side of a, b = x, y before it stores.
+func (c *context) assignParallel(out *steps, target, x syntax.Expr) {
+	targets, _ := sequenceItems(target)
+	tuple, ok := unparen(x).(*syntax.Tuple)
+	if !ok || len(tuple.Items) != len(targets) {
+		c.unpack(out, target, c.value(x, nil), false)
+		return
+	}
+	values := make([]typed.Expr, len(targets))
+	for i, item := range tuple.Items {
+		if e := c.expr(item, c.wantedBy(targets[i])); isHole(e.Type()) {
+			values[i] = e
+		} else {
+			values[i] = c.setAside(out, targets, i, c.asValue(e, nil))
+		}
+		c.noteAliases(item, values[i])
+	}
+	for i, target := range targets {
+		c.assign(out, target, ready(values[i]), nil)
+	}
+}
+
+func (c *context) wantedBy(target syntax.Expr) types.Type {
+	if name, ok := target.(*syntax.Name); ok {
+		if v := c.assignable(name); v != nil && v.typ != nil && !isHole(v.typ) {
+			return v.typ
+		}
+	}
+	return nil
+}
+
+// setAside evaluates the value for one of several targets. A name will refer to its object; any other target
+// gets a value of its own. Places that only trade their values are moved, not copied.
+func (c *context) setAside(out *steps, targets []syntax.Expr, i int, e typed.Expr) typed.Expr {
+	t := e.Type()
+	_, toName := unparen(targets[i]).(*syntax.Name)
+	if !types.IsAggregate(t) {
+		held := c.hold(out, e)
+		if width, narrow := c.naturalWidth(e); narrow && held != e && types.IsInteger(t) && width < t.(types.Basic).Bits() {
+			return &typed.Unary{Node: at(t, e.Range()), Op: "+", X: held, Width: width}
+		}
+		return held
+	}
+	if v := c.wantedBy(targets[i]); toName && types.IsClass(t) && (v == nil || c.assignable(unparen(targets[i]).(*syntax.Name)).body == c.body) {
+		return c.holdObject(out, e)
+	}
+	if !c.Lifecycle(t).Drops {
+		return c.keep(out, c.owned(e))
+	}
+	local := c.hidden(pointerTo(t), e.Range())
+	local.Ref = true
+	out.add(&typed.Keep{Span: e.Range(), Local: local, X: addr(&typed.Copy{Node: at(t, e.Range()), X: c.owned(e)})})
+	return &typed.Move{Node: at(t, e.Range()), Local: local}
+}
+
+// holdObject is hold for an object that a name will be bound to.
+func (c *context) holdObject(out *steps, e typed.Expr) typed.Expr {
+	held := c.hold(out, e)
+	if d, ok := held.(*typed.Deref); ok && typed.IsTemporary(e) {
+		d.Fresh = true
+	}
+	return held
+}
+
+// unpack assigns the parts of a value to a tuple of targets.
+func (c *context) unpack(out *steps, target syntax.Expr, e typed.Expr, looping bool) {
+	targets, _ := sequenceItems(target)
+	parts := c.partsOf(out, e, targets)
+	if parts != nil && len(parts) != len(targets) {
+		c.errorf("type", target.Range(), "cannot unpack %s into %s", plural(len(parts), "value"), plural(len(targets), "target"))
+		parts = nil
+	}
+	for i, x := range targets {
+		if star, ok := x.(*syntax.Unary); ok && star.Op == "*" && c.peekIsUnknown(star.X) {
+			c.errorf("type", x.Range(), "a starred target is not supported: take a slice instead")
+			x, parts = star.X, nil
+		}
+		if parts == nil {
+			c.bindTarget(out, x, c.bad(x.Range()), looping)
+		} else {
+			c.bindTarget(out, x, parts[i], looping)
+		}
+	}
+}
+
+func (c *context) peekIsUnknown(x syntax.Expr) bool { return !types.IsAddress(c.peek(x).Type()) }
+
+// several is the values that a loop yields together, which become a tuple only if one name takes them all.
+type several struct {
+	typed.Node
+	parts []typed.Expr
+}
+
+func (c *context) partsOf(out *steps, e typed.Expr, targets []syntax.Expr) []typed.Expr {
+	if group, ok := e.(*several); ok {
+		return group.parts
+	}
+	e, span := c.object(e), e.Range()
+	parts := []typed.Expr{}
+	if r := recordOf(e.Type(), types.Tuple); r != nil {
+		// The parts of a temporary are moved out, so that each name owns its object.
+		apart := typed.IsTemporary(e) && c.Lifecycle(r).Drops && len(targets) == len(r.Fields) &&
+			!slices.ContainsFunc(targets, func(x syntax.Expr) bool { _, ok := x.(*syntax.Name); return !ok })
+		if apart {
+			e = trusted(c.keep(out, addr(&typed.Forget{Node: at(r, span), X: e})))
+		} else {
+			e = c.snapshot(out, e)
+		}
+		for _, f := range r.Fields {
+			if parts = append(parts, part(e, f)); apart {
+				parts[len(parts)-1] = &typed.Take{Node: at(f.Type, span), X: part(e, f)}
+			}
+		}
+		return parts
+	}
+	array, isArray := e.Type().(types.Array)
+	_, isSlice := e.Type().(types.Slice)
+	if !isArray && !isSlice && c.libraryKind(e.Type()) != "list" {
+		if !isBad(e) {
+			c.errorf("type", span, "cannot unpack a value of type %s", e.Type())
+		}
+		return nil
+	}
+	e = c.hold(out, e)
+	count := int64(len(targets))
+	if isArray {
+		count = min(array.Len, count+1)
+	} else {
+		wrong := c.compared("!=", c.length(e), flexible(types.Int32, count, span), span)
+		out.add(when(wrong, c.raising("ValueError", fmt.Sprintf("wrong number of values to unpack (expected %d)", count), span)))
+	}
+	for i := range count {
+		parts = append(parts, c.element(e, flexible(types.Int32, i, span), span))
+	}
+	return parts
+}
+
+// bindTarget assigns a value that is ready. When looping, as in a for or a pattern, a name of another type starts anew.
+func (c *context) bindTarget(out *steps, target syntax.Expr, e typed.Expr, looping bool) {
+	if _, ok := sequenceItems(target); ok {
+		c.unpack(out, target, e, looping)
+		return
+	}
+	if group, ok := e.(*several); ok {
+		e = c.tupleOf(group.parts, nil, group.Span)
+	}
+	name, ok := unparen(target).(*syntax.Name)
+	if !ok || !looping && name.ID != "_" {
+		c.assign(out, target, ready(e), nil)
+		return
+	}
+	e = c.storable(e)
+	v := c.assignable(name)
+	isCopy := looping && recordOf(e.Type()) != nil && !types.IsClass(e.Type())
+	if v != nil && v.typ == nil && v.body == c.body {
+		v.hints, v.key, v.loopCopy = &c.fn.hints, name, isCopy
+		c.giveType(v, spec{typ: c.initialType(v, e)})
+	} else if v == nil || v.body == c.body && (!types.Identical(v.typ, e.Type()) && (!c.isString(v.typ) || e.Type() != types.Str) || v.loopCopy != isCopy || v.param) {
+		v = c.newVariable(name)
+		v.hints, v.key, v.loopCopy = &c.fn.hints, name, isCopy
+		c.giveType(v, spec{typ: c.initialType(v, e)})
+	}
+	v.length = v.length || c.isLength(e)
+	c.store(out, v, name, e, nil)
+}
+
+// assignable returns the variable that an assignment to a name would change, or nil if it makes a new one.
+func (c *context) assignable(name *syntax.Name) *variable {
+	for s := c.scope; s != nil; s = s.parent {
+		if e := s.names[name.ID]; e != nil {
+			if v, ok := e.(*variable); ok && (v.body == c.body || c.declared[name.ID]) && (!c.home.isolated || s == c.home) {
+				return v
+			}
+			return nil
+		}
+	}
+	return nil
+}
+
+// assign checks target = x. Whole is the statement, if that does nothing else.
+func (c *context) assign(out *steps, target, x syntax.Expr, whole syntax.Stmt) {
+	switch target := unparen(target).(type) {
+	case *syntax.Tuple, *syntax.List:
+		c.unpack(out, target, c.value(x, nil), false)
+	case *syntax.Name:
+		c.assignName(out, target, x, whole)
+	case *syntax.Index:
+		c.assignElement(out, target, x)
+	default:
+		c.collectField(target, nil, func() typed.Expr { return c.expr(x, nil) })
+		c.assignMember(out, target, x)
+	}
+}
+
+func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole syntax.Stmt) {
+	if _, isThis := c.lookup(name.ID).(thisMember); isThis && c.scope.module.isParameter(name.ID) {
+		c.errorf("type", name.Span, "%s is a parameter of the module, and an instance never changes", name.ID)
+	}
+	v := c.assignable(name)
+	if v != nil && v.top != nil && v.body != c.body {
+		c.typeGlobal(v)
+	}
+	var want types.Type
+	if v != nil && v.typ != nil && !isHole(v.typ) {
+		want = v.typ
+	} else if v == nil || v.typ == nil {
+		want = c.fn.hints.types[name]
+	}
+	e := c.expr(x, want)
+	if _, isType := e.(*typeRef); isType && v == nil && c.fn.decl != nil && !c.inComptime() {
+		c.home.bind(name.ID, e)
+		return
+	}
+	if v == nil {
+		v = c.newVariable(name)
+	}
+	if v.typ == nil || v.top != nil && v.top.first == whole && v.hints == nil {
+		v.hints, v.key, v.length = &c.fn.hints, name, c.isLength(e)
+		t := c.initialType(v, e)
+		if v.top != nil {
+			v.top.direct = v.top.bindings == 1 && v.top.first != nil && (isMade(e) || e.Type() != t)
+		}
+		c.giveType(v, spec{typ: t})
+	} else if c.learn(v, e); typed.QualifiersOf(v.place(name.Span)).Const && !types.IsClass(v.typ) {
+		c.errorf("type", name.Span, "%s is const, so it cannot be assigned", name.ID)
+	}
+	c.noteAliases(x, e)
+	c.store(out, v, name, e, whole)
+}
+
+// noteAliases marks the strings that a value which is about to be kept may refer to.
+func (c *context) noteAliases(x syntax.Expr, e typed.Expr) {
+	if t := e.Type(); !isMade(e) && (types.IsClass(t) || types.IsAddress(t) || isInterface(t)) {
+		syntax.Inspect(x, func(n syntax.Node) bool {
+			if name, ok := n.(*syntax.Name); ok {
+				if v, ok := c.lookup(name.ID).(*variable); ok && types.IsClass(v.typ) {
+					c.share(v, false)
+				}
+			}
+			return true
+		})
+	}
+}
+
+// store assigns a value to a variable whose type is known, or is a hole.
+func (c *context) store(out *steps, v *variable, name *syntax.Name, e typed.Expr, whole syntax.Stmt) {
+	if v.copiedAt = (source.Span{}); v.body == c.body {
+		defer c.flow.assign(v)
+	}
+	c.observeVariable(name, v)
+	if v.key == nil {
+		v.key = name
+	}
+	if isHole(v.typ) || v.typ == types.Invalid {
+		if _, isEmpty := e.(*emptyRef); !isEmpty {
+			c.asValue(e, nil)
+		}
+		c.broken = true
+		return
+	}
+	place, isRef := v.storage(name.Span)
+	switch {
+	case !isRef:
+		if _, ok := c.sizeOfVariable(v); !ok {
+			return
+		}
+		if e = c.owned(c.convert(e, v.typ)); !c.staticStart(v, whole, e) {
+			out.add(&typed.Assign{Span: name.Span, Target: place, Value: e})
+		}
+	case v.global != nil && !c.fn.Module:
+		out.add(&typed.Replace{Span: name.Span, Global: v.global, Value: c.owned(c.convert(e, v.typ))})
+	case v.local != nil && v.local.Self:
+		c.errorf("type", name.Span, "%s cannot be bound to another object", name.ID)
+	default:
+		c.rebind(out, v, place, e)
+	}
+}
+
+func (c *context) sizeOfVariable(v *variable) (int64, bool) {
+	if _, isArray := v.typ.(types.Array); !isArray || c.collecting != nil {
+		return 0, true
+	}
+	return c.sizeOf(v.typ, v.span)
+}
+
+// rebind makes a name refer to an object. A name for a value refers to a copy, unless a loop lends it the element.
+func (c *context) rebind(out *steps, v *variable, pointer, e typed.Expr) {
+	if e = c.objectFor(e, v.typ); !types.IsClass(v.typ) {
+		if e = c.convert(e, v.typ); v.param {
+			out.add(set(v.place(pointer.Range()), c.owned(e)))
+			return
+		} else if c.has(v) && !v.loopCopy && !typed.IsTemporary(e) {
+			e = &typed.Copy{Node: at(v.typ, e.Range()), X: c.owned(e)}
+		}
+	}
+	if v.body != c.body && e.Type() == v.typ && typed.IsTemporary(e) && c.isSole(v) {
+		out.add(set(v.place(pointer.Range()), e)) // the object must outlive this nested function
+		return
+	}
+	d, _ := e.(*typed.Deref)
+	if v.owns = v.owns || types.IsAggregate(e.Type()) && typed.IsTemporary(e) || d != nil && d.Fresh; !isMade(e) && e.Type() != types.Str {
+		c.share(v, true)
+	}
+	if from := c.variableOf(e); from != nil {
+		v.owns = v.owns || from.owns
+	}
+	out.add(&typed.Assign{Span: pointer.Range(), Target: pointer, Value: retype(c.reference(e, v.typ), pointer.Type())})
+}
+
+// variableSpec resolves the annotation of a variable. An array without a length takes that of its value.
+func (c *context) variableSpec(annotation, value syntax.Expr) spec {
+	s := c.spec(annotation)
+	if s.typ = c.sized(s.typ, annotation.Range()); s.bitField {
+		c.errorf("type", annotation.Range(), "only a field can be a bit-field")
+	}
+	if array, ok := s.typ.(types.Array); ok && array.Len == types.Flexible {
+		if items, isList := sequenceItems(value); isList {
+			array.Len = int64(len(items))
+			s.typ = array
+		} else if value != nil {
+			c.quietly(func() { s.typ = c.convert(c.expr(value, array), array).Type() })
+		}
+		if s.typ == types.Invalid || s.typ.(types.Array).Len == types.Flexible && !slices.Contains(s.words, "extern") && value != nil {
+			return c.invalid(annotation.Range(), "an array without a length needs a list of values, or text")
+		}
+	}
+	return s
+}
+
+func (c *context) annotatedStmt(out *steps, s *syntax.AnnAssign) {
+	name, ok := s.Target.(*syntax.Name)
+	if !ok {
+		c.annotatedField(out, s)
+		return
+	}
+	v := c.assignable(name)
+	if v != nil && v.top != nil && v.top.first == s {
+		if c.typeGlobal(v); v.top.alone {
+			c.settleGlobal(v)
+			c.flow.assign(v)
+			return
+		}
+	} else {
+		annotation := c.variableSpec(s.Type, s.Value)
+		if words := prefixesOf(s); words != nil || s.Decorators != nil {
+			c.errorf("declaration", s.Span, "only a global's first declaration can have a prefix or a decorator")
+		}
+		aligned := c.allowed(annotation.attrs, "a local", "aligned").aligned
+		if array, ok := annotation.typ.(types.Array); ok && array.Len == types.Flexible {
+			annotation = c.invalid(s.Type.Range(), "an array without a length needs a list of values")
+		}
+		var e typed.Expr
+		if s.Value != nil {
+			e = c.expr(s.Value, annotation.typ)
+		}
+		if v == nil || v.typ != nil && !types.Identical(v.typ, annotation.typ) && v.body == c.body {
+			v = c.newVariable(name)
+		}
+		if v.typ == nil {
+			if c.giveType(v, annotation); v.local != nil {
+				v.local.Aligned = aligned
+			}
+		}
+		c.initialise(out, v, s, e)
+		return
+	}
+	var e typed.Expr
+	if s.Value != nil {
+		e = c.expr(s.Value, v.typ)
+	}
+	c.initialise(out, v, s, e)
+}
+
+func (c *context) initialise(out *steps, v *variable, s *syntax.AnnAssign, e typed.Expr) {
+	if e == nil {
+		e = c.zeroValue(v.typ, s.Span)
+	} else if c.noteAliases(s.Value, e); v.typ == types.Str {
+		if from := c.variableOf(e); from != nil {
+			c.share(from, false)
+		}
+	}
+	c.store(out, v, s.Target.(*syntax.Name), e, s)
+}
+
+// annotatedField checks self.x: T = value.
+func (c *context) annotatedField(out *steps, s *syntax.AnnAssign) {
+	c.collectField(s.Target, s.Type, nil)
+	t := c.spec(s.Type).typ
+	if have := c.peek(s.Target); !isBad(have) && t != types.Invalid && !types.Identical(have.Type(), t) && !isHole(have.Type()) {
+		c.errorf("type", s.Type.Range(), "%s is a %s, not a %s", c.text(s.Target.Range()), have.Type(), t)
+	} else if s.Value != nil {
+		c.assign(out, s.Target, s.Value, nil)
+	}
+}

@@ -1,0 +1,189 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/viper/viper/internal/diag"
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// body is the state of one pass over a function. A pass may learn a variable's type too late for an
+// earlier line, as with xs = [] or s = "": it then leaves a hint, and the function is checked again.
+type body struct {
+	fn          *function
+	diagnostics *diag.List
+	broken      bool
+	home        *scope // where new variables go
+
+	flow
+	variables   []*variable
+	moves       []*variable
+	exits       []*exit
+	handling    []*variable // the exceptions of the handlers around this point
+	deferring   bool
+	declared    map[string]bool        // by global or nonlocal
+	globalsRead map[string]source.Span // which must not become locals later
+	nested      []*funcDecl
+	bindings    map[string]bool // every name that the function assigns; made when a nested function asks
+
+	collecting *named      // the class whose fields this pass is to find
+	guessing   *variable   // a dict without a type, whose first stored value is being looked at
+	sandbox    bool        // a constant expression, which sees the variables around it but not their values
+	runtimeUse source.Span // where a sandbox needs such a value
+
+	divisions map[typed.Expr]bool       // integer divisions, in case one is used as a float
+	widened   map[typed.Expr]typed.Expr // what each narrowed name is without its narrowing
+}
+
+// hints is what earlier passes have learned about variables, by the syntax that first binds them.
+type hints struct {
+	types   map[syntax.Node]types.Type
+	shared  map[syntax.Node]bool // another name may refer to its object
+	changed bool
+}
+
+func (k *Checker) enter(f *function, collecting *named) *context {
+	s := f.scope.child()
+	f.hints.changed, f.Shared = false, nil
+	return &context{k, &body{fn: f, diagnostics: &diag.List{}, home: s, collecting: collecting}, s}
+}
+
+func (k *Checker) checkBody(f *function, diagnostics *diag.List) {
+	if r := recordOf(f.self); r != nil {
+		k.fields(r)
+	}
+	k.nesting++
+	defer func(was bool) { k.nesting, f.checking = k.nesting-1, was }(f.checking)
+	f.checking = true
+	working := k.Working
+	k.Working = cmp.Or(map[bool]source.Pos{false: f.Span.Start}[f.Library], working)
+	for inferred := f.result == nil; ; {
+		if inferred {
+			f.result = nil
+		}
+		c := k.enter(f, nil)
+		var list []typed.Stmt
+		if k.nesting > maxNesting {
+			c.errorf("limit", f.Span, "more than %d functions and declarations need one another to be checked", maxNesting)
+		} else {
+			list = f.write(c)
+		}
+		if c.settleLate(); f.hints.changed {
+			continue
+		}
+		c.reportUnsettled()
+		f.result = cmp.Or(f.result, types.Type(types.Void))
+		f.Body, f.Result, f.Broken = append(list, block()), f.result, f.Broken || c.broken
+		diagnostics.Items = append(diagnostics.Items, c.diagnostics.Items...)
+		for _, d := range c.nested {
+			c.checkEagerly(d, nil)
+		}
+		k.Working = working
+		return
+	}
+}
+
+// rehearse checks a function only for what it shows about fields, globals and captured variables.
+func (k *Checker) rehearse(f *function, collecting *named) {
+	if f == nil || f.checking || f.write == nil || f.result == nil {
+		return
+	}
+	shared := f.Shared
+	f.checking = true
+	for again := true; again; again = f.hints.changed && collecting == nil {
+		f.write(k.enter(f, collecting))
+	}
+	if collecting != nil && f.hints.changed {
+		collecting.hints.changed = true
+	}
+	f.checking, f.Shared = false, shared
+}
+
+func (c *context) rehearseAll(list []*funcDecl, self types.Type) {
+	for _, d := range list {
+		if !d.isGeneric() && d.name() != "__init__" {
+			c.rehearse(c.instantiate(d, self, nil, nil, d.syntax.Name.Span), nil)
+		}
+	}
+}
+
+// settleLate lets other functions show the types of the variables that this one leaves open.
+func (c *context) settleLate() {
+	if c.fn.hints.changed || !slices.ContainsFunc(c.variables, c.isOpen) {
+		return
+	}
+	c.rehearseAll(c.nested, nil)
+	if m := c.scope.module; c.fn.Module {
+		c.rehearseAll(m.funcs, nil)
+		for _, d := range m.types {
+			if d.kind == "class" && d.syntax.TypeParams == nil && !c.fn.hints.changed {
+				n := c.link(c.instantiateType(d, nil, d.syntax.Span))
+				c.rehearseAll(n.order, n.typ)
+				if init := n.methods["__init__"]; init != nil && !init.isGeneric() {
+					c.rehearse(c.instantiate(init, n.typ, nil, nil, init.syntax.Span), nil)
+				}
+			}
+		}
+	}
+}
+
+// isOpen reports whether another function may show, or change, the type of a variable.
+func (c *context) isOpen(v *variable) bool {
+	return isHole(v.typ) || v.hints != nil && c.mayChange(v.typ) && (len(c.nested) > 0 || v.top != nil && (v.typ != types.Str || v.top.assignedInFunctions()))
+}
+
+func (c *context) reportUnsettled() {
+	quiet := c.diagnostics.HasErrors()
+	for _, v := range c.variables {
+		if isHole(v.typ) {
+			if !quiet {
+				c.unsettled(v.name, v.typ, v.span)
+			}
+			c.broken, quiet = true, true
+			c.giveType(v, spec{typ: types.Invalid})
+		}
+	}
+}
+
+func (c *context) functionBody() []typed.Stmt {
+	f, d := c.fn, c.fn.decl
+	for _, local := range f.Params {
+		if local.Shared = 0; local.Name != "" {
+			c.declareParam(local)
+		}
+	}
+	var s steps
+	if d.closure != nil {
+		c.unpackCaptures(&s, d.closure)
+	}
+	if d.abstract && isEmptyBody(d.syntax.Body) {
+		return []typed.Stmt{c.panicking("the abstract method "+f.Display+" was called", d.syntax.Name.Span)}
+	}
+	s.add(c.stmts(d.syntax.Body)...)
+	if !c.dead && f.result != nil && f.result != types.Void && f.result != types.Invalid {
+		c.errorf("flow", d.syntax.Name.Span, "%s can reach its end without returning %s", d.name(), f.result).Hint("end every path with return or raise")
+	} else if !c.dead && f.NoReturn {
+		s.add(&typed.Region{Loop: true, Body: endlessLoop()})
+	}
+	c.shareVariables()
+	return s
+}
+
+func endlessLoop() []typed.Stmt {
+	top := &typed.Label{}
+	return []typed.Stmt{top, jump(top)}
+}
+
+func (c *context) declareParam(local *typed.Local) {
+	v := &variable{name: local.Name, span: local.Span, typ: local.Type, local: local, owns: local.Owned, borrowed: !local.Owned, param: true}
+	if local.Ref {
+		v.typ = elemOf(local.Type)
+	}
+	c.register(v, c.home)
+	c.flow.assign(v)
+	c.observeVariable(nameAt(v.name, v.span), v)
+}

@@ -1,0 +1,297 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+func (c *context) call(x *syntax.Call, want types.Type) typed.Expr {
+	var fn typed.Expr
+	if attr, ok := x.Fun.(*syntax.Attr); ok && attr.Name.ID != "__name__" {
+		receiver := c.expr(attr.X, nil)
+		if v := c.inferredVariable(receiver); v != nil && v.typ != types.Str {
+			if guess := c.learnFromCall(receiver, v, attr.Name.ID, x.Args); guess != nil {
+				return guess
+			} else if v.typ != receiver.Type() {
+				receiver = c.expr(attr.X, nil)
+			}
+		}
+		fn = c.member(receiver, attr.Name, attr.Span)
+	} else {
+		fn = c.expr(x.Fun, nil)
+	}
+	if e := c.quantifier(fn, x); e != nil {
+		return e
+	}
+	var s steps
+	args := c.spread(&s, x.Args)
+	e := c.apply(fn, args, x.Span, want)
+	return s.then(e)
+}
+
+// learnFromCall refines the type of an inferred container from a call of its method. While a dict's first
+// stored value is being looked at, it returns the default of d.get(k, default).
+func (c *context) learnFromCall(container typed.Expr, v *variable, method string, args []syntax.Arg) typed.Expr {
+	arg := func(i int) typed.Expr { return c.peek(args[i].Value) }
+	switch n := len(args); {
+	case n == 1 && (method == "append" || method == "add"), n == 2 && method == "insert":
+		c.learnElements(container, arg(n-1))
+	case n == 2 && method == "get" && c.guessing == v && isHole(v.typ):
+		return arg(1)
+	case n == 2 && method == "setdefault", n == 2 && method == "get" && isHole(v.typ) && !isLiteral(arg(1)):
+		c.learnElements(container, arg(0), arg(1))
+	case n == 1 && (method == "extend" || method == "update"):
+		if source := arg(0); c.libraryKind(source.Type()) == "dict" {
+			c.learn(v, source)
+		} else if item := c.itemType(source.Type(), source.Range()); item != nil {
+			c.learnElements(container, c.standIn(item, source.Range()))
+		}
+	}
+	return nil
+}
+
+// spreading is *items, for a parameter *args: T.
+type spreading struct {
+	typed.Node
+	items typed.Expr
+}
+
+// spread replaces *tuple among some arguments with its items.
+func (c *context) spread(s *steps, args []syntax.Arg) []syntax.Arg {
+	var list []syntax.Arg
+	for _, arg := range args {
+		star, ok := arg.Value.(*syntax.Unary)
+		if !ok || star.Op != "*" || arg.Name != nil {
+			list = append(list, arg)
+			continue
+		}
+		t := c.peek(star.X).Type()
+		if _, isSlice := t.(types.Slice); isSlice || c.libraryKind(t) == "list" {
+			list = append(list, arguments(&spreading{at(marker("a starred sequence"), star.Span), c.value(star.X, nil)})...)
+		} else if recordOf(t, types.Tuple) != nil {
+			if !isStable(c.peek(star.X)) {
+				for i, earlier := range list {
+					list[i].Value = ready(c.snapshot(s, c.value(earlier.Value, nil)))
+				}
+			}
+			parts, _ := c.elementsOf(c.once(s, c.value(star.X, nil)))
+			list = append(list, arguments(parts...)...)
+		} else {
+			list = append(list, arg)
+		}
+	}
+	return list
+}
+
+// apply checks a call of anything that can be called.
+func (c *context) apply(fn typed.Expr, args []syntax.Arg, span source.Span, want types.Type) typed.Expr {
+	switch ref := fn.(type) {
+	case *funcRef:
+		return c.callFunction(ref, args, span, want)
+	case *builtinRef:
+		return ref.call(c, &syntax.Call{ExprNode: syntax.ExprNode{Span: span}, Fun: ready(fn), Args: args}, want)
+	case *genericRef:
+		return c.constructGeneric(ref.decl, args, span, want)
+	case *variantRef:
+		return c.constructVariant(ref, args, span, want)
+	case *moduleRef:
+		if m := ref.module; m != nil && m.parameter != nil {
+			return c.apply(c.use(m.parameter, nameAt(m.Name, ref.Span)), args, span, want)
+		}
+		fn = c.fail("type", ref.Span, "a module without parameters cannot be called")
+	}
+	if t := c.typeIn(fn); t != nil {
+		return c.construct(t, args, span)
+	}
+	fn = c.object(c.asValue(fn, nil))
+	if signature, ok := fn.Type().(*types.Callable); ok {
+		return c.callC(fn, signature, args, span)
+	} else if recordOf(fn.Type(), types.Closure) != nil {
+		return c.apply(c.closureTarget(fn), args, span, want)
+	} else if c.method(fn.Type(), "__call__") != nil {
+		return c.apply(c.member(fn, nameAt("__call__", source.Span{}), span), args, span, want)
+	} else if !isBad(fn) {
+		c.errorf("type", fn.Range(), "cannot call '%s', which is a %s", c.text(fn.Range()), fn.Type())
+	}
+	return c.abandon(args, span)
+}
+
+// abandon checks the arguments of a call that has failed, for errors of their own.
+func (c *context) abandon(args []syntax.Arg, span source.Span) typed.Expr {
+	for _, arg := range args {
+		c.expr(arg.Value, nil)
+	}
+	return c.bad(span)
+}
+
+// arity reports whether a call of a built-in has an allowed number of arguments, none of them by keyword.
+func (c *context) arity(call *syntax.Call, name string, least, most int) bool {
+	for _, arg := range call.Args {
+		if arg.Name != nil {
+			c.errorf("call", arg.Name.Span, "%s takes no argument named %s", name, arg.Name.ID)
+			return false
+		}
+	}
+	if n := len(call.Args); n < least || n > most {
+		wanted := plural(least, "argument")
+		if least != most && n < least {
+			wanted = "at least " + wanted
+		} else if least != most {
+			wanted = "at most " + plural(most, "argument")
+		}
+		c.errorf("call", call.Span, "%s takes %s, not %d", name, wanted, n)
+		return false
+	}
+	return true
+}
+
+func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source.Span, want types.Type) typed.Expr {
+	ref := *original
+	d := ref.decl
+	if d.overloads != nil {
+		all := append([]*funcDecl{d}, d.overloads...)
+		if i := slices.IndexFunc(all, func(d *funcDecl) bool { return c.quietly(func() { c.match(d.name(), d.params(), args, span) }) }); i >= 0 {
+			d, ref.decl = all[i], all[i]
+		}
+	}
+	if d.takesSelf() {
+		var ok bool
+		if args, ok = c.findReceiver(&ref, args, span); !ok {
+			return c.abandon(args, span)
+		}
+	}
+	if d.has("comptime") && !c.inComptime() {
+		return c.comptimeCall(&ref, args, span, want)
+	}
+	params := d.params()
+	if n := len(params); n > 0 && d.has("extern") && params[n-1].Variadic && params[n-1].Type == nil {
+		return c.callVariadic(d, args, span)
+	}
+	bound, ok := c.match(d.name(), params, args, span)
+	if !ok || d.syntax.Broken {
+		return c.abandon(args, span)
+	}
+	f := c.instanceFor(&ref, bound, span, want)
+	if f == nil {
+		return c.bad(span)
+	} else if f.result == nil {
+		return c.fail("cycle", span, "the result of %s is needed to work out what it is", d.name())
+	}
+	call := &typed.Call{Node: at(f.result, span), Func: f.Func}
+	if d.takesSelf() {
+		call.Args = []typed.Expr{nil}
+	}
+	c.pass(call, f, bound, ref.late)
+	if d.outer != nil {
+		call.Args = append(call.Args, c.environment(&ref, span))
+		call.Order = appendLast(call.Order)
+	}
+	if d.takesSelf() {
+		c.sendTo(call, &ref, f)
+	}
+	if isBad(call.Args...) || f.result == types.Invalid {
+		return c.bad(span)
+	}
+	return c.refined(call, f, bound)
+}
+
+func appendLast(order []int) []int {
+	if order == nil {
+		return nil
+	}
+	return append(order, len(order))
+}
+
+// refined notes what the library's functions do to a length, and that free ends what it is given.
+func (c *context) refined(call *typed.Call, f *function, bound []argument) typed.Expr {
+	if name := f.decl.name(); f.Library && f.self == nil && call.T == c.word(true) && slices.Contains([]string{"min", "max", "abs", "sum"}, name) &&
+		slices.ContainsFunc(bound, func(a argument) bool { return a.value != nil && c.isLength(a.value) }) {
+		return asLength(call)
+	}
+	return call
+}
+
+// findReceiver takes the receiver from the arguments, where they have it: as in Base.method(self), or as THIS.
+func (c *context) findReceiver(ref *funcRef, args []syntax.Arg, span source.Span) ([]syntax.Arg, bool) {
+	d, i := ref.decl, -1
+	if d.inModule() {
+		i = thisArgument(d, args, ref.receiver == nil)
+	} else if ref.receiver == nil && len(args) > 0 && args[0].Name == nil {
+		i = 0
+	}
+	if i < 0 && ref.receiver == nil {
+		c.errorf("call", span, "%s needs a %s to work on", d.name(), ref.self).Hint("call it as a method, as in value.%s(…)", d.name())
+		return args, false
+	} else if i < 0 {
+		return args, true
+	}
+	receiver := c.object(c.value(args[i].Value, nil))
+	for d.inModule() && receiver.Type() != d.owner.typ && c.parentModule(receiver.Type()) != nil {
+		receiver = c.baseOf(receiver)
+	}
+	if receiver = c.object(c.objectFor(receiver, ref.self)); !types.IsClass(ref.self) {
+		receiver = c.convert(receiver, ref.self)
+	}
+	ref.receiver, ref.self, ref.late = receiver, receiver.Type(), i
+	return slices.Delete(slices.Clone(args), i, i+1), !isBad(receiver) && receiver.Type() != types.None
+}
+
+// callC calls a function that has C's convention, directly or through a pointer.
+func (c *context) callC(fn typed.Expr, signature *types.Callable, args []syntax.Arg, span source.Span) typed.Expr {
+	most := len(signature.Params)
+	if signature.Variadic {
+		most = max(most, len(args))
+	}
+	if !c.arity(&syntax.Call{ExprNode: syntax.ExprNode{Span: span}, Args: args}, c.text(fn.Range()), len(signature.Params), most) {
+		return c.abandon(args, span)
+	}
+	call := &typed.Call{Node: at(signature.Result, span), Pointer: fn}
+	if known, ok := fn.(*typed.FuncAddr); ok {
+		call.Pointer, call.Func = nil, known.Func
+	}
+	for i, arg := range args {
+		if i < len(signature.Params) {
+			call.Args = append(call.Args, c.owned(c.convert(c.expr(arg.Value, signature.Params[i]), signature.Params[i])))
+		} else {
+			call.Args = append(call.Args, c.variadicArgument(c.value(arg.Value, nil)))
+		}
+	}
+	if isBad(call.Args...) {
+		return c.bad(span)
+	}
+	return call
+}
+
+func (c *context) callVariadic(d *funcDecl, args []syntax.Arg, span source.Span) typed.Expr {
+	f := c.instantiate(d, nil, nil, nil, span)
+	if f == nil || f.Broken {
+		return c.abandon(args, span)
+	}
+	return c.callC(&typed.FuncAddr{Node: at(f.C, d.syntax.Name.Span), Func: f.Func}, f.C, args, span)
+}
+
+// variadicArgument applies C's default promotions.
+func (c *context) variadicArgument(e typed.Expr) typed.Expr {
+	e = c.decayedFor(c.storable(e), types.VoidPointer)
+	_, isSlice := e.Type().(types.Slice)
+	switch t := e.Type(); {
+	case types.IsFloat(t):
+		return renumber(e, types.Float64, true)
+	case isNumeric(t):
+		return renumber(e, promoted(t), true)
+	case c.isString(objectType(t)):
+		return c.convert(c.object(e), types.Str)
+	case types.IsClass(t):
+		return c.objectAddress(e)
+	case isSlice:
+		return c.sliceData(e)
+	case recordOf(t, types.Struct, types.Union) != nil && !c.Lifecycle(t).Drops:
+	case types.IsAggregate(t):
+		return c.fail("type", e.Range(), "C's '...' cannot take a %s", t)
+	}
+	return e
+}

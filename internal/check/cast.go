@@ -1,0 +1,110 @@
+package check
+
+import (
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// cast checks T(x) for a type that is not a record.
+func (c *context) cast(e typed.Expr, to types.Type, span source.Span) typed.Expr {
+	if to == types.Invalid {
+		return c.bad(span)
+	}
+	if _, isCallable := to.(*types.Callable); isCallable || !isDataPointer(to) {
+		e = c.asValue(e, to)
+	}
+	if e = c.asValue(e, nil); isBad(e) {
+		return e
+	}
+	var result typed.Expr
+	switch {
+	case to == types.Bool:
+		return c.truth(e)
+	case isNumeric(to):
+		result = c.castToNumber(e, to, span)
+	case types.IsAddress(to):
+		result = c.castToAddress(e, to)
+	default:
+		return c.convert(e, to)
+	}
+	if result == nil {
+		return c.fail("type", span, "cannot convert %s to %s", e.Type(), to)
+	}
+	return result
+}
+
+func (c *context) castToNumber(e typed.Expr, to types.Type, span source.Span) typed.Expr {
+	from := e.Type()
+	dunder := map[bool]string{true: "__float__", false: "__int__"}[types.IsFloat(to)]
+	_, isEnum := to.(*types.Enum)
+	switch {
+	case isNumeric(from):
+		if _, isConst := e.(*typed.Const); from == to && !isConst {
+			return &typed.Convert{Node: at(to, span), X: e} // no longer a place, or a promoted result
+		}
+		return c.explicit(e, to)
+	case to == types.Char && characterFor(e, to) != e:
+		return characterFor(e, to)
+	case from == types.Str && to == types.Uint64:
+		c.warnf("python", span, "uint64 of a str is its address").Hint("to read a number, write parse[uint64](s); for the address, uint64(rawptr(s))")
+	case c.isText(from) && !isEnum:
+		return c.parsed(to, arguments(e), span)
+	case c.method(from, dunder) != nil:
+		return c.cast(c.callMethod(e, dunder, span), to, span)
+	}
+	if e = c.decayedFor(e, types.VoidPointer); types.IsAddress(e.Type()) && types.IsInteger(to) {
+		return &typed.Convert{Node: at(to, span), X: e}
+	}
+	return nil
+}
+
+// explicit converts a number as a cast does. An integer division that is cast to a float is still worth a warning.
+func (c *context) explicit(e typed.Expr, to types.Type) typed.Expr {
+	if types.IsFloat(to) {
+		c.operand(e, to)
+	}
+	return renumber(e, to, false)
+}
+
+func (c *context) parsed(to types.Type, args []syntax.Arg, span source.Span) typed.Expr {
+	parse, ok := c.libraryName("_parse", "parse", span).(*funcRef)
+	if !ok {
+		return c.bad(span)
+	}
+	parse.typeArgs = []typed.Expr{typeAt(to, span)}
+	return c.apply(parse, args, span, nil)
+}
+
+func (c *context) castToAddress(e typed.Expr, to types.Type) typed.Expr {
+	from, span := e.Type(), e.Range()
+	_, isSlice := from.(types.Slice)
+	switch k, isConst := constInt(e); {
+	case isConst && isNumeric(from):
+		return &typed.Const{Node: at(to, span), Int: wrapped(k, c.word(false), span).Int}
+	case types.IsAddress(from) || types.IsInteger(types.Underlying(from)):
+		return retype(e, to)
+	case heldArray(from):
+		return retype(addr(e), to)
+	case isSlice:
+		return retype(c.sliceData(e), to)
+	case isInterface(from):
+		return retype(part(e, dataField(types.VoidPointer)), to)
+	case c.isString(from) && isCharacter(elemOf(to)) && isDataPointer(to):
+		return retype(c.convert(e, types.Str), to)
+	case recordOf(from, types.Closure) != nil:
+		return c.coerce(e, to)
+	}
+	return olderCast(e, to)
+}
+
+// textOf checks str(x) and String(x).
+func (c *context) textOf(e typed.Expr, to types.Type, span source.Span) typed.Expr {
+	if from := e.Type(); to == types.Str && isDataPointer(from) && (isCharacter(elemOf(from)) || elemOf(from) == types.Void) {
+		return retype(e, to)
+	}
+	var s steps
+	text := c.convert(c.joined(c.pieces(&s, nil, ready(e)), span), c.stringType(span))
+	return s.then(text)
+}

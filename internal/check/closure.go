@@ -1,0 +1,324 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// closure is a function as a value of a type of its own. Its fields are what it captures.
+type closure struct {
+	decl     *funcDecl  // of a lambda
+	target   typed.Expr // or what it stands for; then its field, if it has one, is the receiver or the Env
+	captures []*variable
+}
+
+// freeNames lists the names that a function's body uses and does not bind, in order.
+func freeNames(params []*syntax.Param, body []syntax.Stmt) []string {
+	bound := boundNames(body)
+	for _, p := range params {
+		if p.Name != nil {
+			bound[p.Name.ID] = true
+		}
+	}
+	walkStatements(body, func(s syntax.Stmt) {
+		if declared, ok := s.(*syntax.Scope); ok && declared.Word == "nonlocal" {
+			for _, name := range declared.Names {
+				delete(bound, name.ID)
+			}
+		}
+	})
+	var names []string
+	var visit func(syntax.Node) bool
+	visit = func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Attr:
+			syntax.Inspect(n.X, visit)
+			return false
+		case *syntax.Name:
+			if !bound[n.ID] {
+				bound[n.ID], names = true, append(names, n.ID)
+			}
+		}
+		return true
+	}
+	syntax.Inspect(&syntax.Defer{Body: body}, visit)
+	return names
+}
+
+// usesThis reports whether a name is reached through the instance of a parameterized module.
+func (c *context) usesThis(name string) bool {
+	_, isMember := c.lookup(name).(thisMember)
+	return isMember || c.lookup(name) == nil && c.scope.module.parameter != nil
+}
+
+func (c *context) lambda(x *syntax.Lambda) typed.Expr {
+	body := []syntax.Stmt{&syntax.Return{StmtNode: syntax.StmtNode{Span: x.Body.Range()}, Value: x.Body}}
+	names := freeNames(x.Params, body)
+	if slices.ContainsFunc(names, c.usesThis) && !slices.Contains(names, "THIS") {
+		names = append(names, "THIS")
+	}
+	var captures []*variable
+	var values []typed.Expr
+	var fields []*types.Field
+	var id strings.Builder
+	for _, name := range names {
+		e := c.captured(name, x.Span)
+		if e == nil {
+			continue
+		} else if isBad(e) {
+			return e
+		}
+		v := &variable{name: name, typ: e.Type(), span: declaredAt(c.lookup(name)), length: c.isLength(e)}
+		if d, isName := e.(*typed.Deref); isName && (types.IsClass(d.T) || heldArray(d.T) || c.Lifecycle(d.T).Drops) {
+			e = d.X
+		}
+		captures, values, fields = append(captures, v), append(values, c.owned(e)), append(fields, &types.Field{Name: name, Type: e.Type()})
+		id.WriteString(name + key(e.Type()))
+	}
+	n := c.closureType(fmt.Sprintf("%p %p %s", x, c.fn, &id), "lambda", x.Span, fields, func() *closure {
+		decl := &syntax.FuncDecl{StmtNode: syntax.StmtNode{Span: x.Span}, Name: nameAt("call", x.Span), Params: x.Params, Body: body}
+		lambda := &closure{decl: c.newFuncDecl(decl, nil), captures: captures}
+		lambda.decl.closure = lambda
+		return lambda
+	})
+	return c.closureOf(n, values, x.Span)
+}
+
+// captured returns the value that a lambda keeps for a name, or nil if it needs none.
+func (c *context) captured(name string, span source.Span) typed.Expr {
+	switch e := c.lookup(name).(type) {
+	case *variable:
+		if e.local != nil && (e.body != c.body || c.has(e)) {
+			if types.IsClass(e.typ) {
+				c.share(e, false)
+			}
+			return c.asValue(c.read(e, span), nil)
+		}
+	case *funcDecl:
+		if e.outer != nil {
+			return c.closureOver(funcAt(e, span))
+		}
+	}
+	return nil
+}
+
+// closureType returns the one type of an id, so that each pass over a function sees the same.
+func (c *context) closureType(id, name string, span source.Span, fields []*types.Field, describe func() *closure) *named {
+	if id = "closure " + id; c.structural[id] == nil {
+		c.structural[id] = c.anonymous(name, types.Closure, span, fields)
+		c.structural[id].closure = describe()
+	}
+	return c.structural[id]
+}
+
+func (c *context) closureOf(n *named, values []typed.Expr, span source.Span) typed.Expr {
+	made := &typed.Composite{Node: at(n.typ, span)}
+	for i, f := range n.record().Fields {
+		made.Items = append(made.Items, typed.Item{Field: f, Value: values[i]})
+	}
+	return c.settled(made)
+}
+
+// unpackCaptures gives a lambda's body a variable for each thing that it captured.
+func (c *context) unpackCaptures(s *steps, lambda *closure) {
+	self := trusted(varOf(c.fn.Params[0], c.fn.Span))
+	for i, f := range recordOf(c.fn.self).Fields {
+		captured, e := lambda.captures[i], part(self, f)
+		if f.Type == captured.typ && types.IsAggregate(f.Type) {
+			e = addr(e)
+		}
+		local := &typed.Local{Name: f.Name, Type: e.Type(), Span: captured.span, Func: c.fn.Func, Ref: e.Type() != captured.typ}
+		v := &variable{name: f.Name, span: captured.span, typ: captured.typ, local: local, borrowed: true, param: true, length: captured.length}
+		c.register(v, c.home)
+		c.flow.assign(v)
+		s.add(set(varOf(local, c.fn.Span), e))
+	}
+}
+
+// closureOver returns a function, a method with its receiver, a built-in or a type as a closure.
+func (c *context) closureOver(e typed.Expr) typed.Expr {
+	span := e.Range()
+	var id, name string
+	var values []typed.Expr
+	switch ref := e.(type) {
+	case *typeRef:
+		id, name = key(ref.typ), ref.typ.String()
+	case *builtinRef:
+		if id, name = ref.name, ref.name; c.universe.names[name] == nil || isSpecialForm(name) {
+			return c.fail("type", span, "%s can only be called", ref.name)
+		}
+	case *funcRef:
+		id, name = fmt.Sprintf("%p %v %t", ref.decl, ref.self, ref.static), ref.decl.name()
+		for _, arg := range ref.typeArgs {
+			id += c.constantKey(arg)
+		}
+		if ref.decl.outer != nil {
+			values = append(values, c.environment(ref, span))
+		} else if ref.receiver != nil && types.IsClass(ref.self) {
+			values = append(values, liveAddr(ref.receiver))
+		} else if ref.receiver != nil {
+			values = append(values, c.owned(ref.receiver))
+		}
+	}
+	var fields []*types.Field
+	for _, value := range values {
+		id, fields = id+key(value.Type()), append(fields, &types.Field{Name: "context", Type: value.Type()})
+	}
+	return c.closureOf(c.closureType(id, "function "+name, span, fields, func() *closure { return &closure{target: e} }), values, span)
+}
+
+// closureTarget returns what a call of a closure calls.
+func (c *context) closureTarget(e typed.Expr) typed.Expr {
+	r := recordOf(e.Type())
+	closure := c.named[r].closure
+	if closure.decl != nil {
+		return &funcRef{Node: at(marker("function"), e.Range()), decl: closure.decl, self: r, receiver: e}
+	}
+	target, ok := closure.target.(*funcRef)
+	if !ok || len(r.Fields) == 0 {
+		return closure.target
+	}
+	ref := *target
+	if context := part(e, r.Fields[0]); ref.decl.outer != nil {
+		ref.env = context
+	} else {
+		ref.receiver = c.object(context)
+	}
+	return &ref
+}
+
+// functionValue returns a function as a callable if it can be one, and otherwise as a closure.
+func (c *context) functionValue(e typed.Expr, want types.Type) typed.Expr {
+	ref, _ := e.(*funcRef)
+	if _, isCallable := want.(*types.Callable); isCallable || isInterface(want) || recordOf(want, types.Closure) != nil ||
+		ref == nil || ref.receiver != nil || ref.decl.outer != nil || ref.decl.takesSelf() || ref.decl.isGeneric() && len(ref.typeArgs) == 0 {
+		return c.closureOver(e)
+	}
+	f := c.instantiate(ref.decl, c.methodSelf(ref.decl, ref.self), slices.Clone(ref.typeArgs), nil, ref.Span)
+	if f == nil || f.Broken {
+		return c.bad(ref.Span)
+	}
+	signature := f.C
+	if signature == nil && (types.IsClass(f.result) || !c.quietly(func() { signature = c.cSignature(f, ref.Span) })) {
+		return c.closureOver(e)
+	}
+	return c.convert(c.closureOver(e), signature)
+}
+
+// coerceCallable converts None, or a closure that captures nothing, to a C function pointer.
+func (c *context) coerceCallable(e typed.Expr, to *types.Callable) typed.Expr {
+	r, span := recordOf(e.Type(), types.Closure), e.Range()
+	if e.Type() == types.None {
+		return retype(e, to)
+	} else if r == nil {
+		return nil
+	} else if len(r.Fields) > 0 {
+		c.errorf("type", span, "this function captures %s, so it cannot be a callable", map[bool]string{true: "its surroundings", false: r.Fields[0].Name}[r.Fields[0].Name == "context"]).
+			Hint("take it as a type parameter, or as an interface with __call__")
+		return c.bad(span)
+	}
+	if ref, ok := c.named[r].closure.target.(*funcRef); ok && (ref.decl.has("extern") || ref.decl.has("export")) {
+		if f := c.instantiate(ref.decl, nil, nil, nil, span); f != nil && f.C != nil && types.Identical(f.C, to) {
+			return &typed.FuncAddr{Node: at(to, span), Func: f.Func}
+		}
+	}
+	call := func(c *context, args []typed.Expr) typed.Expr {
+		return c.apply(c.zeroValue(r, span), arguments(args...), span, to.Result)
+	}
+	operands := make([]typed.Expr, len(to.Params))
+	for i, t := range to.Params {
+		operands[i] = c.standIn(t, span)
+	}
+	switch result := call(c, operands); {
+	case isBad(result):
+		return result
+	case to.Variadic || to.Result != types.Void && (!c.converts(result, to.Result) || types.IsClass(result.Type())):
+		return c.fail("type", span, "expected %s, but this function gives %s", to, result.Type())
+	}
+	thunk := c.helper(r.Name, key(r)+key(to), to.Params, to.Result, span, func(c *context, args []typed.Expr) steps { return c.yielding(call(c, args), span) })
+	thunk.C, thunk.Sealed = to, true
+	return &typed.FuncAddr{Node: at(to, span), Func: thunk}
+}
+
+func (c *context) nestedFunction(s *syntax.FuncDecl) {
+	d := c.in(c.home).newFuncDecl(s, nil)
+	if c.capturesVariables(s, map[string]bool{}) {
+		d.outer = c.body
+	}
+	c.home.bind(s.Name.ID, d)
+	c.observe(s.Name, d, d)
+	c.nested = append(c.nested, d)
+}
+
+// capturesVariables reports whether a nested function uses a variable around it, itself or through another.
+func (c *context) capturesVariables(s *syntax.FuncDecl, seen map[string]bool) bool {
+	siblings := map[string]*syntax.FuncDecl{}
+	if outer := c.fn.decl; outer != nil {
+		if c.bindings == nil {
+			c.bindings = boundNames(outer.syntax.Body)
+		}
+		walkStatements(outer.syntax.Body, func(s syntax.Stmt) {
+			if f, ok := s.(*syntax.FuncDecl); ok {
+				siblings[f.Name.ID] = f
+			}
+		})
+	}
+	seen[s.Name.ID] = true
+	return slices.ContainsFunc(freeNames(s.Params, s.Body), func(name string) bool {
+		switch e := c.lookup(name).(type) {
+		case *variable:
+			if e.local != nil || c.declared[name] {
+				return e.local != nil
+			}
+		case *funcDecl:
+			if e.outer != nil {
+				return true
+			}
+		}
+		return c.bindings[name] || c.usesThis(name) && c.lookup("THIS") != nil || siblings[name] != nil && !seen[name] && c.capturesVariables(siblings[name], seen)
+	})
+}
+
+// shareVariables puts the variables that nested functions use in the function's Env.
+func (c *context) shareVariables() {
+	used := map[string]bool{}
+	for _, d := range c.nested {
+		if d.outer != nil {
+			used["THIS"], c.fn.Shared = true, []*typed.Local{}
+			for _, name := range freeNames(d.syntax.Params, d.syntax.Body) {
+				used[name] = true
+			}
+		}
+	}
+	for _, v := range c.variables {
+		if v.local != nil && used[v.name] && v.typ != nil {
+			c.fn.Shared = append(c.fn.Shared, v.local)
+			v.local.Shared = len(c.fn.Shared)
+		}
+	}
+}
+
+// reaches reports whether this function is nested in the one that a pass belongs to, and has its Env.
+func (c *context) reaches(outer *body) bool {
+	for d := c.fn.decl; d != nil && d.outer != nil; d = d.outer.fn.decl {
+		if d.outer == outer {
+			return true
+		}
+	}
+	return false
+}
+
+// environment returns the hidden argument of a nested function.
+func (c *context) environment(ref *funcRef, span source.Span) typed.Expr {
+	if outer := ref.decl.outer; ref.env == nil && outer != c.body && !c.reaches(outer) {
+		return c.fail("name", span, "%s uses the variables of another function, which this one cannot reach", ref.decl.name())
+	}
+	return cmp.Or(ref.env, typed.Expr(&typed.Env{Node: at(types.VoidPointer, span), Of: ref.decl.outer.fn.Func}))
+}

@@ -1,0 +1,112 @@
+package check
+
+import (
+	"cmp"
+
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// comprehension checks one of any kind. A generator is a list, except as the argument of any or all.
+func (c *context) comprehension(x *syntax.Comprehension, want types.Type) typed.Expr {
+	kind := x.Kind
+	if kind == "generator" {
+		kind = "list"
+	}
+	wanted := c.wantedElements(kind, want)
+	local := c.hidden(types.Invalid, x.Span)
+	loops := c.clauses(x.Clauses, func(c *context) []typed.Stmt {
+		var values []typed.Expr
+		var elements []types.Type
+		for _, item := range []syntax.Expr{x.Key, x.Item} {
+			if item != nil {
+				hint := wanted[len(values)]
+				e := c.expr(item, hint)
+				if hint == nil {
+					e = c.storable(e)
+				}
+				elements = append(elements, cmp.Or(hint, e.Type()))
+				values = append(values, c.convert(e, elements[len(values)]))
+			}
+		}
+		t := c.container(kind, x.Span, elements...)
+		if t == types.Invalid {
+			return nil
+		}
+		local.Type = pointerTo(t)
+		add := map[string]string{"list": "append", "set": "add", "dict": "__setitem__"}[kind]
+		return steps{eval(c.callMethod(trusted(varOf(local, x.Span)), add, x.Item.Range(), values...))}
+	})
+	if local.Type == types.Invalid {
+		return c.bad(x.Span)
+	}
+	t := elemOf(local.Type)
+	return &typed.Build{Node: at(t, x.Span), Base: c.zeroValue(t, x.Span), Local: local, Body: loops}
+}
+
+// clauses returns the loops of a comprehension around a body, with variables of their own.
+func (c *context) clauses(list []syntax.Clause, body func(*context) []typed.Stmt) []typed.Stmt {
+	inner, home, entry := c.in(c.scope.child()), c.home, c.flow
+	inner.scope.isolated, c.home = true, inner.scope
+	var nest func([]syntax.Clause) []typed.Stmt
+	nest = func(list []syntax.Clause) []typed.Stmt {
+		if len(list) == 0 {
+			return body(inner)
+		}
+		var setup steps
+		cur := inner.iterate(&setup, list[0].Iter)
+		setup.add(inner.forEach(cur, list[0].Target, func() []typed.Stmt {
+			test := typed.Expr(boolConst(true, list[0].Iter.Range()))
+			for _, x := range list[0].Ifs {
+				cond, yes, _ := inner.condition(x)
+				test, c.flow = c.both(test, cond), yes
+			}
+			return steps{when(test, nest(list[1:])...)}
+		}, nothing))
+		return steps{block(setup...)}
+	}
+	loops := nest(list)
+	c.home, c.dead = home, entry.dead
+	return loops
+}
+
+// collecting returns the syntax of a container of what iterating over x yields.
+func collecting(kind string, x syntax.Expr) *syntax.Comprehension {
+	item := nameAt("each item", source.Span{})
+	return &syntax.Comprehension{ExprNode: syntax.ExprNode{Span: x.Range()}, Kind: kind, Item: item, Clauses: []syntax.Clause{{Target: item, Iter: x}}}
+}
+
+// collect checks range, enumerate, zip or reversed where it is a value, which is a list.
+func (c *context) collect(call *syntax.Call, want types.Type) typed.Expr {
+	name := call.Fun.(*checked).x.(*builtinRef).name
+	if c.lookup(name) != c.universe.names[name] {
+		return c.fail("type", call.Span, "%s must be called by its own name", name)
+	}
+	return c.comprehension(collecting("list", &syntax.Call{ExprNode: call.ExprNode, Fun: nameAt(name, source.Span{}), Args: call.Args}), want)
+}
+
+// quantifier checks any(…) or all(…) of a generator, which stops at the first item that decides; or returns nil.
+func (c *context) quantifier(fn typed.Expr, call *syntax.Call) typed.Expr {
+	ref, _ := fn.(*funcRef)
+	isAll := ref != nil && ref.decl.name() == "all" && ref.decl.scope.module.Library
+	if !isAll && c.typeIn(fn) != c.any || len(call.Args) != 1 {
+		return nil
+	}
+	x, ok := unparen(call.Args[0].Value).(*syntax.Comprehension)
+	if !ok || x.Kind != "generator" {
+		return nil
+	}
+	var s steps
+	result, done := c.keep(&s, boolConst(isAll, call.Span)), &typed.Label{}
+	loops := c.clauses(x.Clauses, func(c *context) []typed.Stmt {
+		decides := c.truthValue(x.Item)
+		if isAll && !isBad(decides) {
+			decides = not(decides)
+		}
+		return steps{when(decides, set(result, boolConst(!isAll, call.Span)), jump(done))}
+	})
+	s.add(&typed.Region{Body: append(loops, done)})
+	return s.then(result)
+}

@@ -1,0 +1,237 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// This file checks how a call reaches a method: directly, by the object's class, or through an interface.
+
+// sendTo gives a call its receiver, and makes it dynamic if it must be.
+func (c *context) sendTo(call *typed.Call, ref *funcRef, f *function) {
+	d, receiver := ref.decl, ref.receiver
+	if d.has("resizes") {
+		c.changing(receiver)
+	}
+	iface, _ := receiver.Type().(*types.Interface)
+	r := recordOf(receiver.Type())
+	switch {
+	case iface != nil && ref.static:
+		call.Args[0] = retype(receiver, f.self)
+	case iface != nil:
+		c.dispatchInterface(call, receiver, c.interfaceQuery(iface, d, call.Span))
+	case r == nil:
+		call.Args[0] = receiver
+	case ref.next != nil:
+		c.dispatchObject(call, receiver, ref.next(f))
+	case d.dispatched() && !ref.static && !isExact(receiver):
+		c.dispatchObject(call, receiver, c.methodQuery(r, ref, f, call.Span))
+	default:
+		if c.misaligned(receiver) {
+			receiver = c.object(c.address(receiver, nil, receiver.Range()))
+		} else if static, ok := receiver.(*typed.Static); ok && r.Kind == types.Class {
+			receiver = &typed.Copy{Node: static.Node, X: receiver}
+		}
+		call.Args[0] = c.upcast(liveAddr(receiver), recordOf(f.self))
+	}
+}
+
+func receiverFirst(call *typed.Call) {
+	if call.Order != nil {
+		call.Order = slices.Insert(slices.DeleteFunc(call.Order, func(i int) bool { return i == 0 }), 0, 0)
+	}
+}
+
+func (c *context) dispatchObject(call *typed.Call, object typed.Expr, q *typed.Query) {
+	var s steps
+	p := c.keep(&s, liveAddr(object))
+	c.requireAlive(&s, p, call.Span)
+	call.Args[0], call.Query, call.Number = s.then(p), q, part(trusted(p), typed.NumberField)
+	receiverFirst(call)
+}
+
+// requireAlive makes a debug build panic on a virtual object that has been destroyed.
+func (c *context) requireAlive(s *steps, p typed.Expr, span source.Span) {
+	if !c.Release && !c.Unchecked {
+		s.add(c.require(not(isAt(trusted(p), typed.HomeDead)), "a method of a destroyed object was called", span))
+	}
+}
+
+func isAt(object typed.Expr, home int64) typed.Expr {
+	return compare("==", part(object, typed.HomeField), intConst(types.Uint32, home, object.Range()))
+}
+
+func (c *context) dispatchInterface(call *typed.Call, value typed.Expr, q *typed.Query) {
+	var s steps
+	value = c.snapshot(&s, value)
+	if !c.Unchecked {
+		s.add(c.requireOr(c.isPresent(value), call.Span, "fail_none"))
+	}
+	if !c.Release && !c.Unchecked {
+		var alive steps
+		c.requireAlive(&alive, part(value, dataField(pointerTo(c.exceptionType(call.Span)))), call.Span)
+		s.add(when(c.hasHeader(value), alive...))
+	}
+	call.Args[0], call.Query, call.Number = s.then(part(value, dataField(types.VoidPointer))), q, part(value, typed.NumberField)
+	receiverFirst(call)
+}
+
+// hasHeader tests whether an interface value refers to a virtual object.
+func (c *context) hasHeader(value typed.Expr) typed.Expr {
+	q := c.query("has a header", "", nil, func(t types.Type) typed.Expr { return answerIf(recordOf(t) != nil && recordOf(t).Virtual) })
+	return &typed.Test{Node: at(types.Bool, value.Range()), Query: q, Number: part(value, typed.NumberField)}
+}
+
+func answerIf(holds bool) typed.Expr {
+	if holds {
+		return boolConst(true, source.Span{})
+	}
+	return nil
+}
+
+func funcAnswer(f *typed.Func) typed.Expr {
+	if f == nil {
+		return nil
+	}
+	return &typed.FuncAddr{Node: at(types.VoidPointer, f.Span), Func: f}
+}
+
+// later returns a context for work that a query does when it is asked, on behalf of the code at span.
+func (c *context) later(span source.Span) *context {
+	return c.declaring(c.scope.module.scope, c.originAt(span, ""))
+}
+
+func (c *context) methodQuery(r *types.Record, ref *funcRef, prototype *function, span source.Span) *typed.Query {
+	d, later := ref.decl, c.later(span)
+	return c.query(r.Name+"."+d.name(), fmt.Sprintf("%p %p", r, prototype), r, func(t types.Type) typed.Expr {
+		m := later.method(t, d.name())
+		if d.setter {
+			m = later.setter(t, d.name())
+		}
+		if m == nil || !m.takesSelf() || len(m.syntax.TypeParams) != len(ref.typeArgs) {
+			m = d
+		}
+		return funcAnswer(later.entry(t, m, ref, prototype, span))
+	})
+}
+
+// entry returns a function that takes an object of type t, and runs the method m in place of a prototype.
+func (c *context) entry(t types.Type, m *funcDecl, ref *funcRef, prototype *function, span source.Span) *typed.Func {
+	if m.takesSelf() && m.owner != nil && !isInterface(m.owner.typ) && (!m.isGeneric() || ref != nil && prototype.decl.isGeneric()) {
+		var typeArgs []typed.Expr
+		var implicit []types.Type
+		if ref != nil {
+			typeArgs, implicit = slices.Clone(ref.typeArgs), ref.implicit
+		}
+		f := c.instantiate(m, c.methodSelf(m, t), typeArgs, implicit, span)
+		if f == nil {
+			return nil
+		}
+		sameForm := slices.EqualFunc(f.params, prototype.params, func(a, b *param) bool {
+			return a.local.Ref == b.local.Ref || !types.IsAggregate(a.local.Type) && !types.IsAggregate(b.local.Type)
+		})
+		if self := recordOf(f.self); (self == t || self != nil && self.Virtual) && f.Located == prototype.Located && sameForm && c.sameSignature(f, prototype) {
+			return f.Func
+		}
+	}
+	return c.adapter(t, fmt.Sprintf("%p", m), prototype, span, func(c *context, object typed.Expr) typed.Expr {
+		if m.owner != nil && isInterface(m.owner.typ) {
+			object = c.box(object, m.owner.typ.(*types.Interface))
+		}
+		for m.inModule() && object.Type() != m.owner.typ {
+			object = c.baseOf(object)
+		}
+		method := c.bindMethod(object, m, span)
+		if method.static = true; ref != nil {
+			method.typeArgs = ref.typeArgs
+		}
+		return method
+	})
+}
+
+// adapter returns a function with a prototype's signature, which takes an object of type t and calls a target.
+func (c *context) adapter(t types.Type, id string, prototype *function, span source.Span, target func(*context, typed.Expr) typed.Expr) *typed.Func {
+	params := []types.Type{pointerTo(t)}
+	for _, p := range prototype.params {
+		params = append(params, p.local.Type)
+	}
+	name := t.String() + "." + prototype.decl.name()
+	f := c.helper(name, fmt.Sprintf("%s %s %p", key(t), id, prototype), params, prototype.result, span, func(c *context, args []typed.Expr) steps {
+		for i, p := range prototype.params {
+			if p.syntax.Variadic && p.syntax.Type != nil {
+				args[i+1] = &spreading{at(marker("a starred sequence"), span), args[i+1]}
+			}
+		}
+		return c.yielding(c.apply(target(c, trusted(args[0])), arguments(args[1:]...), span, prototype.result), span)
+	})
+	for i, p := range prototype.params {
+		f.Params[i+1].Ref, f.Params[i+1].Owned = p.local.Ref, p.local.Owned
+	}
+	f.Located = prototype.Located
+	return f
+}
+
+// yielding returns e from a helper, which drops it if it has no result.
+func (c *context) yielding(e typed.Expr, span source.Span) steps {
+	if c.fn.result == types.Void {
+		return steps{eval(e)}
+	}
+	return steps{c.returning(e, span)}
+}
+
+func (c *context) interfaceQuery(iface *types.Interface, d *funcDecl, span source.Span) *typed.Query {
+	later := c.later(span)
+	return c.query(iface.Name+"."+d.name(), key(iface), nil, func(t types.Type) typed.Expr {
+		prototype := later.instantiate(d, d.owner.typ, nil, nil, span)
+		if prototype == nil || !later.provides(t, iface) {
+			return nil
+		}
+		if recordOf(t, types.Closure) != nil && d.name() == "__call__" {
+			return funcAnswer(later.adapter(t, "", prototype, span, func(_ *context, object typed.Expr) typed.Expr { return object }))
+		}
+		m, why := later.implementation(t, d, d.owner.typ)
+		if why != "" {
+			m = d
+		}
+		return funcAnswer(later.entry(t, m, nil, prototype, span))
+	})
+}
+
+// dispatchOn calls, for the type of an interface value that is not None, a helper that write fills in.
+// The helper sees the value as that type. Only the types that accept admits need one.
+func (c *context) dispatchOn(value typed.Expr, name, id string, args []typed.Expr, result types.Type, span source.Span,
+	accept func(types.Type) bool, write func(c *context, value typed.Expr, args []typed.Expr) steps) typed.Expr {
+	params := []types.Type{pointerTo(c.any)}
+	for _, arg := range args {
+		params = append(params, arg.Type())
+	}
+	id += keys(params)
+	later := c.later(span)
+	q := c.query(name, id, nil, func(t types.Type) typed.Expr {
+		if !accept(t) {
+			return nil
+		}
+		return funcAnswer(later.helper(name+" "+t.String(), id+key(t), params, result, span, func(c *context, args []typed.Expr) steps {
+			return write(c, c.contents(trusted(args[0]), t), args[1:])
+		}))
+	})
+	var s steps
+	value = c.keep(&s, retype(value, c.any))
+	prototype := &typed.Func{Name: name, Result: result}
+	return &typed.Call{Node: at(result, span), Func: prototype, Query: q, Number: part(value, typed.NumberField), Args: append([]typed.Expr{s.then(addr(value))}, args...)}
+}
+
+// mayHold returns a test for the types that a value of an interface or of a class can have at run time.
+func (c *context) mayHold(static types.Type) func(types.Type) bool {
+	later := c.later(source.Span{})
+	return func(t types.Type) bool {
+		if iface, ok := static.(*types.Interface); ok {
+			return later.provides(t, iface)
+		}
+		return recordOf(t) != nil && recordOf(t).Inherits(recordOf(static))
+	}
+}

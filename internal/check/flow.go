@@ -1,0 +1,260 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// flow is what holds at one point of a function on every path that reaches it. Its slices are never
+// changed in place, so a flow can be kept by assignment.
+type flow struct {
+	dead     bool // no path does
+	assigned []uint64
+	narrowed []narrowing
+}
+
+// narrowing says that a variable has passed isinstance, or that a subject is one variant.
+type narrowing struct {
+	variable *variable
+	to       types.Type
+	subject  string
+	variant  *types.Variant
+}
+
+var unreachable = flow{dead: true}
+
+func (f *flow) has(v *variable) bool {
+	return f.dead || v.index/64 < len(f.assigned) && f.assigned[v.index/64]>>(v.index%64)&1 != 0
+}
+
+func (f *flow) set(v *variable, assigned bool) {
+	if f.has(v) != assigned && !f.dead {
+		words := make([]uint64, max(len(f.assigned), v.index/64+1))
+		copy(words, f.assigned)
+		words[v.index/64] ^= 1 << (v.index % 64)
+		f.assigned = words
+	}
+}
+
+func (f *flow) assign(v *variable) {
+	f.set(v, true)
+	f.forget(func(n narrowing) bool { return n.variable == v })
+}
+
+func (f *flow) forget(stale func(narrowing) bool) {
+	if slices.ContainsFunc(f.narrowed, stale) {
+		f.narrowed = slices.DeleteFunc(slices.Clone(f.narrowed), stale)
+	}
+}
+
+func (f flow) with(n narrowing) flow {
+	f.narrowed = append(slices.Clip(f.narrowed), n)
+	return f
+}
+
+// join returns what holds where two paths meet.
+func join(a, b flow) flow {
+	if a.dead {
+		return b
+	} else if b.dead {
+		return a
+	}
+	if !slices.Equal(a.assigned, b.assigned) {
+		words := make([]uint64, min(len(a.assigned), len(b.assigned)))
+		for i := range words {
+			words[i] = a.assigned[i] & b.assigned[i]
+		}
+		a.assigned = words
+	}
+	a.forget(func(n narrowing) bool { return !slices.Contains(b.narrowed, n) })
+	return a
+}
+
+// loosen forgets the narrowings of the names that some statements assign, which may run before this point does again.
+func (c *context) loosen(list ...[]syntax.Stmt) {
+	if len(c.narrowed) > 0 {
+		assigned := boundNames(slices.Concat(list...))
+		c.forget(func(n narrowing) bool { return n.variable != nil && assigned[n.variable.name] })
+	}
+}
+
+// condition checks a test, and returns what holds when it is true and when it is false.
+func (c *context) condition(x syntax.Expr) (e typed.Expr, yes, no flow) {
+	switch x := x.(type) {
+	case *syntax.Paren:
+		return c.condition(x.X)
+	case *syntax.Unary:
+		if x.Op == "not" {
+			e, no, yes = c.condition(x.X)
+			return not(e), yes, no
+		}
+	case *syntax.Binary:
+		if x.Op == "and" || x.Op == "or" {
+			return c.logical(x)
+		}
+	}
+	e = c.truth(c.value(x, nil))
+	yes, no = c.flow, c.flow
+	if k, ok := e.(*typed.Const); ok && k.T == types.Bool {
+		_, literal := x.(*syntax.Keyword)
+		if _, number := x.(*syntax.IntLit); (literal || number) && k.Int.Sign() != 0 {
+			no = unreachable
+		} else if literal || number {
+			yes = unreachable
+		}
+	}
+	if n, ok := c.narrowingOf(x); ok && !isBad(e) {
+		yes = yes.with(n)
+	}
+	return e, yes, no
+}
+
+func (c *context) logical(x *syntax.Binary) (e typed.Expr, yes, no flow) {
+	left, leftYes, leftNo := c.condition(x.X)
+	isAnd := x.Op == "and"
+	if c.flow = leftNo; isAnd {
+		c.flow = leftYes
+	}
+	if k, ok := constInt(left); ok && (k.Sign() != 0) != isAnd && c.sandbox {
+		return left, leftYes, leftNo // so that defined(X) and X > 1 need no X
+	}
+	right, yes, no := c.condition(x.Y)
+	if isAnd {
+		no = join(leftNo, no)
+	} else {
+		yes = join(leftYes, yes)
+	}
+	if isBad(left, right) {
+		return c.bad(x.Span), yes, no
+	}
+	return logic(isAnd, left, right), yes, no
+}
+
+// narrowingOf recognises isinstance(name, T).
+func (c *context) narrowingOf(x syntax.Expr) (n narrowing, ok bool) {
+	call, isCall := x.(*syntax.Call)
+	if !isCall || !isName(call.Fun, "isinstance") || len(call.Args) != 2 || c.lookup("isinstance") != c.universe.names["isinstance"] {
+		return n, false
+	}
+	if _, several := call.Args[1].Value.(*syntax.Tuple); several {
+		return n, false
+	}
+	c.quietly(func() { n, ok = c.narrow(call.Args[0].Value, c.expr(call.Args[1].Value, nil)) })
+	return n, ok
+}
+
+// narrow returns what a subject that has passed a test for a type or a variant is known to be.
+func (c *context) narrow(subject syntax.Expr, to typed.Expr) (narrowing, bool) {
+	if ref, ok := to.(*variantRef); ok && ref.record != nil {
+		return narrowing{subject: c.Files.Text(subject.Range()), variant: c.variant(ref.record, ref.name.ID)}, true
+	}
+	if name, ok := unparen(subject).(*syntax.Name); ok {
+		v, _ := c.lookup(name.ID).(*variable)
+		if t := c.typeIn(to); v != nil && t != nil && v.body == c.body && (v.local != nil || !v.top.assignedInFunctions()) {
+			return narrowing{variable: v, to: classOrValue(t)}, true
+		}
+	}
+	return narrowing{}, false
+}
+
+func (c *context) knownVariant(x typed.Expr) *types.Variant {
+	for _, n := range slices.Backward(c.narrowed) {
+		if n.variant != nil && n.subject == c.Files.Text(x.Range()) {
+			return n.variant
+		}
+	}
+	return nil
+}
+
+// walkStatements visits some statements and the blocks in them, but not the functions and types.
+func walkStatements(list []syntax.Stmt, visit func(syntax.Stmt)) {
+	walk := func(blocks ...[]syntax.Stmt) {
+		for _, b := range blocks {
+			walkStatements(b, visit)
+		}
+	}
+	for _, s := range list {
+		switch visit(s); s := s.(type) {
+		case *syntax.If:
+			for _, arm := range s.Arms {
+				walk(arm.Body)
+			}
+			walk(s.Else)
+		case *syntax.While:
+			walk(s.Body, s.Else)
+		case *syntax.For:
+			walk(s.Body, s.Else)
+		case *syntax.With:
+			walk(s.Body)
+		case *syntax.Defer:
+			walk(s.Body)
+		case *syntax.Match:
+			for _, arm := range s.Cases {
+				walk(arm.Body)
+			}
+		case *syntax.Try:
+			walk(s.Body)
+			for _, h := range s.Handlers {
+				walk(h.Body)
+			}
+			walk(s.Else, s.Finally)
+		}
+	}
+}
+
+// targetsOf returns what a statement assigns to, with tuples taken apart.
+func targetsOf(s syntax.Stmt) []syntax.Expr {
+	var list []syntax.Expr
+	var add func(...syntax.Expr)
+	add = func(targets ...syntax.Expr) {
+		for _, x := range targets {
+			if items, ok := sequenceItems(x); ok {
+				add(items...)
+			} else if x != nil {
+				list = append(list, unparen(x))
+			}
+		}
+	}
+	switch s := s.(type) {
+	case *syntax.Assign:
+		add(s.Targets...)
+	case *syntax.AnnAssign:
+		add(s.Target)
+	case *syntax.AugAssign:
+		add(s.Target)
+	case *syntax.For:
+		if !s.Comptime {
+			add(s.Target)
+		}
+	case *syntax.With:
+		for _, item := range s.Items {
+			add(item.Target)
+		}
+	}
+	return list
+}
+
+func sequenceItems(x syntax.Expr) ([]syntax.Expr, bool) {
+	switch x := unparen(x).(type) {
+	case *syntax.Tuple:
+		return x.Items, true
+	case *syntax.List:
+		return x.Items, true
+	}
+	return nil, false
+}
+
+func boundNames(list []syntax.Stmt) map[string]bool {
+	names := map[string]bool{}
+	walkStatements(list, func(s syntax.Stmt) {
+		for _, x := range targetsOf(s) {
+			if name, ok := x.(*syntax.Name); ok {
+				names[name.ID] = true
+			}
+		}
+	})
+	return names
+}

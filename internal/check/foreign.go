@@ -1,0 +1,102 @@
+package check
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/viper/viper/internal/cimport"
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// This file brings in the declarations of C headers.
+
+// header is an imported C header, and the names of it that have been used.
+type header struct {
+	*cimport.Header
+	name  string
+	names map[string]entity
+}
+
+func (c *context) importHeader(s *syntax.CImport) entity {
+	from, _ := filepath.Abs(filepath.Dir(c.scope.module.Path))
+	h, err := c.session.Import(cimport.Request{Header: s.Header.Value, From: from, Includes: c.Includes, Defines: c.Defines, Target: c.Target, CacheDir: c.CacheDir})
+	if err != nil {
+		return c.fail("cimport", s.Header.Span, "%v", err)
+	}
+	c.Headers, c.Absent = append(c.Headers, h.Inputs...), append(c.Absent, h.Absent...)
+	for _, library := range s.Libraries {
+		if !slices.Contains(c.Libraries, library.Value) {
+			c.Libraries = append(c.Libraries, library.Value)
+		}
+	}
+	return &moduleRef{Node: at(marker("module"), s.Span), header: &header{h, s.Header.Value, map[string]entity{}}}
+}
+
+// foreignMember returns a name of a C header or of an older module, or nil.
+func (c *context) foreignMember(ref *moduleRef, name *syntax.Name) entity {
+	h := ref.header
+	if h == nil {
+		return c.olderMember(ref.older, name.ID)
+	}
+	if h.names[name.ID] == nil {
+		decl, err := h.Lookup(name.ID)
+		if err != nil {
+			return func(c *context, span source.Span) typed.Expr {
+				return c.fail("cimport", span, "%s of %s cannot be used: %v", name.ID, h.name, err)
+			}
+		} else if decl == nil {
+			return nil
+		}
+		h.names[name.ID] = c.foreign(decl)
+	}
+	return h.names[name.ID]
+}
+
+func (c *context) noForeignMember(ref *moduleRef, name *syntax.Name) entity {
+	owner, names := ref.older, olderNames(ref.older)
+	if ref.header != nil {
+		owner, names = ref.header.name, ref.header.Names()
+	}
+	if name.ID != "" {
+		suggest(c.errorf("name", name.Span, "%s has no '%s'", owner, name.ID), name, names)
+	}
+	return c.bad(name.Span)
+}
+
+func (c *context) foreign(decl cimport.Decl) entity {
+	var nowhere source.Span
+	switch decl := decl.(type) {
+	case *cimport.TypeName:
+		return typeAt(decl.Type, nowhere)
+	case *cimport.Const:
+		return &typed.Const{Node: at(decl.Type, nowhere), Int: decl.Int, Float: decl.Float, Text: decl.Text}
+	case *cimport.Func:
+		f := c.foreignFunc(decl)
+		return func(_ *context, span source.Span) typed.Expr { return &typed.FuncAddr{Node: at(f.C, span), Func: f} }
+	}
+	v := decl.(*cimport.Var)
+	if v.Accessor != nil {
+		accessor, p := c.foreignFunc(v.Accessor), types.Pointer{Elem: v.Type, Const: v.Const, Volatile: v.Volatile}
+		return func(_ *context, span source.Span) typed.Expr { return trusted(retype(directCall(accessor, span), p)) }
+	}
+	g := &typed.Global{Name: v.Symbol, Type: v.Type, Linkage: ir.Extern, Qualifiers: typed.Qualifiers{Const: v.Const, Volatile: v.Volatile}}
+	return func(_ *context, span source.Span) typed.Expr {
+		return &typed.GlobalVar{Node: at(g.Type, span), Global: g}
+	}
+}
+
+func (c *context) foreignFunc(decl *cimport.Func) *typed.Func {
+	f := &typed.Func{Name: decl.Symbol, Display: decl.Symbol, Linkage: ir.Extern, C: decl.Signature, Result: decl.Signature.Result, Sealed: true}
+	f.NoReturn = decl.NoReturn
+	for i, t := range decl.Signature.Params {
+		f.Params = append(f.Params, &typed.Local{Name: decl.Params[i], Type: t, Func: f})
+	}
+	if decl.Shim != "" && !slices.Contains(c.Shims, decl.Shim) {
+		c.Shims = append(c.Shims, decl.Shim)
+	}
+	return f
+}

@@ -1,0 +1,445 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// funcDecl is the declaration of a function. A method has one for each instance of its class.
+type funcDecl struct {
+	syntax    *syntax.FuncDecl
+	scope     *scope
+	owner     *named
+	origin    *origin
+	words     []string // prefixes, and decorators that are only a word
+	attrs     *attributes
+	overloads []*funcDecl
+	instances map[string]*function
+
+	property, setter, abstract, overloaded bool
+
+	closure *closure // for a lambda
+	outer   *body    // for a nested function that captures
+}
+
+var (
+	functionWords = []string{"staticmethod", "classmethod", "abstractmethod", "property", ".setter", "override"}
+	libraryWords  = []string{"overload", "noreturn", "resizes"}
+)
+
+func (c *context) newFuncDecl(s *syntax.FuncDecl, owner *named) *funcDecl {
+	d := &funcDecl{syntax: s, scope: c.scope, owner: owner, origin: c.fn.origin, words: olderPrefixes(s.Result)}
+	for _, word := range s.Prefixes {
+		d.words = append(d.words, word.ID)
+	}
+	inLibrary := c.scope.module.Library
+	for _, x := range s.Decorators {
+		name, _ := decoratorName(x)
+		if slices.Contains(functionWords, name) && (owner != nil || inLibrary || name == "staticmethod") || inLibrary && slices.Contains(libraryWords, name) {
+			d.words = append(d.words, name)
+		}
+	}
+	d.property, d.setter, d.abstract, d.overloaded = d.has("property"), d.has(".setter"), d.has("abstractmethod"), d.has("overload")
+	return d
+}
+
+func (d *funcDecl) name() string         { return d.syntax.Name.ID }
+func (d *funcDecl) has(word string) bool { return slices.Contains(d.words, word) }
+
+// inModule reports whether d is a function of a parameterized module, as a method of its instances.
+func (d *funcDecl) inModule() bool {
+	return d.owner != nil && d.owner.decl != nil && d.owner.decl.kind == "module"
+}
+
+func (d *funcDecl) takesSelf() bool {
+	switch {
+	case d.closure != nil:
+		return true
+	case d.owner == nil || d.has("staticmethod") || d.has("classmethod"):
+		return false
+	case d.inModule():
+		return d.name() != "new"
+	case d.name() == "__new__" || d.has("static"):
+		return len(d.syntax.Params) > 0 && d.syntax.Params[0].Name != nil && d.syntax.Params[0].Name.ID == "self" && d.name() != "__new__"
+	}
+	return true
+}
+
+// dispatched reports whether a call of the method depends on the object's class.
+func (d *funcDecl) dispatched() bool {
+	return d.takesSelf() && d.owner != nil && d.owner.record() != nil && d.owner.record().Virtual && !d.owner.novirtual &&
+		!d.has("novirtual") && !d.has("static") && !isConstructor(d.name())
+}
+
+// params returns the parameters that a call writes.
+func (d *funcDecl) params() []*syntax.Param {
+	params := d.syntax.Params
+	if len(params) == 0 || d.owner == nil || d.inModule() || params[0].Variadic {
+		return params
+	}
+	if first := params[0].Name.ID; d.takesSelf() || d.has("classmethod") || d.name() == "__new__" && (first == "self" || first == "cls") {
+		return params[1:]
+	}
+	return params
+}
+
+// isImplicit reports whether a parameter takes the type of its argument.
+func (d *funcDecl) isImplicit(p *syntax.Param) bool {
+	return p.Type == nil && !d.has("extern") && p.Name != nil && (p.Variadic || d.closure != nil || d.name() == "__exit__")
+}
+
+func (d *funcDecl) isGeneric() bool {
+	return len(d.syntax.TypeParams) > 0 || slices.ContainsFunc(d.params(), func(p *syntax.Param) bool { return d.isImplicit(p) || d.isTypeParam(p) })
+}
+
+// isTypeParam reports whether p is T: type, which each instance of a comptime def binds to a constant.
+func (d *funcDecl) isTypeParam(p *syntax.Param) bool {
+	return d.has("comptime") && isName(p.Type, "type") && !p.Variadic
+}
+
+// function is an instance of a funcDecl, a module's top level, or a helper.
+type function struct {
+	*typed.Func
+	decl   *funcDecl
+	scope  *scope
+	origin *origin
+	self   types.Type
+	params []*param
+	result types.Type // nil while it is being inferred
+
+	hints    hints
+	write    func(*context) []typed.Stmt // checks the body
+	checking bool
+}
+
+// param is a parameter that a call writes.
+type param struct {
+	syntax *syntax.Param
+	typ    types.Type
+	local  *typed.Local // nil for one that is bound to a constant
+}
+
+// mixedInto returns the class that a mixin's method is being compiled for, or nil.
+func (f *function) mixedInto() types.Type {
+	if f.decl != nil && f.decl.owner != nil && f.decl.owner.novirtual && f.self != f.decl.owner.typ {
+		return f.self
+	}
+	return nil
+}
+
+func (f *function) signature() string {
+	params := make([]string, len(f.params))
+	for i, p := range f.params {
+		params[i] = p.syntax.Name.ID + ": " + p.typ.String()
+		if p.syntax.Move {
+			params[i] = "move " + params[i]
+		}
+	}
+	text := f.decl.name() + "(" + strings.Join(params, ", ") + ")"
+	if f.result != types.Void && f.result != nil {
+		text += " -> " + f.result.String()
+	}
+	return text
+}
+
+// sameSignature reports whether have can stand in for want. A class and a pointer to it pass alike.
+func (c *context) sameSignature(have, want *function) bool {
+	if have.result == types.Invalid || want.result == types.Invalid {
+		return true
+	}
+	same := func(a, b *param) bool {
+		return a.syntax.Move == b.syntax.Move && (types.Identical(a.local.Type, b.local.Type) || a.typ == types.Invalid || b.typ == types.Invalid || types.Identical(a.typ, b.typ))
+	}
+	derived, base := recordOf(objectType(have.result)), recordOf(objectType(want.result))
+	covariant := types.IsAddress(have.result) && types.IsAddress(want.result) && derived != nil && base != nil &&
+		c.link(derived) != nil && derived.Virtual && derived.Inherits(base) && base.Virtual
+	return slices.EqualFunc(have.params, want.params, same) && (types.Identical(have.result, want.result) || covariant)
+}
+
+// methodSelf returns the type that a method is compiled for, when it is found through t.
+func (k *Checker) methodSelf(d *funcDecl, t types.Type) types.Type {
+	switch {
+	case d.owner == nil && d.closure == nil:
+		return nil
+	case d.owner == nil || t == nil:
+		return t
+	case d.owner.novirtual || d.has("classmethod"):
+		return t
+	case d.owner.record() != nil && !d.owner.record().Virtual && d.owner.typ != t && mentions(d.syntax, "super"):
+		return t // the next class in its order depends on t
+	}
+	return d.owner.typ
+}
+
+// mentions reports whether any of some names occurs in a piece of syntax.
+func mentions(node syntax.Node, names ...string) bool {
+	found := false
+	syntax.Inspect(node, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Name:
+			found = found || slices.Contains(names, n.ID)
+		case *syntax.StringLit:
+			found = found || slices.ContainsFunc(names, func(name string) bool { return strings.Contains(n.Value, name) }) && len(names[0]) < 3
+		}
+		return !found
+	})
+	return found
+}
+
+// instantiate returns an instance of a function, with its signature checked; or nil after an error.
+// Implicit has the types of the parameters that take their argument's, or that are types.
+func (c *context) instantiate(d *funcDecl, self types.Type, typeArgs []typed.Expr, implicit []types.Type, span source.Span) *function {
+	if f := d.instances[""]; f != nil && self == nil {
+		return f
+	}
+	if len(typeArgs) != len(d.syntax.TypeParams) || implicit == nil && len(typeArgs) == 0 && d.isGeneric() {
+		c.errorf("generic", span, "%s is generic, so it cannot be used here", d.name())
+		return nil
+	}
+	s, id, text, ok := c.bindParams(d.scope, d.syntax.TypeParams, typeArgs)
+	if !ok || slices.Contains(implicit, types.Type(types.Invalid)) {
+		c.broken = true
+		return nil
+	}
+	if id += keys(implicit); self != nil {
+		id += key(self)
+	}
+	if f := d.instances[id]; f != nil {
+		return f
+	}
+	display := d.name() + text
+	if self != nil {
+		display = self.String() + "." + display
+	}
+	f := &function{Func: &typed.Func{Display: display, Span: d.syntax.Span, Library: s.module.Library}, decl: d, scope: s, self: self, origin: d.origin}
+	f.Name = s.module.Name + "." + display
+	if generic := text != "" || implicit != nil || d.origin != nil; generic || f.Library {
+		f.origin = c.originAt(span, display)
+		if generic && !c.admit(f.origin, d.name(), text+types.Join(implicit)) || !c.checkBounds(s, d.syntax.TypeParams, span) {
+			return nil
+		}
+	}
+	if d.instances == nil {
+		d.instances = map[string]*function{}
+	}
+	d.instances[id] = f
+	inner := c.declaring(s, f.origin)
+	inner.declareSignature(f, implicit)
+	if f.Broken = inner.broken; f.result == nil {
+		diagnostics := c.Diagnostics
+		if d.closure != nil {
+			diagnostics = c.diagnostics
+		}
+		f.Check = nil
+		c.checkBody(f, diagnostics)
+	}
+	return f
+}
+
+func (c *context) declareSignature(f *function, implicit []types.Type) {
+	d := f.decl
+	if f.self != nil && d.closure == nil {
+		c.scope.bind("Self", typeAt(f.self, d.syntax.Name.Span))
+	}
+	if d.takesSelf() {
+		c.declareSelf(f)
+	} else if d.has("classmethod") && len(d.syntax.Params) > 0 {
+		c.scope.bind(d.syntax.Params[0].Name.ID, typeAt(f.self, d.syntax.Name.Span))
+	}
+	variadic := false
+	for _, p := range d.params() {
+		switch {
+		case p.Variadic && d.has("extern") && p.Type == nil:
+			variadic = true
+		case p.Name == nil:
+			c.errorf("declaration", p.Span, "only an extern def takes C's '...'").Hint("write *args for any arguments, or *args: T for some of one type")
+		case d.isTypeParam(p):
+			c.scope.bind(p.Name.ID, typeAt(implicit[0], p.Span))
+			f.params, implicit = append(f.params, &param{syntax: p, typ: types.Meta}), implicit[1:]
+		case d.isImplicit(p):
+			c.addParam(f, p, spec{typ: implicit[0]})
+			implicit = implicit[1:]
+		case p.Type == nil:
+			c.errorf("type", p.Name.Span, "the parameter %s needs a type", p.Name.ID).Hint("write %s: int, or a type parameter as in def %s[T](%s: T)", p.Name.ID, d.name(), p.Name.ID)
+			c.addParam(f, p, spec{typ: types.Invalid})
+		default:
+			c.addParam(f, p, c.spec(p.Type))
+		}
+	}
+	c.declareResult(f)
+	if d.outer != nil {
+		f.Outer = d.outer.fn.Func
+		f.Params = append(f.Params, &typed.Local{Type: types.VoidPointer, Func: f.Func})
+	}
+	c.declareLinkage(f, variadic)
+	required := d.owner != nil && isInterface(d.owner.typ) && isEmptyBody(d.syntax.Body)
+	if f.Linkage != ir.Extern && !required {
+		f.write = (*context).functionBody
+		f.Check = func() { c.checkBody(f, c.Diagnostics) }
+	}
+}
+
+func (c *context) declareSelf(f *function) {
+	d := f.decl
+	self := &typed.Local{Name: "THIS", Type: f.self, Span: d.syntax.Name.Span, Func: f.Func}
+	if d.closure != nil {
+		self.Name = ""
+	} else if params := d.syntax.Params; !d.inModule() && (len(params) == 0 || params[0].Variadic) {
+		c.errorf("declaration", d.syntax.Name.Span, "the method %s needs a first parameter, self", d.name()).Hint("or mark it @staticmethod")
+	} else if !d.inModule() {
+		self.Name, self.Span = params[0].Name.ID, params[0].Name.Span
+	}
+	if _, isRecord := f.self.(*types.Record); isRecord {
+		self.Type, self.Ref, self.Self = pointerTo(f.self), true, true
+	}
+	f.Params = append(f.Params, self)
+}
+
+func (c *context) addParam(f *function, p *syntax.Param, s spec) {
+	if slices.ContainsFunc(f.params, func(q *param) bool { return q.syntax.Name.ID == p.Name.ID }) {
+		c.errorf("name", p.Name.Span, "there are two parameters named %s", p.Name.ID)
+	}
+	t := c.sized(c.plain(s, p.Span), p.Span)
+	if p.Variadic && p.Type != nil && t != types.Invalid {
+		t = types.Slice{Elem: t}
+	}
+	local := &typed.Local{Name: p.Name.ID, Type: t, Span: p.Name.Span, Func: f.Func, Owned: p.Move, Qualifiers: typed.Qualifiers{Const: s.Const}}
+	_, isArray := t.(types.Array)
+	// The library only reads the values that it is lent, so they need no copy.
+	lent := f.Library && !p.Move && !p.Variadic && recordOf(t) != nil && !types.IsClass(t) && c.Lifecycle(t).Drops
+	if types.IsClass(t) || isArray && !p.Move || lent {
+		local.Type, local.Ref, local.Const = types.Pointer{Elem: t, Const: s.Const}, true, false
+	}
+	f.params, f.Params = append(f.params, &param{p, t, local}), append(f.Params, local)
+}
+
+func (c *context) declareResult(f *function) {
+	d := f.decl
+	switch x := d.syntax.Result; {
+	case d.closure != nil || f.Library && isName(x, "auto"):
+		return
+	case x == nil && d.name() == "__new__":
+		f.result = pointerTo(f.self)
+	case x == nil:
+		f.result = types.Void
+	default:
+		s := c.resolveSpec(x)
+		s.typ = cmp.Or(s.typ, types.Type(types.Void))
+		d.attrs = cmp.Or(d.attrs, s.attrs)
+		f.result = c.plain(s, x.Range())
+	}
+	if array, ok := f.result.(types.Array); ok && array.Len == types.Flexible {
+		f.result = c.invalid(d.syntax.Result.Range(), "a result cannot be an array without a length: return a slice").typ
+	}
+	if name := d.name(); d.owner != nil && (name == "__init__" || name == "__del__") && f.result != types.Void && f.result != types.Invalid {
+		c.errorf("declaration", d.syntax.Result.Range(), "%s has no result", name)
+	} else if name == "__del__" && len(f.params) > 0 {
+		c.errorf("declaration", d.syntax.Name.Span, "__del__ takes only self")
+	}
+	if d.has("extern") || d.has("export") || d.name() == "__new__" {
+		f.result = crossingClass(f.result)
+	}
+	f.Result, c.broken = f.result, c.broken || f.result == types.Invalid || d.syntax.Broken
+}
+
+func crossingClass(t types.Type) types.Type {
+	if types.IsClass(t) {
+		return pointerTo(t)
+	}
+	return t
+}
+
+func (c *context) declareLinkage(f *function, variadic bool) {
+	d, name := f.decl, f.decl.syntax.Name
+	attrs := c.decorators(d.attrs, d.syntax.Decorators, d.has)
+	f.Attributes = c.allowed(attrs, "a function", "section", "always_inline", "noinline", "weak", "used", "noreturn", "cold").Attributes
+	f.Inline, f.NoReturn = d.has("inline"), f.NoReturn || d.has("noreturn")
+	f.Resizes = d.has("resizes")
+	f.Cold = f.Cold || f.NoReturn
+	f.Sealed = d.owner != nil && (name.ID == "__del__" || name.ID == "__copy__")
+	if d.owner == nil && (d.has("virtual") || d.has("novirtual")) {
+		c.errorf("declaration", name.Span, "only a method can be virtual or novirtual")
+	}
+	isMain := name.ID == "main" && d.scope == c.root.scope && !c.isScript()
+	if !d.has("extern") && (!d.has("export") || isMain) {
+		f.Located = f.Library && (d.owner == nil || !isInterface(d.owner.typ) && !d.dispatched()) && name.ID != "__del__"
+		if d.syntax.Body == nil && (d.owner == nil || !isInterface(d.owner.typ)) && !d.abstract && !d.syntax.Broken {
+			c.errorf("declaration", name.Span, "%s has no body", name.ID).Hint("write 'extern def' for a function of C's")
+		}
+		return
+	}
+	switch {
+	case d.takesSelf() || d.isGeneric() || d.outer != nil:
+		c.errorf("declaration", name.Span, "C can name only plain functions, and %s is a method, generic or nested", name.ID)
+	case d.has("extern") && !isEmptyBody(d.syntax.Body):
+		c.errorf("declaration", name.Span, "an extern def is only declared, so it has no body")
+	case d.has("export") && (d.has("static") || d.has("extern")):
+		c.errorf("declaration", name.Span, "%s cannot be export as well as static or extern", name.ID)
+	}
+	f.Name, f.Linkage, f.Sealed = name.ID, ir.Extern, true
+	if d.has("export") {
+		f.Linkage = ir.Export
+		c.export(name)
+	}
+	f.C = c.cSignature(f, name.Span)
+	f.C.Variadic = variadic
+}
+
+func (c *context) export(name *syntax.Name) {
+	if earlier, taken := c.exported[name.ID]; taken && earlier != name.Span {
+		c.errorf("name", name.Span, "the symbol %s is exported twice", name.ID).Note(earlier, "it is also exported here")
+	}
+	c.exported[name.ID] = name.Span
+}
+
+func (c *context) cSignature(f *function, span source.Span) *types.Callable {
+	signature := &types.Callable{Result: crossingClass(f.result)}
+	if _, isArray := f.result.(types.Array); isArray {
+		c.errorf("declaration", span, "C cannot return an array: put it in a struct")
+	}
+	for _, p := range f.params {
+		if signature.Params = append(signature.Params, crossing(p.typ)); p.syntax.Move {
+			c.errorf("declaration", span, "C cannot take over an object, as the parameter 'move %s' would", p.syntax.Name.ID)
+		}
+	}
+	return signature
+}
+
+// helper returns a function that the checker writes, once for each id. Its body sees a parameter of
+// class type as the object.
+func (c *context) helper(name, id string, params []types.Type, result types.Type, span source.Span, write func(*context, []typed.Expr) steps) *typed.Func {
+	if id = name + " " + id; c.helpers[id] != nil {
+		return c.helpers[id]
+	}
+	f := &function{Func: &typed.Func{Name: name, Display: name, Span: span, Result: result, Glue: true}, scope: c.scope.module.scope, result: result}
+	f.origin = c.originAt(span, "")
+	c.helpers[id] = f.Func
+	for _, t := range params {
+		f.Params = append(f.Params, &typed.Local{Type: crossingClass(t), Span: span, Func: f.Func, Ref: types.IsClass(t)})
+	}
+	f.write = func(c *context) []typed.Stmt {
+		args := make([]typed.Expr, len(f.Params))
+		for i, p := range f.Params {
+			if args[i] = varOf(p, span); p.Owned && (p.Ref || c.Lifecycle(p.Type).Drops) {
+				args[i] = &typed.Move{Node: at(params[i], span), Local: p}
+			} else if p.Ref {
+				args[i] = deref(args[i])
+			}
+		}
+		return write(c, args)
+	}
+	k := c.Checker
+	f.Check = func() { k.checkBody(f, k.Diagnostics) }
+	return f.Func
+}
+
+func directCall(f *typed.Func, span source.Span, args ...typed.Expr) *typed.Call {
+	return &typed.Call{Node: at(f.Result, span), Func: f, Args: args}
+}

@@ -1,0 +1,266 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/viper/viper/internal/diag"
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// topLevel is what is known of a global beyond its type.
+type topLevel struct {
+	module   *module
+	first    syntax.Stmt // the statement that declares it, if that binds nothing else and is in no block
+	scope    *scope
+	bindings int
+	private  bool
+	direct   bool // it holds its object, as nothing ever binds it to another
+	alone    bool // no start-up code sets it: it is the library's, a class's or C's
+	initial  typed.Expr
+	settled  bool // initial is known, or is known not to be a constant
+	busy     bool
+	assigned map[string]bool
+	name     string
+}
+
+// declareGlobals binds the names that a top-level statement assigns.
+func (c *context) declareGlobals(s syntax.Stmt) {
+	m := c.scope.module
+	walkStatements([]syntax.Stmt{s}, func(inner syntax.Stmt) {
+		targets := targetsOf(inner)
+		for _, x := range targets {
+			name, ok := x.(*syntax.Name)
+			if !ok {
+				continue
+			}
+			if v, ok := c.scope.names[name.ID].(*variable); ok {
+				v.top.bindings++
+				continue
+			}
+			var first syntax.Stmt
+			if _, value := declarationParts(inner); inner == s && len(targets) == 1 && (value != nil || isAnnotated(inner)) {
+				first = s
+			}
+			v := c.newGlobal(name, first, "")
+			v.top.alone = m.Library || v.top.alone
+			if _, isDeclared := c.scope.names[name.ID].(*funcDecl); isDeclared || c.scope.names[name.ID] != nil {
+				c.define(name, v)
+			} else {
+				c.scope.bind(name.ID, v)
+				m.globals = append(m.globals, v)
+			}
+		}
+	})
+}
+
+func isAnnotated(s syntax.Stmt) bool {
+	_, ok := s.(*syntax.AnnAssign)
+	return ok
+}
+
+// declarationParts returns the annotation and the value of name: T = value, or of name = value.
+func declarationParts(s syntax.Stmt) (annotation, value syntax.Expr) {
+	switch s := s.(type) {
+	case *syntax.AnnAssign:
+		return s.Type, s.Value
+	case *syntax.Assign:
+		if _, ok := s.Targets[0].(*syntax.Name); ok && len(s.Targets) == 1 {
+			return nil, s.Value
+		}
+	}
+	return nil, nil
+}
+
+func prefixesOf(s syntax.Stmt) []string {
+	var words []string
+	var prefixes []*syntax.Name
+	switch s := s.(type) {
+	case *syntax.AnnAssign:
+		prefixes, words = s.Prefixes, olderPrefixes(s.Type)
+	case *syntax.Assign:
+		prefixes = s.Prefixes
+	}
+	for _, word := range prefixes {
+		words = append(words, word.ID)
+	}
+	return words
+}
+
+// newGlobal makes a global. One with a prefix belongs to a class.
+func (c *context) newGlobal(name *syntax.Name, first syntax.Stmt, prefix string) *variable {
+	m, words := c.scope.module, prefixesOf(first)
+	top := &topLevel{module: m, first: first, scope: c.scope, bindings: 1, private: slices.Contains(words, "static"), alone: prefix != "", name: name.ID}
+	v := &variable{name: name.ID, span: name.Span, top: top, global: &typed.Global{Name: m.Name + "." + prefix + name.ID, Span: name.Span}}
+	if slices.Contains(words, "extern") {
+		v.global.Name, v.global.Linkage, top.alone = name.ID, ir.Extern, true
+		return v
+	} else if slices.Contains(words, "export") {
+		v.global.Name, v.global.Linkage = name.ID, ir.Export
+		c.export(name)
+	}
+	k := c.Checker
+	v.global.Initial = func() (typed.Expr, bool) {
+		k.settleGlobal(v)
+		return top.initial, top.initial == nil
+	}
+	return v
+}
+
+// assignedInFunctions reports whether any function of the module may assign the global.
+func (t *topLevel) assignedInFunctions() bool {
+	if t.assigned == nil {
+		t.assigned = map[string]bool{}
+		syntax.Inspect(&syntax.Defer{Body: t.module.File.Body}, func(n syntax.Node) bool {
+			if s, ok := n.(*syntax.Scope); ok {
+				for _, name := range s.Names {
+					t.assigned[name.ID] = true
+				}
+			}
+			_, isExpr := n.(syntax.Expr)
+			return !isExpr
+		})
+	}
+	return t.assigned[t.name]
+}
+
+// typeGlobal finds the type of a global: from its annotation, from the module's top level, or if that is
+// being checked and has not got so far, from its first value.
+func (k *Checker) typeGlobal(v *variable) {
+	top := v.top
+	annotation, _ := declarationParts(top.first)
+	if annotation == nil && !top.alone {
+		top.module.init.Define()
+	}
+	if v.typ == nil && top.first != nil {
+		k.settleGlobal(v)
+	}
+}
+
+// settleGlobal checks the declaration of a global by itself, for its type and for a constant first value.
+func (k *Checker) settleGlobal(v *variable) {
+	top := v.top
+	if top.settled || top.busy || top.first == nil {
+		return
+	}
+	top.busy = true
+	defer func() { top.busy, top.settled = false, true }()
+	c := k.declaring(top.scope, nil)
+	annotation, x := declarationParts(top.first)
+	if annotation != nil && v.typ == nil {
+		c.annotateGlobal(v, annotation, x)
+	}
+	if !top.alone {
+		c.diagnostics = &diag.List{} // the top level reports
+	}
+	var value typed.Expr
+	switch {
+	case v.global.Linkage == ir.Extern:
+		if x != nil {
+			c.errorf("declaration", x.Range(), "an extern variable is only declared, so it has no value")
+		}
+		return
+	case x == nil:
+		value = c.zeroValue(v.typ, v.span)
+	case v.typ == nil:
+		value = c.storable(c.expr(x, nil))
+		top.direct = top.bindings == 1 && isMade(value)
+		c.giveType(v, spec{typ: value.Type()})
+	case isHole(v.typ):
+		return
+	default:
+		value = c.expr(x, v.typ)
+	}
+	if value = c.convert(value, v.typ); typed.IsConstant(value) && !v.global.Ref && !c.broken && !c.Lifecycle(v.typ).Drops {
+		top.initial = value
+	} else if top.alone && !c.broken {
+		if build, ok := value.(*typed.Composite); !ok || len(build.Items) > 0 || !top.module.Library {
+			c.errorf("declaration", v.span, "%s belongs to a class, so its first value must be a constant that needs no destroying", v.name).
+				Hint("declare a field with '%s: T = …', or a global at the top level", v.name)
+		}
+		top.initial = &typed.Composite{Node: at(v.global.Type, v.span)}
+	}
+}
+
+// isMade reports whether e is surely a new object.
+func isMade(e typed.Expr) bool {
+	switch e := e.(type) {
+	case *typed.Composite, *typed.Build, *typed.Copy, *typed.Move, *typed.Take, *emptyRef:
+		return true
+	case *typed.Seq:
+		return isMade(e.X)
+	case *typed.Cond:
+		return isMade(e.Then) && isMade(e.Else)
+	case *typed.Call:
+		return e.Func != nil && e.Func.Library && recordOf(e.T) != nil && recordOf(e.T).Library &&
+			(strings.HasPrefix(e.Func.Name, "_string.") || strings.HasPrefix(e.Func.Name, "std._string."))
+	}
+	return false
+}
+
+func (c *context) annotateGlobal(v *variable, annotation, x syntax.Expr) {
+	s := c.variableSpec(annotation, x)
+	if a, ok := v.top.first.(*syntax.AnnAssign); ok {
+		s.attrs = c.decorators(s.attrs, a.Decorators, func(string) bool { return false })
+	}
+	a := c.allowed(s.attrs, "a global", "aligned", "section", "weak", "used")
+	v.global.Attributes, v.global.Aligned = a.Attributes, a.aligned
+	if v.top.direct = v.top.bindings == 1 && (x == nil || v.top.alone); v.top.bindings == 1 && types.IsClass(s.typ) && x != nil {
+		c.quietly(func() {
+			v.top.direct = isMade(c.objectFor(c.expr(x, s.typ), s.typ)) && c.objectFor(c.expr(x, s.typ), s.typ).Type() == s.typ
+		})
+	}
+	if c.giveType(v, s); v.global.Ref && v.global.Linkage != ir.Internal {
+		c.errorf("declaration", v.span, "C can name a global of class type only if it is made where it is declared, and bound only once")
+	}
+}
+
+// earlyGlobal reports whether the top level may read a global before the line that declares it.
+func (c *context) earlyGlobal(v *variable) bool {
+	if v.top == nil || v.endedWith != "" {
+		return false
+	}
+	if annotation, _ := declarationParts(v.top.first); annotation != nil && v.top.bindings == 1 {
+		c.settleGlobal(v)
+		return v.top.initial != nil || v.top.alone
+	}
+	return v.typ != nil && v.top.assignedInFunctions()
+}
+
+// moduleFunction returns the function that runs a module's top level.
+func (c *context) moduleFunction(m *module) *function {
+	f := &function{Func: &typed.Func{Name: m.Name + ".<module>", Display: "<module>", Result: types.Void, Module: true}, scope: m.scope, result: types.Void}
+	file := m.File.Source
+	f.Span = source.Span{Start: file.Base, End: file.Base + source.Pos(len(file.Text))}
+	f.write = func(c *context) []typed.Stmt {
+		for _, v := range m.globals {
+			if v.body, v.index = c.body, len(c.variables); v.hints != nil {
+				v.typ, v.top.settled, v.top.initial = nil, false, nil
+			}
+			v.inPlace, v.aliased, v.borrowed, v.copiedAt, v.endedWith = false, false, false, source.Span{}, ""
+			c.variables = append(c.variables, v)
+		}
+		list := c.stmts(m.statements)
+		c.shareVariables()
+		return list
+	}
+	k := c.Checker
+	f.Check = func() { k.checkBody(f, k.Diagnostics) }
+	return f
+}
+
+// staticStart reports whether the statement that declares a global has nothing to do, as its value is data.
+func (c *context) staticStart(v *variable, s syntax.Stmt, value typed.Expr) bool {
+	if v.top == nil || v.top.first != s || v.global.Ref || isHole(v.typ) {
+		return false
+	}
+	if v.top.settled = true; typed.IsConstant(value) && !isBad(value) && !c.Lifecycle(v.typ).Drops {
+		v.top.initial = value
+		return true
+	}
+	return v.top.alone
+}

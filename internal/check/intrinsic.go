@@ -1,0 +1,140 @@
+package check
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// intrinsics are what the standard library needs of the compiler, as docs/library-protocol.md lists them.
+func intrinsics() map[string]builtinFunc {
+	question := func(name string, answer func(*context, types.Type, source.Span) bool) builtinFunc {
+		return ofOneType(name, func(c *context, t types.Type, span source.Span) typed.Expr {
+			return boolConst(answer(c, t, span), span)
+		})
+	}
+	return map[string]builtinFunc{
+		"__needs_drop__": question("__needs_drop__", func(c *context, t types.Type, _ source.Span) bool { return c.Lifecycle(t).Drops }),
+		"__copyable__":   question("__copyable__", func(c *context, t types.Type, _ source.Span) bool { return c.Lifecycle(t).Copyable }),
+		"__iterable__":   question("__iterable__", func(c *context, t types.Type, span source.Span) bool { return c.itemType(t, span) != nil }),
+		"__take__": ofOneValue("__take__", func(c *context, p typed.Expr) typed.Expr {
+			return &typed.Take{Node: at(elemOf(p.Type()), p.Range()), X: c.rawTarget(p)}
+		}),
+		"__drop__": ofOneValue("__drop__", func(c *context, p typed.Expr) typed.Expr {
+			return steps{&typed.Drop{Span: p.Range(), X: c.rawTarget(p)}}.done(p.Range())
+		}),
+		"__sqrt__": ofOneValue("__sqrt__", func(c *context, x typed.Expr) typed.Expr {
+			x = c.convert(x, commonType(x.Type(), types.Float32))
+			return &typed.Unary{Node: at(x.Type(), x.Range()), Op: "sqrt", X: x}
+		}),
+		"__put__": fixedArity("__put__", 2, func(c *context, args []syntax.Expr, span source.Span) typed.Expr {
+			target := c.rawTarget(c.value(args[0], nil))
+			value := c.owned(c.convert(c.expr(args[1], target.Type()), target.Type()))
+			return steps{&typed.Assign{Span: span, Target: target, Value: value, Mode: typed.Fill}}.done(span)
+		}),
+		"__payload__": fixedArity("__payload__", 2, func(c *context, args []syntax.Expr, span source.Span) typed.Expr {
+			x := c.value(args[0], nil)
+			i, _ := c.count(args[1], "a variant's index")
+			if r := recordOf(x.Type(), types.Renum); r != nil && i < int64(len(r.Variants)) {
+				return payloadOf(x, r.Variants[i])
+			}
+			return c.fail("type", span, "%s has no such variant", x.Type())
+		}),
+		"__dynamic__": (*context).dynamicCall,
+	}
+}
+
+func (c *context) rawTarget(p typed.Expr) typed.Expr {
+	if e := c.target(p, p.Range()); isBad(e) || !isDataPointer(p.Type()) {
+		return e
+	}
+	return trusted(p)
+}
+
+func (c *context) dynamicCall(call *syntax.Call, _ types.Type) typed.Expr {
+	if !c.arity(call, "__dynamic__", 2, len(call.Args)+2) {
+		return c.bad(call.Span)
+	}
+	ref, ok := c.expr(call.Args[0].Value, nil).(*funcRef)
+	subject := c.object(c.value(call.Args[1].Value, nil))
+	var extra []typed.Expr
+	for _, arg := range call.Args[2:] {
+		e := c.storable(c.expr(arg.Value, nil))
+		if types.IsClass(e.Type()) {
+			e = addr(e)
+		}
+		extra = append(extra, e)
+	}
+	if isBad(subject) || isBad(extra...) {
+		return c.bad(call.Span)
+	} else if !ok || !isDynamic(subject.Type()) {
+		return c.fail("type", call.Span, "__dynamic__ takes a function, and an interface value or a virtual object")
+	}
+	result := types.Type(types.Void)
+	if x := ref.decl.syntax.Result; x != nil {
+		result = c.in(ref.decl.scope).typ(x)
+	}
+	id := fmt.Sprintf("%p %s", ref.decl, key(subject.Type()))
+	return c.dispatchOn(c.box(subject, c.any), ref.decl.name(), id, extra, result, call.Span, c.mayHold(subject.Type()),
+		func(c *context, value typed.Expr, extra []typed.Expr) steps {
+			return c.yielding(c.apply(ref, arguments(append([]typed.Expr{value}, extra...)...), call.Span, nil), call.Span)
+		})
+}
+
+// asm checks c.Asm("template", outputs=[("=r", x)], inputs=[("r", y)], clobbers=["memory"]).
+func (c *context) asm(call *syntax.Call, _ types.Type) typed.Expr {
+	var params []*syntax.Param
+	for _, name := range []string{"template", "outputs", "inputs", "clobbers"} {
+		params = append(params, &syntax.Param{Name: nameAt(name, call.Span), Default: call})
+	}
+	params[0].Default = nil
+	bound, ok := c.match("c.Asm", params, call.Args, call.Span)
+	if !ok {
+		return c.bad(call.Span)
+	}
+	e := &typed.Asm{Node: at(types.Void, call.Span), Asm: &ir.Asm{}}
+	for _, a := range bound {
+		items, isList := sequenceItems(a.syntax)
+		if a.param == 0 {
+			e.Asm.Template, _ = c.constantText(a.syntax, "the template")
+		} else if !isList {
+			c.errorf("type", a.syntax.Range(), "the %s of c.Asm are written as a list", params[a.param].Name.ID)
+		}
+		for _, item := range items {
+			switch a.param {
+			case 1:
+				c.asmOperand(item, true, &e.Asm.Outputs, &e.Outputs)
+			case 2:
+				c.asmOperand(item, false, &e.Asm.Inputs, &e.Inputs)
+			case 3:
+				clobber, _ := c.constantText(item, "a clobber")
+				e.Asm.Clobbers = append(e.Asm.Clobbers, clobber)
+			}
+		}
+	}
+	return e
+}
+
+func (c *context) asmOperand(x syntax.Expr, isOutput bool, constraints *[]ir.AsmOperand, operands *[]typed.Expr) {
+	pair, _ := sequenceItems(x)
+	if len(pair) != 2 {
+		c.errorf("type", x.Range(), `an operand of c.Asm is a constraint and a value, as in ("r", x)`)
+		return
+	}
+	constraint, known := c.constantText(pair[0], "a constraint")
+	e := c.decayed(c.storable(c.expr(pair[1], nil)))
+	switch {
+	case !known || isBad(e):
+	case isOutput != (strings.HasPrefix(constraint, "=") || strings.HasPrefix(constraint, "+")):
+		c.errorf("type", pair[0].Range(), "the constraint of an output, and of nothing else, starts with = or +")
+	case types.IsAggregate(e.Type()):
+		c.errorf("type", e.Range(), "an operand of c.Asm is a number or a pointer, not a %s", e.Type())
+	case !isOutput || c.writable(e) && !isBad(c.address(e, nil, e.Range())):
+		*constraints, *operands = append(*constraints, ir.AsmOperand{Constraint: constraint}), append(*operands, e)
+	}
+}

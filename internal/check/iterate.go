@@ -1,0 +1,303 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// iterationCall recognises a call of range, enumerate, zip or reversed with the right number of arguments.
+func (c *context) iterationCall(x syntax.Expr) (*syntax.Call, string) {
+	call, ok := unparen(x).(*syntax.Call)
+	if !ok {
+		return nil, ""
+	}
+	name, ok := call.Fun.(*syntax.Name)
+	if !ok {
+		return nil, ""
+	}
+	most := map[string]int{"range": 3, "enumerate": 2, "zip": 32, "reversed": 1}[name.ID]
+	if most == 0 || c.lookup(name.ID) != c.universe.names[name.ID] {
+		return nil, ""
+	}
+	plain := *call
+	if plain.Args = slices.Clone(call.Args); name.ID == "enumerate" && len(call.Args) == 2 && isName(argumentName(call.Args[1]), "start") {
+		plain.Args[1].Name = nil
+	}
+	if !c.arity(&plain, name.ID, 1, most) {
+		return nil, "invalid"
+	}
+	return &plain, name.ID
+}
+
+func argumentName(arg syntax.Arg) syntax.Expr {
+	if arg.Name == nil {
+		return nil
+	}
+	return arg.Name
+}
+
+func (c *context) badCursor(span source.Span) cursor {
+	return cursor{advance: func(*typed.Label) []typed.Stmt { return nil }, item: c.bad(span)}
+}
+
+func stopUnless(cond typed.Expr) func(*typed.Label) []typed.Stmt {
+	return func(exhausted *typed.Label) []typed.Stmt { return []typed.Stmt{when(not(cond), jump(exhausted))} }
+}
+
+func increment(i typed.Expr, by int64) []typed.Stmt {
+	return []typed.Stmt{set(i, binary("+", i, intConst(i.Type(), by, i.Range())))}
+}
+
+func asLength(e typed.Expr) typed.Expr {
+	return &typed.Unary{Node: at(e.Type(), e.Range()), Op: "len", X: e}
+}
+
+func (c *context) iterate(setup *steps, x syntax.Expr) cursor {
+	switch call, name := c.iterationCall(x); name {
+	case "invalid":
+		return c.badCursor(x.Range())
+	case "range":
+		return c.rangeCursor(setup, call, false)
+	case "enumerate":
+		inner := c.iterate(setup, call.Args[0].Value)
+		start := typed.Expr(intConst(c.word(true), 0, call.Span))
+		if len(call.Args) > 1 {
+			start = c.convert(c.expr(call.Args[1].Value, nil), c.word(true))
+		}
+		i := c.keep(setup, start)
+		return cursor{inner.advance, &several{at(marker("tuple"), call.Span), []typed.Expr{asLength(i), inner.item}}, append(inner.step, increment(i, 1)...)}
+	case "zip":
+		return c.zipCursor(setup, call)
+	case "reversed":
+		if inner, name := c.iterationCall(call.Args[0].Value); name == "range" {
+			return c.rangeCursor(setup, inner, true)
+		}
+		return c.cursorOver(setup, c.value(call.Args[0].Value, nil), true)
+	}
+	if items, ok := sequenceItems(x); ok && len(items) > 0 {
+		// A literal that is only iterated needs no allocation.
+		if _, isList := unparen(x).(*syntax.List); !isList || !slices.ContainsFunc(items, c.hasEffects) {
+			values, t := c.uniform(items, nil, x.Range())
+			if t != types.Invalid && types.IsClass(t) && !slices.ContainsFunc(values, typed.IsTemporary) {
+				return c.referenceCursor(setup, values, t, x.Range())
+			}
+			return c.cursorOver(setup, c.arrayOf(values, types.Array{Elem: t, Len: int64(len(items))}, x.Range()), false)
+		}
+	}
+	return c.cursorOver(setup, c.value(x, nil), false)
+}
+
+// referenceCursor yields the objects of for x in (a, b) themselves, as Python does.
+func (c *context) referenceCursor(setup *steps, objects []typed.Expr, t types.Type, span source.Span) cursor {
+	cur := c.cursorOver(setup, c.arrayOf(objects, types.Array{Elem: pointerTo(t), Len: int64(len(objects))}, span), false)
+	cur.item = deref(cur.item)
+	return cur
+}
+
+func (c *context) zipCursor(setup *steps, call *syntax.Call) cursor {
+	group := &several{Node: at(marker("tuple"), call.Span)}
+	var all []cursor
+	var step []typed.Stmt
+	for _, arg := range call.Args {
+		cur := c.iterate(setup, arg.Value)
+		all, group.parts, step = append(all, cur), append(group.parts, cur.item), append(step, cur.step...)
+	}
+	return cursor{func(exhausted *typed.Label) (list []typed.Stmt) {
+		for _, cur := range all {
+			list = append(list, cur.advance(exhausted)...)
+		}
+		return list
+	}, group, step}
+}
+
+// rangeBounds returns the start, the stop and the step of a range, in their common type.
+func (c *context) rangeBounds(call *syntax.Call) (bounds []typed.Expr, isLength bool) {
+	var t types.Type
+	negative := false
+	for _, arg := range call.Args {
+		e := c.value(arg.Value, nil)
+		if !isBad(e) && !types.IsInteger(types.Underlying(e.Type())) {
+			e = c.fail("type", e.Range(), "range takes integers, not %s", e.Type())
+		}
+		if isBad(e) {
+			return nil, false
+		}
+		k, _ := e.(*typed.Const)
+		negative, isLength = negative || k != nil && k.Int.Sign() < 0, isLength || c.isLength(e)
+		if k != nil && k.Untyped && inRange(k.Int, types.Int32) {
+			t = cmp.Or(t, types.Type(types.Int32))
+		} else {
+			t = commonType(cmp.Or(t, types.Type(types.Int32)), c.storable(e).Type())
+		}
+		bounds = append(bounds, e)
+	}
+	if negative && !types.IsSigned(t) {
+		t = types.Int64
+	}
+	if len(bounds) == 1 {
+		bounds = append([]typed.Expr{intConst(t, 0, call.Span)}, bounds...)
+	}
+	bounds = append(bounds, intConst(t, 1, call.Span))[:3]
+	for i, e := range bounds {
+		bounds[i] = c.cast(e, t, e.Range())
+	}
+	return bounds, isLength && t == c.word(true)
+}
+
+func (c *context) rangeCursor(setup *steps, call *syntax.Call, reversed bool) cursor {
+	bounds, isLength := c.rangeBounds(call)
+	if bounds == nil {
+		return c.badCursor(call.Span)
+	}
+	span, t := call.Span, bounds[0].Type()
+	i := c.keep(setup, bounds[0])
+	stop, step := c.hold(setup, bounds[1]), c.hold(setup, bounds[2])
+	cur := cursor{item: i}
+	if isLength {
+		cur.item = asLength(i)
+	}
+	k, fixed := constInt(step)
+	if fixed && k.CmpAbs(one) == 0 && !reversed {
+		cur.advance, cur.step = stopUnless(compare(map[int]string{1: "<", -1: ">"}[k.Sign()], i, stop)), increment(i, k.Int64())
+		return cur
+	} else if fixed && k.Sign() == 0 {
+		c.errorf("type", step.Range(), "the step of a range cannot be zero")
+		return c.badCursor(span)
+	} else if !fixed {
+		setup.add(c.require(compare("!=", step, intConst(t, 0, span)), "the step of a range is zero", span))
+	}
+	// Counting the rounds first keeps the last step from wrapping past the stop.
+	unsigned := types.IntOf(int64(t.(types.Basic).Bits()/8), false)
+	rounds := func(low, high, stride typed.Expr) typed.Expr {
+		distance := binary("-", retype(binary("-", high, low), unsigned), intConst(unsigned, 1, span))
+		return choose(compare("<", low, high), binary("+", binary("/", distance, retype(stride, unsigned)), intConst(unsigned, 1, span)), intConst(unsigned, 0, span))
+	}
+	backward := binary("-", intConst(t, 0, span), step)
+	left := c.keep(setup, choose(c.compared(">", step, intConst(t, 0, span), span), rounds(i, stop, step), rounds(stop, i, backward)))
+	if reversed {
+		setup.add(set(i, binary("+", i, binary("*", retype(binary("-", left, intConst(unsigned, 1, span)), t), step))))
+		step = backward
+	}
+	cur.advance = stopUnless(compare("!=", left, intConst(unsigned, 0, span)))
+	cur.step = []typed.Stmt{set(i, binary("+", i, step)), set(left, binary("-", left, intConst(unsigned, 1, span)))}
+	return cur
+}
+
+func (c *context) cursorOver(setup *steps, e typed.Expr, reversed bool) cursor {
+	e, span := c.object(e), e.Range()
+	if ref := c.typeIn(e); ref != nil {
+		if enum, ok := ref.(*types.Enum); ok {
+			e = c.enumValues(enum, span)
+		}
+	}
+	if r := recordOf(e.Type(), types.Tuple); r != nil && len(r.Fields) > 0 {
+		parts, _ := c.elementsOf(c.hold(setup, e))
+		values, t := c.uniform(readyAll(parts), nil, span)
+		e = c.arrayOf(values, types.Array{Elem: t, Len: int64(len(values))}, span)
+	}
+	switch t := e.Type().(type) {
+	case types.Array, types.Slice:
+		return c.indexCursor(setup, c.snapshot(setup, e), reversed)
+	case types.Basic:
+		if t == types.Str {
+			text := c.hold(setup, e)
+			return c.indexCursor(setup, c.makeSlice(types.Slice{Elem: types.Char}, text, c.length(text)), reversed)
+		}
+	}
+	start := "__iter__"
+	if reversed {
+		start = "__reversed__"
+	}
+	switch t := e.Type(); {
+	case c.method(t, start) != nil:
+		e = c.object(c.callMethod(c.hold(setup, e), start, span))
+	case c.method(t, "__len__") != nil && c.method(t, "__getitem__") != nil:
+		return c.indexCursor(setup, c.hold(setup, e), reversed)
+	case reversed:
+		e = c.fail("type", span, "cannot iterate over a %s in reverse", t)
+	}
+	return c.protocolCursor(setup, e)
+}
+
+func readyAll(values []typed.Expr) []syntax.Expr {
+	list := make([]syntax.Expr, len(values))
+	for i, e := range values {
+		list[i] = ready(e)
+	}
+	return list
+}
+
+func (c *context) enumValues(enum *types.Enum, span source.Span) typed.Expr {
+	values := make([]typed.Expr, len(enum.Members))
+	for i, m := range enum.Members {
+		values[i] = &typed.Const{Node: at(enum, span), Int: m.Value}
+	}
+	return c.arrayOf(values, types.Array{Elem: enum, Len: int64(len(values))}, span)
+}
+
+func (c *context) indexCursor(setup *steps, e typed.Expr, reversed bool) cursor {
+	span, word := e.Range(), c.word(true)
+	length := c.hold(setup, c.convert(c.length(e), word))
+	if isBad(length) {
+		return c.badCursor(span)
+	}
+	if reversed {
+		i := c.keep(setup, binary("-", length, intConst(word, 1, span)))
+		return cursor{stopUnless(compare(">=", i, intConst(word, 0, span))), c.element(e, asLength(i), span), increment(i, -1)}
+	}
+	i := c.keep(setup, intConst(word, 0, span))
+	return cursor{stopUnless(compare("<", i, length)), c.element(e, asLength(i), span), increment(i, 1)}
+}
+
+// protocolCursor drives an iterator: the library's, with __step__, or the user's, with __next__.
+func (c *context) protocolCursor(setup *steps, e typed.Expr) cursor {
+	t, span := e.Type(), e.Range()
+	if c.method(t, "__step__") == nil && c.method(t, "__next__") == nil {
+		if !isBad(e) {
+			c.errorf("type", span, "cannot iterate over a value of type %s", t)
+		}
+		return c.badCursor(span)
+	}
+	if e = c.hold(setup, e); c.method(t, "__step__") != nil {
+		cur := cursor{advance: stopUnless(c.callMethod(e, "__step__", span)), item: trusted(c.callMethod(e, "__item__", span))}
+		if c.method(t, "__second__") != nil {
+			cur.item = &several{at(marker("tuple"), span), []typed.Expr{cur.item, trusted(c.callMethod(e, "__second__", span))}}
+		}
+		return cur
+	}
+	next := c.asValue(c.callMethod(e, "__next__", span), nil)
+	if isBad(next) {
+		return c.badCursor(span)
+	}
+	item := &variable{name: "next item", span: span, local: &typed.Local{Name: "next item", Span: span, Func: c.fn.Func}, loopCopy: true}
+	c.giveType(item, spec{typ: next.Type()})
+	storage, isRef := item.storage(span)
+	if isRef {
+		next = addr(next)
+	}
+	return cursor{item: item.place(span), advance: func(exhausted *typed.Label) []typed.Stmt {
+		stop := catcher{class: c.libraryType("builtins", "StopIteration", span), body: func(*variable) []typed.Stmt { return []typed.Stmt{jump(exhausted)} }}
+		return []typed.Stmt{c.catching([]typed.Stmt{set(storage, next)}, nil, span, stop)}
+	}}
+}
+
+// itemType returns the type of what iterating over a t yields, or nil.
+func (c *context) itemType(t types.Type, span source.Span) (item types.Type) {
+	c.quietly(func() {
+		e := c.cursorOver(&steps{}, c.standIn(t, span), false).item
+		if item = c.storable(e).Type(); item == types.Invalid {
+			item = nil
+		}
+	})
+	return item
+}
+
+// standIn is an expression of a type, for questions that need one. It is never run.
+func (c *context) standIn(t types.Type, span source.Span) typed.Expr {
+	return trusted(null(pointerTo(t), span))
+}

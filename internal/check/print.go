@@ -1,0 +1,187 @@
+package check
+
+import (
+	"strings"
+
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// piece is part of some output: text if it has no value.
+type piece struct {
+	text        string
+	value, spec typed.Expr
+	repr        bool
+}
+
+// pieces evaluates x into some steps, and appends the pieces that show it.
+func (c *context) pieces(s *steps, list []piece, x syntax.Expr) []piece {
+	if f, ok := unparen(x).(*syntax.FString); ok {
+		return c.formatted(s, list, f.Parts, f.Span)
+	}
+	return append(list, c.shown(s, x))
+}
+
+func (c *context) shown(s *steps, x syntax.Expr) piece {
+	e := c.expr(x, nil)
+	if t := c.typeIn(e); t != nil {
+		return piece{value: textConst(t.String(), x.Range())}
+	} else if _, isEmpty := e.(*emptyRef); isEmpty {
+		return piece{text: map[types.Type]string{hole("list"): "[]", hole("dict"): "{}", hole("set"): "set()"}[e.Type()]}
+	}
+	if k, ok := constInt(e); ok && isLiteral(e) && !inRange(k, e.Type()) {
+		return piece{text: k.String(), value: nil}
+	}
+	return piece{value: c.snapshot(s, c.storable(e))}
+}
+
+func (c *context) formatted(s *steps, list []piece, parts []syntax.FPart, span source.Span) []piece {
+	for _, part := range parts {
+		if part.X == nil {
+			list = append(list, piece{text: part.Text})
+			continue
+		}
+		p := c.shown(s, part.X)
+		if p.repr = part.Conversion == 'r' || part.Conversion == 'a'; part.Spec != nil {
+			if p.value == nil || part.Conversion != 0 {
+				p = piece{value: c.hold(s, c.joined([]piece{p}, span))}
+			}
+			p.spec = c.hold(s, c.convert(c.joined(c.formatted(s, nil, part.Spec, span), span), types.Str))
+		}
+		list = append(list, p)
+	}
+	return list
+}
+
+// merged joins neighbouring text, and turns simple constants into text.
+func merged(list []piece) []piece {
+	var result []piece
+	var text strings.Builder
+	for _, p := range list {
+		k, _ := p.value.(*typed.Const)
+		switch {
+		case p.value == nil:
+			text.WriteString(p.text)
+		case k != nil && p.spec == nil && k.T == types.Str && k.Int == nil && !p.repr:
+			text.WriteString(k.Text)
+		case k != nil && p.spec == nil && types.IsInteger(k.T) && k.T != types.Char:
+			text.WriteString(k.Int.String())
+		default:
+			if text.Len() > 0 {
+				result = append(result, piece{text: text.String()})
+				text.Reset()
+			}
+			result = append(result, p)
+		}
+	}
+	if text.Len() > 0 {
+		result = append(result, piece{text: text.String()})
+	}
+	return result
+}
+
+// write sends pieces to a sink.
+func (c *context) write(s *steps, sink typed.Expr, list []piece, span source.Span) {
+	for _, p := range list {
+		var call typed.Expr
+		switch {
+		case p.value == nil:
+			call = c.callLibrary("_format", "put", span, sink, textConst(p.text, span), flexible(types.Int32, int64(len(p.text)), span))
+		case isBad(p.value):
+			call = c.bad(span)
+		case p.spec != nil:
+			call = c.callLibrary("_spec", "show_spec", p.value.Range(), sink, p.value, p.spec)
+		case types.IsAggregate(p.value.Type()) && !types.IsClass(p.value.Type()):
+			call = c.callLibrary("_format", "show_at", p.value.Range(), sink, c.lend(p.value), boolConst(p.repr, span))
+		case types.IsClass(p.value.Type()):
+			shown := c.callLibrary("_format", "show_at", p.value.Range(), sink, c.lend(p.value), boolConst(p.repr, span))
+			if d, ok := p.value.(*typed.Deref); ok && !d.Trusted {
+				var none steps
+				c.write(&none, sink, []piece{{text: "None"}}, span)
+				s.add(&typed.If{Span: span, Cond: isNull(d.X), Then: none, Else: steps{eval(shown)}})
+				continue
+			}
+			call = shown
+		default:
+			call = c.callLibrary("_format", map[bool]string{true: "show_repr", false: "show"}[p.repr], p.value.Range(), sink, p.value)
+		}
+		s.add(&typed.Eval{Span: span, X: call})
+	}
+}
+
+// joined returns pieces as one text: a constant if they all are, and otherwise a String.
+func (c *context) joined(list []piece, span source.Span) typed.Expr {
+	if list = merged(list); len(list) == 0 {
+		return textConst("", span)
+	} else if len(list) == 1 && list[0].value == nil {
+		return textConst(list[0].text, span)
+	}
+	return c.building(c.zeroValue(c.stringType(span), span), func(s *steps, text typed.Expr) {
+		c.write(s, addr(c.keep(s, c.callLibrary("_format", "to_string", span, addr(text)))), list, span)
+	})
+}
+
+func (c *context) fstring(x *syntax.FString, want types.Type) typed.Expr {
+	var s steps
+	text := c.joined(c.pieces(&s, nil, x), x.Span)
+	if !c.sandbox && want != types.Str {
+		text = c.convert(text, c.stringType(x.Span))
+	}
+	return s.then(text)
+}
+
+func (c *context) print(call *syntax.Call, _ types.Type) typed.Expr {
+	var s steps
+	var items [][]piece
+	options := map[string][]piece{"sep": {{text: " "}}, "end": {{text: "\n"}}}
+	sink, flush := typed.Expr(null(types.None, call.Span)), typed.Expr(boolConst(false, call.Span))
+	var starred typed.Expr
+	for _, arg := range call.Args {
+		switch done, _ := arg.Value.(*checked); {
+		case arg.Name == nil && done != nil && done.x.Type() == marker("a starred sequence") && items == nil && starred == nil:
+			starred = c.hold(&s, done.x.(*spreading).items)
+		case arg.Name == nil && starred != nil:
+			return c.fail("call", arg.Value.Range(), "print takes a starred list or slice only by itself")
+		case arg.Name == nil:
+			items = append(items, c.pieces(&s, nil, arg.Value))
+		case isKeyword(arg.Value, "None") && arg.Name.ID != "flush":
+		case options[arg.Name.ID] != nil:
+			options[arg.Name.ID] = c.pieces(&s, []piece{}, arg.Value)
+		case arg.Name.ID == "file":
+			if sink = c.callLibrary("_format", "to_file", arg.Value.Range(), c.value(arg.Value, nil)); isBad(sink) {
+				return sink
+			}
+			sink = addr(c.keep(&s, sink))
+		case arg.Name.ID == "flush":
+			flush = c.hold(&s, c.truth(c.value(arg.Value, nil)))
+		default:
+			suggest(c.errorf("call", arg.Name.Span, "print has no parameter named %s", arg.Name.ID), arg.Name, []string{"sep", "end", "file", "flush"})
+		}
+	}
+	var list []piece
+	for i, item := range items {
+		if i > 0 {
+			list = append(list, options["sep"]...)
+		}
+		list = append(list, item...)
+	}
+	if starred != nil {
+		c.printEach(&s, sink, starred, options["sep"], call.Span)
+	}
+	c.write(&s, sink, merged(append(list, options["end"]...)), call.Span)
+	if k, ok := constInt(flush); !ok || k.Sign() != 0 {
+		s.add(when(flush, eval(c.callLibrary("_format", "flush", call.Span, sink))))
+	}
+	return s.done(call.Span)
+}
+
+func (c *context) printEach(s *steps, sink, items typed.Expr, sep []piece, span source.Span) {
+	s.add(c.counting(intConst(c.word(true), 0, span), c.hold(s, c.convert(c.length(items), c.word(true))), func(i typed.Expr) typed.Stmt {
+		var between, item steps
+		c.write(&between, sink, merged(sep), span)
+		c.write(&item, sink, []piece{{value: c.hold(&item, c.element(items, i, span))}}, span)
+		return block(when(compare(">", i, intConst(i.Type(), 0, span)), between...), block(item...))
+	}))
+}

@@ -1,0 +1,301 @@
+package check
+
+import (
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// This file checks stores into fields and elements, and compound assignment.
+
+func (c *context) assignMember(out *steps, target, x syntax.Expr) {
+	attr, isAttr := target.(*syntax.Attr)
+	if !isAttr {
+		c.storeInto(out, c.expr(target, nil), x)
+		return
+	}
+	owner := c.expr(attr.X, nil)
+	if setter := c.setter(objectType(owner.Type()), attr.Name.ID); setter != nil {
+		var s steps
+		value := c.hold(&s, c.value(x, nil))
+		ref := c.bindMethod(c.object(owner), setter, attr.Span)
+		out.add(eval(s.then(c.apply(ref, arguments(value), attr.Span, nil))))
+		return
+	}
+	if ref, ok := owner.(*moduleRef); ok && ref.module != nil {
+		if v, ok := c.force(ref.module.scope.names[attr.Name.ID]).(*variable); ok && !isPrivate(v) {
+			c.typeGlobal(v)
+			c.store(out, v, attr.Name, c.expr(x, v.typ), nil)
+			return
+		}
+	}
+	place := c.member(owner, attr.Name, attr.Span)
+	if r := recordOf(objectType(owner.Type())); r != nil && c.classVariable(r, attr.Name.ID) != nil && c.fieldTable(r)[attr.Name.ID] == nil {
+		c.errorf("type", attr.Span, "%s belongs to the class: assign %s.%s, or declare a field with '%s: T = …'", attr.Name.ID, r, attr.Name.ID, attr.Name.ID)
+		return
+	}
+	c.storeInto(out, place, x)
+}
+
+func (k *Checker) setter(t types.Type, name string) *funcDecl {
+	for _, n := range k.mro(t) {
+		if n.setters[name] != nil {
+			return n.setters[name]
+		}
+	}
+	return nil
+}
+
+// storeInto checks place = x.
+func (c *context) storeInto(out *steps, place typed.Expr, x syntax.Expr) {
+	want := place.Type()
+	if isHole(want) {
+		want = nil
+	}
+	e := c.expr(x, want)
+	if v := c.inferredVariable(place); v != nil {
+		if c.learn(v, e); v.typ != place.Type() || isHole(v.typ) {
+			c.broken = true
+			return
+		}
+	}
+	if !c.writable(place) {
+		return
+	}
+	stmt := &typed.Assign{Span: place.Range(), Target: place, Value: c.owned(c.convertFor(e, place))}
+	if field, ok := place.(*typed.Field); ok && c.fn.decl != nil && c.fn.decl.name() == "__init__" && isSelfField(field) {
+		stmt.Mode = typed.Construct
+	}
+	out.add(stmt)
+}
+
+func isSelfField(f *typed.Field) bool {
+	switch x := f.X.(type) {
+	case *typed.Field:
+		return x.Field.Embedded && isSelfField(x)
+	case *typed.Deref:
+		v, ok := x.X.(*typed.Var)
+		return ok && v.Local.Self
+	}
+	return false
+}
+
+// convertFor converts a value for a place. A bit-field truncates without a cast.
+func (c *context) convertFor(e, place typed.Expr) typed.Expr {
+	if field, ok := place.(*typed.Field); ok {
+		return c.convertField(e, field.Field)
+	}
+	return c.convert(e, place.Type())
+}
+
+func (c *context) convertField(e typed.Expr, f *types.Field) typed.Expr {
+	if f.BitField && types.IsInteger(f.Type) && types.IsInteger(types.Underlying(e.Type())) {
+		return c.cast(e, f.Type, e.Range())
+	}
+	return c.convert(e, f.Type)
+}
+
+func (c *context) fieldValue(x syntax.Expr, f *types.Field) typed.Expr {
+	return c.owned(c.convertField(c.expr(x, f.Type), f))
+}
+
+// root returns the outermost object or variable that a place is part of.
+func root(e typed.Expr) typed.Expr {
+	switch e := e.(type) {
+	case *typed.Field:
+		return root(e.X)
+	case *typed.Seq:
+		return root(e.X)
+	case *typed.Index:
+		if _, inline := e.X.Type().(types.Array); inline {
+			return root(e.X)
+		}
+	}
+	return e
+}
+
+// writable reports whether a place can be assigned, after saying why if not.
+func (c *context) writable(place typed.Expr) bool {
+	span, whole := place.Range(), root(place)
+	_, isNode := place.Type().(marker)
+	field, _ := place.(*typed.Field)
+	building := field != nil && c.fn.decl != nil && c.fn.decl.name() == "__init__" && isSelfField(field)
+	switch v := c.variableOf(whole); {
+	case isBad(place):
+	case isNode || typed.IsTemporary(whole) && (whole == place || !types.IsClass(whole.Type())) || place.Type() == types.Meta && whole == place && v == nil && typed.IsTemporary(place):
+		c.errorf("type", span, "cannot assign to '%s': it is a value, not a place that holds one", c.text(span))
+	case typed.QualifiersOf(place).Const && !building:
+		c.errorf("type", span, "cannot assign to '%s', which is const", c.text(span))
+	case field != nil && recordOf(field.X.Type(), types.Instance) != nil:
+		c.errorf("type", span, "%s is a parameter of a module, and an instance never changes", field.Field.Name)
+	case v != nil && v.loopCopy && whole != place && !c.throughObject(place):
+		c.errorf("type", span, "%s is only a copy of the element, so this would change nothing", v.name).Hint("loop over the indexes, and assign to the element")
+	default:
+		c.changing(place)
+		return true
+	}
+	c.broken = true
+	return false
+}
+
+// throughObject reports whether a place is inside a member of class type, which is never a loop's copy.
+func (c *context) throughObject(place typed.Expr) bool {
+	field, ok := place.(*typed.Field)
+	return ok && c.Lifecycle(root(place).Type()).Drops && (types.IsClass(field.X.Type()) || c.throughObject(field.X))
+}
+
+// assignElement checks x[i] = value, where the value is evaluated first.
+func (c *context) assignElement(out *steps, target *syntax.Index, x syntax.Expr) {
+	container := c.expr(target.X, nil)
+	if _, isSlice := target.Args[0].(*syntax.Slice); isSlice {
+		c.errorf("type", target.Span, "a slice cannot be assigned to").Hint("assign the elements in a loop, or copy bytes with string.memcpy")
+		return
+	}
+	if v := c.inferredVariable(container); v != nil && v.typ != types.Str && len(target.Args) == 1 {
+		if key, value := c.peek(target.Args[0]), c.peekStored(x, v); v.typ == hole("dict") || c.libraryKind(v.typ) == "dict" {
+			c.learnElements(container, key, value)
+		} else {
+			c.learnElements(container, value)
+		}
+		container = c.expr(target.X, nil)
+	}
+	container = c.indexed(c.asValue(container, nil))
+	setter := c.method(container.Type(), "__setitem__")
+	if setter == nil {
+		c.storeInto(out, c.index(container, target), x)
+		return
+	}
+	var s steps
+	c.changing(container)
+	container, index := c.subscript(&s, container, target)
+	ref := c.bindMethod(container, setter, target.Span)
+	args := []syntax.Arg{{Value: ready(index)}, {Value: x}}
+	if c.hasEffects(x) && len(setter.params()) == 2 {
+		// The value goes first, so that it cannot move the container or change the index after they are read.
+		ref.late, args = 1, []syntax.Arg{{Name: setter.params()[1].Name, Value: x}, {Name: setter.params()[0].Name, Value: ready(index)}}
+		ref.receiver, ref.decl = s.then(ref.receiver), setter
+		if s != nil {
+			ref.late = 0
+		}
+		s = nil
+	}
+	out.add(&typed.Eval{Span: target.Span, X: s.then(c.apply(ref, args, target.Span, nil))})
+}
+
+// peekStored returns the value in d[k] = x, seeing d.get(k, default) as its default while d has no type.
+func (c *context) peekStored(x syntax.Expr, v *variable) typed.Expr {
+	saved := c.guessing
+	c.guessing = v
+	defer func() { c.guessing = saved }()
+	return c.peek(x)
+}
+
+func (c *context) hasEffects(x syntax.Expr) (found bool) {
+	if _, ok := x.(*checked); ok {
+		return false
+	}
+	syntax.Inspect(x, func(n syntax.Node) bool {
+		switch n.(type) {
+		case *syntax.Call, *syntax.Walrus:
+			found = true
+		}
+		return !found
+	})
+	return found
+}
+
+var inPlaceDunders = map[string]string{
+	"+": "__iadd__", "-": "__isub__", "*": "__imul__", "/": "__itruediv__", "//": "__ifloordiv__", "%": "__imod__", "**": "__ipow__",
+	"&": "__iand__", "|": "__ior__", "^": "__ixor__", "<<": "__ilshift__", ">>": "__irshift__", "@": "__imatmul__",
+}
+
+func (c *context) augmentedStmt(out *steps, s *syntax.AugAssign) {
+	var body steps
+	switch target := unparen(s.Target).(type) {
+	case *syntax.Name:
+		c.augmentName(&body, target, s)
+	case *syntax.Index:
+		c.augmentElement(&body, target, s)
+	case *syntax.Attr:
+		if owner := c.peek(target.X); c.setter(objectType(owner.Type()), target.Name.ID) != nil {
+			held := &syntax.Attr{ExprNode: target.ExprNode, X: ready(c.hold(&body, c.value(target.X, nil))), Name: target.Name}
+			c.assignMember(&body, held, combined(held, s))
+			break
+		}
+		c.augmentPlace(&body, c.expr(target, nil), s)
+	default:
+		c.augmentPlace(&body, c.expr(target, nil), s)
+	}
+	if len(body) == 1 {
+		out.add(body...)
+	} else {
+		out.add(&typed.Block{Span: s.Span, Body: body})
+	}
+}
+
+func combined(left syntax.Expr, s *syntax.AugAssign) syntax.Expr {
+	return &syntax.Binary{ExprNode: syntax.ExprNode{Span: s.Span}, Op: s.Op, X: left, Y: s.Value}
+}
+
+func (c *context) augmentName(out *steps, name *syntax.Name, s *syntax.AugAssign) {
+	v := c.assignable(name)
+	if v == nil {
+		if e := c.name(name); c.variableOf(e) != nil {
+			c.errorf("name", name.Span, "%s is assigned in this function, so it is a local, and has no value yet", name.ID).
+				Hint("to change the outer one, first write 'global %s' or 'nonlocal %s'", name.ID, name.ID)
+		} else if !isBad(e) {
+			c.errorf("type", name.Span, "cannot assign to %s, which is not a variable", name.ID)
+		}
+		return
+	}
+	if v.top != nil && v.body != c.body {
+		c.typeGlobal(v)
+	}
+	if s.Op == "+" && v.typ != nil && c.mayChange(v.typ) && v.typ != types.Str {
+		c.learn(v, c.peek(s.Value))
+	}
+	// Text does not change in Python, so += makes a new String unless no one could tell.
+	_, isRef := v.storage(name.Span)
+	if c.method(v.typ, inPlaceDunders[s.Op]) != nil && (!c.isString(v.typ) || !isRef || c.isSole(v) && !mentions(s.Value, name.ID)) {
+		c.augmentPlace(out, c.name(name), s)
+		return
+	}
+	c.assignName(out, name, combined(name, s), nil)
+}
+
+func (c *context) augmentElement(out *steps, target *syntax.Index, s *syntax.AugAssign) {
+	container := c.indexed(c.value(target.X, nil))
+	if c.method(container.Type(), "__setitem__") == nil || c.method(container.Type(), "__at__") != nil && !c.hasEffects(s.Value) {
+		c.augmentPlace(out, c.index(container, target), s)
+		return
+	}
+	container, index := c.subscript(out, container, target)
+	container = c.hold(out, container)
+	held := &syntax.Index{ExprNode: target.ExprNode, X: ready(container), Args: []syntax.Expr{ready(c.hold(out, index))}}
+	if current := c.index(container, held); c.method(current.Type(), inPlaceDunders[s.Op]) != nil && !typed.IsTemporary(current) {
+		value := c.hold(out, c.value(s.Value, current.Type()))
+		c.augmentPlace(out, current, &syntax.AugAssign{StmtNode: s.StmtNode, Op: s.Op, Value: ready(value)})
+		return
+	}
+	c.assignElement(out, held, combined(held, s))
+}
+
+func (c *context) augmentPlace(out *steps, place typed.Expr, s *syntax.AugAssign) {
+	if v := c.inferredVariable(place); v != nil && s.Op == "+" {
+		if c.learn(v, c.peek(s.Value)); v.typ == types.Str {
+			c.learn(v, c.peek(combined(ready(place), s)))
+		}
+	}
+	if place = c.asValue(place, nil); isBad(place) {
+		c.expr(s.Value, nil)
+		return
+	}
+	if m := c.method(place.Type(), inPlaceDunders[s.Op]); m != nil {
+		c.changing(place)
+		out.add(&typed.Eval{Span: s.Span, X: c.apply(c.bindMethod(place, m, s.Span), []syntax.Arg{{Value: s.Value}}, s.Span, nil)})
+	} else if c.writable(place) {
+		place = c.holdPlace(out, place)
+		result := c.convertFor(c.expr(combined(ready(place), s), place.Type()), place)
+		out.add(&typed.Assign{Span: s.Span, Target: place, Value: c.owned(result)})
+	}
+}

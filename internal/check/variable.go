@@ -1,0 +1,320 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// variable is a local, a global, or a field whose type is being inferred.
+type variable struct {
+	name string
+	span source.Span
+	typ  types.Type // as the name reads; nil for a global that has none yet
+
+	local  *typed.Local
+	global *typed.Global
+	field  *types.Field
+	top    *topLevel
+
+	body  *body // the pass whose flow follows it
+	index int
+
+	hints *hints // nil if it is annotated
+	key   syntax.Node
+
+	param     bool
+	length    bool // it came from len or enumerate, so it narrows without a cast
+	owns      bool // it is sometimes bound to an object of the function's own
+	borrowed  bool // it is sometimes bound to another's
+	aliased   bool // another name may refer to its object
+	inPlace   bool // its object has been changed where Python would have made a new one
+	loopCopy  bool // it is a for loop's copy of an element
+	copiedAt  source.Span
+	endedAt   source.Span
+	endedWith string // "move" or "del"
+}
+
+// hole is the type of a variable that started as [], {}, set() or None.
+type hole string
+
+func (h hole) String() string { return string(h) }
+
+func isHole(t types.Type) bool {
+	_, ok := t.(hole)
+	return ok
+}
+
+type (
+	// emptyRef is [], {} or set() where nothing says what it holds.
+	emptyRef struct{ typed.Node }
+	// holeRef is a variable whose type is a hole.
+	holeRef struct {
+		typed.Node
+		variable *variable
+	}
+)
+
+func (c *context) unsettled(name string, t types.Type, span source.Span) {
+	example := map[types.Type]string{hole("list"): "list[int] = []", hole("dict"): "dict[String, int] = {}", hole("set"): "set[int] = set()", hole("None"): "Node* = None"}
+	c.errorf("type", span, "cannot tell the type of %s from its uses", name).Hint("annotate it, as in %s: %s", name, example[t])
+}
+
+func (c *context) register(v *variable, s *scope) {
+	v.body, v.index = c.body, len(c.variables)
+	c.variables = append(c.variables, v)
+	s.bind(v.name, v)
+}
+
+// newVariable declares a name in the function. At a module's top level it makes another global.
+func (c *context) newVariable(name *syntax.Name) *variable {
+	v := &variable{name: name.ID, span: name.Span}
+	if c.fn.Module && c.home.parent == c.scope.module.scope {
+		v.top, v.global = &topLevel{module: c.scope.module, bindings: 2}, &typed.Global{Name: c.scope.module.Name + "." + name.ID, Span: name.Span}
+		v.global.Initial = func() (typed.Expr, bool) { return nil, true }
+	} else {
+		v.local = &typed.Local{Name: name.ID, Span: name.Span, Func: c.fn.Func}
+	}
+	if read, ok := c.globalsRead[name.ID]; ok && v.local != nil && c.home.parent == c.fn.scope {
+		c.errorf("name", read, "%s is assigned in this function, so it is a local, and has no value yet", name.ID).
+			Note(name.Span, "it is assigned here; to assign the global, first write 'global %s'", name.ID)
+	}
+	c.register(v, c.home)
+	return v
+}
+
+// giveType sets the type of a variable, and of its storage.
+func (c *context) giveType(v *variable, s spec) {
+	v.typ = s.typ
+	stored, q := s.typ, s.Qualifiers
+	ref := types.IsClass(s.typ) && v.field == nil && (v.top == nil || !v.top.direct) || v.loopCopy && !isHole(s.typ) && c.Lifecycle(s.typ).Drops
+	if ref {
+		stored, q = types.Pointer{Elem: s.typ, Const: s.Const, Volatile: s.Volatile}, typed.Qualifiers{}
+	}
+	var storage any
+	switch {
+	case v.local != nil:
+		v.local.Type, v.local.Ref, v.local.Qualifiers, storage = stored, ref, q, v.local
+	case v.global != nil:
+		v.global.Type, v.global.Ref, v.global.Qualifiers, storage = stored, ref, q, v.global
+	default:
+		v.field.Type, storage = stored, v.field
+	}
+	if v.hints != nil && c.mayChange(s.typ) {
+		c.inferred[storage] = v
+	}
+}
+
+// mayChange reports whether later lines may refine an inferred type.
+func (c *context) mayChange(t types.Type) bool {
+	r := recordOf(t)
+	return isHole(t) || t == types.Str || r != nil && r.Library && slices.Contains(r.Args, types.Type(types.Str))
+}
+
+// initialType returns the type that a first assignment gives a variable.
+func (c *context) initialType(v *variable, value typed.Expr) types.Type {
+	if hinted := v.hints.types[v.key]; hinted != nil {
+		return hinted
+	}
+	if empty, ok := value.(*emptyRef); ok {
+		return empty.T
+	}
+	switch t := c.storable(value).Type(); t {
+	case types.None:
+		return hole("None")
+	default:
+		return t
+	}
+}
+
+// settle gives an inferred variable the type that a later use shows, and asks for another pass.
+func (c *context) settle(v *variable, t types.Type) {
+	if t == types.Invalid || v.hints == nil {
+		return
+	}
+	if v.hints.types == nil {
+		v.hints.types = map[syntax.Node]types.Type{}
+	}
+	if earlier := v.hints.types[v.key]; earlier == nil || c.mayChange(earlier) && !types.Identical(earlier, t) {
+		v.hints.types[v.key], v.hints.changed = t, true
+	}
+	c.giveType(v, spec{typ: t})
+}
+
+// learn refines the type of an inferred variable from a value that is assigned to it.
+func (c *context) learn(v *variable, value typed.Expr) {
+	if v == nil || v.hints == nil || !c.mayChange(v.typ) {
+		return
+	}
+	switch value.(type) {
+	case *emptyRef, *holeRef:
+		return
+	}
+	t := c.storable(value).Type()
+	switch kind := c.libraryKind(objectType(t)); {
+	case v.typ == hole("None") && t != types.None:
+		if types.IsClass(t) {
+			c.settle(v, pointerTo(t))
+		} else if types.IsAddress(t) || isInterface(t) {
+			c.settle(v, t)
+		} else if t != types.Invalid {
+			c.errorf("type", value.Range(), "%s starts as None, which a %s cannot be", v.name, t).Note(v.span, "start it with a value of that type")
+			c.giveType(v, spec{typ: types.Invalid})
+		}
+	case v.typ == hole(kind), v.typ == types.Str && kind == "String", c.differsByText(v.typ, t):
+		c.settle(v, objectType(t))
+	}
+}
+
+// differsByText reports whether to is the container from, with String for str.
+func (c *context) differsByText(from, to types.Type) bool {
+	a, b := recordOf(from), recordOf(to)
+	return a != nil && b != nil && a != b && a.Library && c.libraryKind(a) == c.libraryKind(b) &&
+		slices.EqualFunc(a.Args, b.Args, func(x, y types.Type) bool { return types.Identical(x, y) || x == types.Str && c.isString(y) })
+}
+
+// learnElements refines the type of an inferred container from what is put in it; nil stands for what is not known.
+func (c *context) learnElements(x typed.Expr, elements ...typed.Expr) {
+	v := c.inferredVariable(x)
+	if v == nil || v.typ == hole("None") || v.typ == types.Str {
+		return
+	}
+	kind, args := v.typ.String(), make([]types.Type, len(elements))
+	if r := recordOf(v.typ); r != nil {
+		kind, args = c.libraryKind(r), slices.Clone(r.Args)
+	}
+	if len(args) != len(elements) || (kind == "dict") != (len(args) == 2) {
+		return
+	}
+	for i, e := range elements {
+		var t types.Type
+		if e != nil && c.quietly(func() { t = c.storable(e).Type() }) && t != types.None && (args[i] == nil || args[i] == types.Str && c.isString(t)) {
+			args[i] = t
+		}
+	}
+	if !slices.Contains(args, nil) {
+		if t := c.container(kind, x.Range(), args...); t != v.typ {
+			c.settle(v, t)
+		}
+	}
+}
+
+// inferredVariable returns the variable or field that x is, if its type may yet change.
+func (c *context) inferredVariable(x typed.Expr) *variable {
+	switch x := x.(type) {
+	case *holeRef:
+		return x.variable
+	case *typed.Field:
+		return c.inferred[x.Field.Declared()]
+	}
+	if v := c.variableOf(x); v != nil && v.hints != nil && c.mayChange(v.typ) && (v.body == nil || v.body.fn.checking) {
+		return v
+	}
+	return nil
+}
+
+// variableOf returns the variable that x reads, or nil.
+func (c *context) variableOf(x typed.Expr) *variable {
+	if d, ok := x.(*typed.Deref); ok && d.Name {
+		x = d.X
+	}
+	switch x := x.(type) {
+	case *typed.Var:
+		if v, ok := c.lookup(x.Local.Name).(*variable); ok && x.Local.Name != "" && v.local == x.Local {
+			return v
+		}
+	case *typed.GlobalVar:
+		name := x.Global.Name[strings.LastIndexByte(x.Global.Name, '.')+1:]
+		if v, ok := c.lookup(name).(*variable); ok && v.global == x.Global {
+			return v
+		}
+	}
+	return nil
+}
+
+// storage returns the place that holds a variable's value, or its pointer.
+func (v *variable) storage(span source.Span) (place typed.Expr, isRef bool) {
+	if v.local != nil {
+		return varOf(v.local, span), v.local.Ref
+	}
+	return &typed.GlobalVar{Node: at(v.global.Type, span), Global: v.global}, v.global.Ref
+}
+
+func (v *variable) place(span source.Span) typed.Expr {
+	place, isRef := v.storage(span)
+	if isRef {
+		return &typed.Deref{Node: at(v.typ, span), X: place, Name: true, Trusted: v.local != nil && (v.local.Self || v.local.Owned && !v.borrowed)}
+	}
+	return place
+}
+
+func (c *context) read(v *variable, span source.Span) typed.Expr {
+	if v.top != nil && v.body != c.body {
+		c.typeGlobal(v)
+	}
+	switch {
+	case v.body == c.body && !c.has(v) && !c.earlyGlobal(v):
+		return c.unassigned(v, span)
+	case v.typ == nil:
+		return c.fail("cycle", span, "the type of %s is needed before its first assignment: annotate it", v.name)
+	case v.typ == types.Invalid:
+		return c.bad(span)
+	case isHole(v.typ):
+		return &holeRef{at(v.typ, span), v}
+	case v.local != nil && v.body != c.body && c.sandbox:
+		c.runtimeUse = span
+	case v.local != nil && v.body != c.body && !c.reaches(v.body):
+		return c.fail("name", span, "%s is a variable of another function, which this one cannot capture", v.name)
+	}
+	x := v.place(span)
+	for _, n := range c.narrowed {
+		if n.variable == v {
+			x = c.narrowTo(x, n.to)
+		}
+	}
+	return x
+}
+
+func (c *context) unassigned(v *variable, span source.Span) typed.Expr {
+	if v.typ == types.Invalid {
+		return c.bad(span)
+	}
+	if v.endedWith != "" {
+		c.errorf("flow", span, "%s has no value here, after %s", v.name, v.endedWith).Note(v.endedAt, "%s ends the name here", v.endedWith)
+	} else {
+		c.errorf("flow", span, "%s may be read before it is assigned", v.name).Note(v.span, "it is assigned here, but not on every path")
+	}
+	c.flow.set(v, true)
+	return c.bad(span)
+}
+
+// end leaves a name without a value.
+func (c *context) end(v *variable, how string, span source.Span) {
+	c.flow.set(v, false)
+	v.endedAt, v.endedWith, c.moves = span, how, append(c.moves, v)
+}
+
+// isSole reports whether a name is the only way to its object, so that changing the object is the same
+// as binding the name to a new one. If a later line shows otherwise, the function is checked again.
+func (c *context) isSole(v *variable) bool {
+	sole := !v.borrowed && !v.aliased && (v.body == nil || !v.body.fn.hints.shared[v.key])
+	v.inPlace = v.inPlace || sole
+	return sole
+}
+
+// share notes that a name's object is not its alone.
+func (c *context) share(v *variable, borrowed bool) {
+	v.aliased, v.borrowed = true, v.borrowed || borrowed
+	if v.inPlace && v.body != nil && v.body.fn.checking && v.key != nil {
+		h := &v.body.fn.hints
+		if h.shared == nil {
+			h.shared = map[syntax.Node]bool{}
+		}
+		h.changed = h.changed || !h.shared[v.key]
+		h.shared[v.key] = true
+	}
+}

@@ -1,0 +1,147 @@
+package frontend
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/viper/viper/internal/check"
+	"github.com/viper/viper/internal/cimport"
+	"github.com/viper/viper/internal/comptime"
+	"github.com/viper/viper/internal/diag"
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/lifetime"
+	"github.com/viper/viper/internal/link"
+	"github.com/viper/viper/internal/load"
+	"github.com/viper/viper/internal/lower"
+	"github.com/viper/viper/internal/source"
+)
+
+// compilation is the state that the stages share.
+type compilation struct {
+	Options
+	*Result
+	loader  *load.Loader
+	checker *check.Checker
+	lowerer *lower.Lowerer
+	at      source.Pos // the function being worked on
+}
+
+// Compile runs the stages.
+func Compile(o Options) *Result {
+	c := &compilation{Options: o, Result: &Result{Files: &source.Set{}, Diagnostics: &diag.List{}}}
+	c.loader = load.New(c.Files, c.Diagnostics, o.Includes, o.Overlay)
+	defer c.explainFault()
+	if root, err := c.loader.Root(o.Root); err != nil {
+		c.Diagnostics.Errorf("import", source.Span{}, "%v", err)
+	} else {
+		c.compile(root)
+	}
+	c.Inputs, c.Absent = append(c.Inputs, c.loader.Inputs...), append(c.Absent, c.loader.Absent...)
+	c.Diagnostics.Sort(c.Files)
+	return c.Result
+}
+
+func (c *compilation) compile(root *load.Module) {
+	c.checker = check.New(check.Config{
+		Files: c.Files, Diagnostics: c.Diagnostics, Loader: c.loader, Target: c.Target, Includes: c.Includes, Defines: c.Defines,
+		CacheDir: c.CacheDir, Release: c.Release, Unchecked: c.Unchecked, Leaks: c.Leaks, Freestanding: c.Freestanding, Observer: c.Observer,
+	})
+	c.lowerer = lower.New(c.checker, c.Target, c.Unchecked)
+	c.lowerer.Guard = c.guard
+	c.checker.Interpreter = &interpreter{comptime.New(c.Target, c.Files, comptime.Limits{Steps: c.ComptimeSteps, Memory: c.ComptimeMemory}), c}
+
+	checked := c.checker.Check(root)
+	program := c.roots(checked, root)
+	world := c.reach(program, checked)
+	lifetime.Check(world, c.Target, c.Files, c.checker.Lifecycle, c.Diagnostics)
+	c.checker.PlaceAll()
+	c.describe(checked)
+	if c.Diagnostics.HasErrors() || c.Goal == Check {
+		return
+	}
+	if !c.KeepOpen {
+		link.Link(program, world, link.Options{Optimize: c.Release})
+	}
+	c.Program = program
+}
+
+// roots returns a program that has only what the outside can reach.
+func (c *compilation) roots(checked *check.Program, root *load.Module) *ir.Program {
+	p := &ir.Program{Target: c.Target, Files: c.Files}
+	for _, f := range checked.Roots {
+		p.Roots = append(p.Roots, c.lowerer.Func(f))
+	}
+	for _, g := range checked.Globals {
+		p.Roots = append(p.Roots, c.lowerer.Global(g))
+	}
+	switch {
+	case c.Goal == Check || c.Diagnostics.HasErrors():
+	case c.Goal == Tests || checked.Runs && c.Goal != Library:
+		p.Roots = append(p.Roots, c.lowerer.Func(c.checker.Entry(c.Goal == Tests)))
+	case c.Goal == Executable:
+		start := root.File.Source.Base
+		c.Diagnostics.Errorf("main", source.Span{Start: start, End: start}, "there is nothing to run: this file has no 'def main()' and no statements").
+			Hint("to build a library, use --emit lib, shared or obj")
+	case checked.Init != nil:
+		p.Init, p.Fini = c.lowerer.Func(checked.Init), c.lowerer.Func(checked.Fini)
+	}
+	return p
+}
+
+// reach lowers all that the program and the user's other functions can reach.
+func (c *compilation) reach(p *ir.Program, checked *check.Program) *link.World {
+	extra := make([]*ir.Func, len(checked.Checked))
+	for i, f := range checked.Checked {
+		extra[i] = c.lowerer.Func(f)
+		extra[i].Define()
+	}
+	fini := c.lowerer.Func(checked.Fini)
+	for c.lowerer.Finish(fini, c.checker.Rank); ; {
+		if world := link.Reach(p, extra); !c.lowerer.Finish(fini, c.checker.Rank) {
+			return world
+		}
+	}
+}
+
+func (c *compilation) describe(checked *check.Program) {
+	c.Types, c.Tests, c.Methods, c.Exports = checked.Types, checked.Tests, c.checker.DispatchedMethods, checked.Exports
+	c.Inputs, c.Absent = c.checker.Headers, c.checker.Absent
+	c.Libraries, c.Shims = c.checker.Libraries, cimport.JoinShims(c.checker.Shims)
+}
+
+// guard lowers one function. What a declaration with errors makes of it does not matter, even a fault.
+func (c *compilation) guard(at source.Pos, f *ir.Func, lower func()) {
+	outer := c.at
+	c.at = at
+	defer func() {
+		if c.Diagnostics.HasErrors() && recover() != nil {
+			f.Blocks, f.Broken = nil, true
+		}
+	}()
+	lower()
+	c.at = outer
+}
+
+// fault is a panic of the compiler's own, with the place that it was working on.
+type fault struct {
+	cause    any
+	position string
+}
+
+func (f fault) Error() string { return fmt.Sprint(f.cause) }
+
+// Position returns the place as file:line:col.
+func (f fault) Position() string { return f.position }
+
+func (c *compilation) explainFault() {
+	if cause := recover(); cause != nil {
+		if c.checker != nil {
+			c.at = cmp.Or(c.checker.Working, c.at)
+		}
+		if c.at == 0 {
+			panic(cause)
+		}
+		at := c.Files.Position(c.at)
+		panic(fault{cause, fmt.Sprintf("%s:%d:%d", at.File.Name, at.Line, at.Column)})
+	}
+}

@@ -1,0 +1,37 @@
+package frontend
+
+import (
+	"github.com/viper/viper/internal/comptime"
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/layout"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// interpreter lets the checker run code, by lowering it first.
+type interpreter struct {
+	*comptime.Machine
+	*compilation
+}
+
+func (i *interpreter) Run(f *typed.Func, t types.Type) (uint64, error) {
+	size, align := int64(1), int64(1)
+	if t != types.Void {
+		size, align = layout.Size(i.Target, t), layout.Align(i.Target, t)
+	}
+	storage, err := i.Alloc(size, align)
+	if err == nil {
+		_, err = i.Call(i.lowerer.Func(f), storage)
+	}
+	return storage, err
+}
+
+func (i *interpreter) Locate(constant *typed.Static) (uint64, error) {
+	return i.Address(i.lowerer.Static(constant))
+}
+
+func (i *interpreter) Func(address uint64) *typed.Func {
+	symbol, _ := i.Symbol(address)
+	f, _ := symbol.(*ir.Func)
+	return i.lowerer.Source(f)
+}
