@@ -106,6 +106,8 @@ func (c *context) variants(n *named, r *types.Record) {
 		next = c.enumerated(name, value, next, tag.Type)
 		v := &types.Variant{Name: name.ID, Tag: next.Int64(), Span: name.Span}
 		v.Payload = &types.Record{Named: types.Named{Name: r.Name + "." + name.ID, Module: r.Module, Span: name.Span}, Library: r.Library}
+		v.Payload.MRO = []*types.Record{v.Payload}
+		c.named[v.Payload] = &named{typ: v.Payload, stage: complete, bigEndian: n.bigEndian}
 		if names[v.Name] {
 			c.errorf("name", name.Span, "%s already has a variant %s", r, v.Name)
 		} else if tags[v.Tag] != "" {
@@ -117,18 +119,17 @@ func (c *context) variants(n *named, r *types.Record) {
 	}
 	for _, s := range body {
 		if decl, ok := s.(*syntax.TypeDecl); ok {
-			c.payload(n, add(decl.Name, nil).Payload, decl)
+			c.payload(add(decl.Name, nil).Payload, decl)
 		} else {
 			c.enumerators(s, func(name *syntax.Name, _, value syntax.Expr) { add(name, value) })
 		}
 	}
 }
 
-func (c *context) payload(n *named, payload *types.Record, decl *syntax.TypeDecl) {
+func (c *context) payload(payload *types.Record, decl *syntax.TypeDecl) {
 	if decl.Keyword != "class" && decl.Keyword != "struct" || decl.Bases != nil || decl.TypeParams != nil || decl.Decorators != nil {
 		c.errorf("declaration", decl.Name.Span, "a variant is a plain class or struct, with only fields")
 	}
-	c.named[payload] = &named{typ: payload, stage: complete, bigEndian: n.bigEndian}
 	c.declareFields(c.named[payload], payload, slices.DeleteFunc(slices.Clone(decl.Body), isFiller))
 	for _, f := range payload.Fields {
 		if f.BitField {

@@ -70,7 +70,7 @@ func (c *context) iterate(setup *steps, x syntax.Expr) cursor {
 			start = c.convert(c.expr(call.Args[1].Value, nil), c.word(true))
 		}
 		i := c.keep(setup, start)
-		return cursor{inner.advance, &several{at(marker("tuple"), call.Span), []typed.Expr{asLength(i), inner.item}}, append(inner.step, increment(i, 1)...)}
+		return cursor{inner.advance, &several{at(marker("tuple"), call.Span), []typed.Expr{asLength(i), inner.item}}, append(inner.step, increment(i, 1)...), inner.surely}
 	case "zip":
 		return c.zipCursor(setup, call)
 	case "reversed":
@@ -112,7 +112,7 @@ func (c *context) zipCursor(setup *steps, call *syntax.Call) cursor {
 			list = append(list, cur.advance(exhausted)...)
 		}
 		return list
-	}, group, step}
+	}, group, step, !slices.ContainsFunc(all, func(cur cursor) bool { return !cur.surely })}
 }
 
 // rangeBounds returns the start, the stop and the step of a range, in their common type.
@@ -162,6 +162,10 @@ func (c *context) rangeCursor(setup *steps, call *syntax.Call, reversed bool) cu
 		cur.item = asLength(i)
 	}
 	k, fixed := constInt(step)
+	if first, ok := constInt(bounds[0]); ok && fixed {
+		last, known := constInt(stop)
+		cur.surely = known && last.Cmp(first) == k.Sign()
+	}
 	if fixed && k.CmpAbs(one) == 0 && !reversed {
 		cur.advance, cur.step = stopUnless(compare(map[int]string{1: "<", -1: ">"}[k.Sign()], i, stop)), increment(i, k.Int64())
 		return cur
@@ -246,12 +250,14 @@ func (c *context) indexCursor(setup *steps, e typed.Expr, reversed bool) cursor 
 	if isBad(length) {
 		return c.badCursor(span)
 	}
+	count, known := constInt(length)
+	surely := known && count.Sign() > 0
 	if reversed {
 		i := c.keep(setup, binary("-", length, intConst(word, 1, span)))
-		return cursor{stopUnless(compare(">=", i, intConst(word, 0, span))), c.element(e, asLength(i), span), increment(i, -1)}
+		return cursor{stopUnless(compare(">=", i, intConst(word, 0, span))), c.element(e, asLength(i), span), increment(i, -1), surely}
 	}
 	i := c.keep(setup, intConst(word, 0, span))
-	return cursor{stopUnless(compare("<", i, length)), c.element(e, asLength(i), span), increment(i, 1)}
+	return cursor{stopUnless(compare("<", i, length)), c.element(e, asLength(i), span), increment(i, 1), surely}
 }
 
 // protocolCursor drives an iterator: the library's, with __step__, or the user's, with __next__.

@@ -60,10 +60,12 @@ type cursor struct {
 	advance func(exhausted *typed.Label) []typed.Stmt // readies the item, or jumps
 	item    typed.Expr
 	step    []typed.Stmt
+	surely  bool // there is a first item
 }
 
 // loop assembles a loop. Head checks what starts each round, and returns what holds when there are no more.
-func (c *context) loop(kind string, head func(s *steps, exhausted *typed.Label) flow, body, otherwise func() []typed.Stmt, step []typed.Stmt) typed.Stmt {
+// Surely says that there is a first round.
+func (c *context) loop(kind string, surely bool, head func(s *steps, exhausted *typed.Label) flow, body, otherwise func() []typed.Stmt, step []typed.Stmt) typed.Stmt {
 	entry, moves := c.flow, len(c.moves)
 	top, exhausted := &typed.Label{}, &typed.Label{}
 	var round steps
@@ -80,7 +82,9 @@ func (c *context) loop(kind string, head func(s *steps, exhausted *typed.Label) 
 			after.set(v, false)
 		}
 	}
-	c.flow = after
+	if c.flow = after; surely {
+		c.flow = again
+	}
 	inner := &typed.Region{Loop: true, Body: slices.Concat([]typed.Stmt{top, block(round...), e.next}, step, []typed.Stmt{jump(top)})}
 	region := &typed.Region{Body: []typed.Stmt{inner, exhausted, block(otherwise()...), e.done}}
 	c.flow = join(c.flow, e.broke)
@@ -95,7 +99,7 @@ func (c *context) whileStmt(out *steps, s *syntax.While) {
 		c.flow = yes
 		return no
 	}
-	out.add(c.loop("while", head, func() []typed.Stmt { return c.stmts(s.Body) }, func() []typed.Stmt { return c.stmts(s.Else) }, nil))
+	out.add(c.loop("while", false, head, func() []typed.Stmt { return c.stmts(s.Body) }, func() []typed.Stmt { return c.stmts(s.Else) }, nil))
 }
 
 func (c *context) forStmt(out *steps, s *syntax.For) {
@@ -120,7 +124,7 @@ func (c *context) forEach(cur cursor, target syntax.Expr, body, otherwise func()
 		entry.narrowed = c.narrowed
 		return entry
 	}
-	return c.loop("for", head, body, otherwise, cur.step)
+	return c.loop("for", cur.surely, head, body, otherwise, cur.step)
 }
 
 // unrolledFor checks the body of a comptime for once for each item, with variables of its own.
