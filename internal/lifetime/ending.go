@@ -82,7 +82,7 @@ func (a *analysis) age(site *region) {
 	}
 	if site.older == nil {
 		site.older = newRoot(site.kind, site.typ)
-		site.older.site, site.older.object, site.older.many = site, site.object, site.kind == heap
+		site.older.site, site.older.object, site.older.movable, site.older.many = site, site.object, site.movable, site.kind == heap
 	}
 	a.rewrite(site, func(_ *cell, r ref) ref {
 		if r.region.root == site {
@@ -237,7 +237,7 @@ func (a *analysis) overwrite(in *ir.Instr, refs []ref) {
 
 // namesPartOf reports whether a cell is a name for an object of a type, or for a part of one.
 func (a *analysis) namesPartOf(c *cell, t types.Type) bool {
-	if r := c.region; c.variable() == nil || (r.slot == nil || !r.slot.Ref) && (r.global == nil || !r.global.Ref) {
+	if !c.isName() {
 		return false
 	}
 	named := pointeeOf(c.region.typ)

@@ -9,8 +9,10 @@ import (
 // The states merge all paths, also those that cannot run: a finally block entered by a return and left by its
 // end, or a loop that goes on after its flag is set. So before a use is reported, this file looks for a real path.
 
-// maxArrivals is how many times a search enters one block, with different facts.
-const maxArrivals = 16
+const (
+	maxArrivals = 16 // how many times a search enters one block, with different facts
+	maxGuards   = 64
+)
 
 // fact says that a variable has a value, or has any other.
 type fact struct {
@@ -60,26 +62,35 @@ func testOf(in *ir.Instr) (variable ir.Value, value uint64, equal bool) {
 // canHappen reports whether a reference can be stored, outlast its object, and then be used.
 func (a *analysis) canHappen(s suspicion) bool {
 	holder := s.holder.variable()
+	toUse := search{analysis: a, goal: s.use, holder: holder}
+	for _, arg := range s.use.Args {
+		a.eachVariable(arg, 2*maxDepth, func(v ir.Value) { toUse.through = append(toUse.through, v) })
+	}
 	if s.cause == renewed || s.cause == expired {
-		return (s.held == nil || a.connects(s.held, s.at, holder, nil)) && a.connects(s.at, s.use, holder, nil)
+		toEnd := search{analysis: a, goal: s.at, holder: holder}
+		return (s.held == nil || toEnd.from(s.held)) && toUse.from(s.at)
 	}
-	guards := a.guards(s.at, s.use)
+	toUse.guards = a.guards(s.at, s.use)
 	if s.cause == destroyed || s.cause == freed {
-		delete(guards, holder) // destroying does not make it None
+		// Destroying does not make it None.
+		toUse.guards = slices.DeleteFunc(toUse.guards, func(v ir.Value) bool { return v == holder })
 	}
-	return a.connects(s.at, s.use, holder, guards)
+	return toUse.from(s.at)
 }
 
 // guards returns the variables that decide whether one instruction runs, but not another. If the way between
 // them tests one of those again, the two may well exclude each other.
-func (a *analysis) guards(guarded, other *ir.Instr) map[ir.Value]bool {
-	guards := map[ir.Value]bool{}
+func (a *analysis) guards(guarded, other *ir.Instr) (guards []ir.Value) {
 	b := a.placeOf(guarded).block
 	a.dominatorOf(b)
 	for common := a.meet(b, a.placeOf(other).block); b != nil && b != common && a.spend(1); b = a.dominatorOf(b) {
 		if from := a.predecessorsOf(b); len(from) == 1 {
 			if last := from[0].Instrs[len(from[0].Instrs)-1]; last.Op == ir.OpBranch && !a.leavesLoop(from[0]) {
-				a.eachVariable(last.Args[0], maxDepth, func(v ir.Value) { guards[v] = true })
+				a.eachVariable(last.Args[0], maxDepth, func(v ir.Value) {
+					if len(guards) < maxGuards && !slices.Contains(guards, v) {
+						guards = append(guards, v)
+					}
+				})
 			}
 		}
 	}
@@ -108,7 +119,8 @@ type search struct {
 	*analysis
 	goal     *ir.Instr
 	holder   ir.Value
-	guards   map[ir.Value]bool
+	through  []ir.Value // the variables that the goal reaches the holder by, so none becomes None on the way
+	guards   []ir.Value
 	queue    []arrival
 	seen     map[arrival]bool
 	arrivals map[*ir.Block]int
@@ -116,19 +128,21 @@ type search struct {
 
 type arrival struct {
 	place
-	facts facts
+	facts    facts
+	assigned uint64 // a bit for each guard that has a new value, so that testing it says nothing
 }
 
-func (a *analysis) connects(from, to *ir.Instr, holder ir.Value, guards map[ir.Value]bool) bool {
-	start := arrival{place: a.placeOf(from)}
+func (s *search) from(first *ir.Instr) bool {
+	start := arrival{place: s.placeOf(first)}
 	for _, in := range start.block.Instrs[:start.index] {
-		start.facts = a.learn(start.facts, in)
+		start.facts = s.learn(start.facts, in)
 	}
-	if start.index++; isDataPointer(typeOf(holder)) {
-		start.facts = start.facts.with(fact{variable: holder, differs: true})
+	s.spend(start.index)
+	if start.index++; isDataPointer(typeOf(s.holder)) {
+		start.facts = start.facts.with(fact{variable: s.holder, differs: true})
 	}
-	s := search{a, to, holder, guards, []arrival{start}, map[arrival]bool{}, map[*ir.Block]int{}}
-	for ; len(s.queue) > 0 && a.spend(8); s.queue = s.queue[1:] {
+	s.seen, s.arrivals = map[arrival]bool{}, map[*ir.Block]int{}
+	for s.queue = []arrival{start}; len(s.queue) > 0 && s.spend(8); s.queue = s.queue[1:] {
 		if s.walk(s.queue[0]) {
 			return true
 		}
@@ -146,36 +160,49 @@ func (a *analysis) learn(k facts, in *ir.Instr) facts {
 }
 
 func (s *search) walk(at arrival) bool {
-	k := at.facts
 	for _, in := range at.block.Instrs[at.index:] {
 		if s.spend(1); in == s.goal {
 			return true
-		} else if (in.Op == ir.OpStore || in.Op == ir.OpCopy) && in.Args[0] == s.holder {
-			return false
+		} else if in.Op == ir.OpStore || in.Op == ir.OpCopy {
+			if in.Args[0] == s.holder || in.Args[1] == (ir.Const{Of: ir.Ptr}) && slices.Contains(s.through, in.Args[0]) {
+				return false
+			} else if i := slices.Index(s.guards, in.Args[0]); i >= 0 {
+				at.assigned |= 1 << i
+			}
 		}
-		if k = s.learn(k, in); in.Op.IsTerminator() {
-			s.branch(in, k)
+		if at.facts = s.learn(at.facts, in); in.Op.IsTerminator() {
+			s.branch(in, at)
 		} else if len(in.Targets) > 0 && s.matters(in.Targets[0]) && s.mayRaise(in) {
-			s.enter(in.Targets[0], k)
+			s.enter(in.Targets[0], at)
 		}
 	}
 	return false
 }
 
-func (s *search) branch(in *ir.Instr, k facts) {
+// isGuarded reports whether a branch tests some guards, and none of those has changed.
+func (s *search) isGuarded(in *ir.Instr, assigned uint64) bool {
+	var tested uint64
 	if in.Op == ir.OpBranch && len(s.guards) > 0 {
-		guarded := false
-		if s.eachVariable(in.Args[0], maxDepth, func(v ir.Value) { guarded = guarded || s.guards[v] }); guarded {
-			return
-		}
+		s.eachVariable(in.Args[0], maxDepth, func(v ir.Value) {
+			if i := slices.Index(s.guards, v); i >= 0 {
+				tested |= 1 << i
+			}
+		})
+	}
+	return tested != 0 && tested&assigned == 0
+}
+
+func (s *search) branch(in *ir.Instr, at arrival) {
+	if s.isGuarded(in, at.assigned) {
+		return
 	}
 	targets := in.Targets
 	if variable, value, equal := testOf(in); variable != nil {
-		switch known, ok := k.about(variable); {
+		switch known, ok := at.facts.about(variable); {
 		case !ok:
 		case in.Op == ir.OpSwitch && !known.differs:
 			i := slices.Index(in.Aux.([]uint64), known.value) + 1
-			targets, k = targets[i:i+1], k.without(variable)
+			targets, at.facts = targets[i:i+1], at.facts.without(variable)
 		case in.Op == ir.OpSwitch || known.differs && known.value != value:
 		case (!known.differs && known.value == value) == equal:
 			targets = targets[:1]
@@ -184,12 +211,12 @@ func (s *search) branch(in *ir.Instr, k facts) {
 		}
 	}
 	for _, to := range targets {
-		s.enter(to, k)
+		s.enter(to, at)
 	}
 }
 
-func (s *search) enter(b *ir.Block, k facts) {
-	if at := (arrival{place{b, 0}, k}); !s.seen[at] && s.arrivals[b] < maxArrivals {
+func (s *search) enter(b *ir.Block, at arrival) {
+	if at.place = (place{b, 0}); !s.seen[at] && s.arrivals[b] < maxArrivals {
 		s.seen[at], s.queue = true, append(s.queue, at)
 		s.arrivals[b]++
 	}

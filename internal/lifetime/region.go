@@ -207,6 +207,12 @@ func (c *cell) variable() ir.Value {
 	return nil
 }
 
+// isName reports whether the cell is a variable that stands for the object it refers to.
+func (c *cell) isName() bool {
+	r := c.region
+	return c.variable() != nil && (r.slot != nil && r.slot.Ref || r.global != nil && r.global.Ref)
+}
+
 // isHidden reports whether only the compiler's own code reads the cell.
 func (c *cell) isHidden() bool {
 	r := c.region.owner

@@ -117,7 +117,7 @@ func (a *analysis) returnFix(object, to *region) string {
 	case a.f.Returns == types.Str:
 		return "declare the result as String, which moves the text out or takes a .copy() of it, or make the text with new"
 	case types.IsClass(a.f.Returns):
-		return fmt.Sprintf("only a whole %s of exactly that class is moved out: return a .copy(), or make the object with new", a.f.Returns)
+		return fmt.Sprintf("return a .copy(), or make the object with new: a result moves out only a whole %s of the function's own", a.f.Returns)
 	case types.IsClass(object.typ):
 		return fmt.Sprintf("make the object with new, or declare the result as %s, which moves it out as move() does, or return a .copy()", object.typ)
 	}
@@ -148,6 +148,8 @@ func (a *analysis) reportKept(f finding) {
 		d.Note(object.Span, "the %s is made here, %s", object.Type, end).Note(a.word(f.use.Pos), "it is still in use here")
 		if object.Type.String() == "String" && f.holder.region.kind == elements {
 			d.Hint("a str is only a view: let the container hold String, which takes a .copy() or a move(), or make the text with new")
+		} else if name := nameOf(f.holder.variable()); name != "" && f.holder.isName() {
+			d.Hint("%s is only another name for it: assign a .copy(), hand it over with move(), or make each one with new", name)
 		} else {
 			d.Hint("make each one with new, or keep an object of its own: a .copy(), or the original with move()")
 		}
