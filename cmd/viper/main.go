@@ -27,6 +27,7 @@ type commands struct {
 	Fmt        fmtCommand        `cmd:"" help:"Format source files."`
 	Layout     layoutCommand     `cmd:"" help:"Show where the bytes and bits of records go."`
 	Bindgen    bindgenCommand    `cmd:"" help:"Write C, Go or Python bindings for a library."`
+	Lsp        lspCommand        `cmd:"" help:"Serve an editor, as a language server."`
 	Init       initCommand       `cmd:"" help:"Start a project."`
 	Completion completionCommand `cmd:"" help:"Print the script that makes a shell complete viper's commands."`
 	Version    versionCommand    `cmd:"" help:"Show the version, the C compiler, the cache and the targets."`

@@ -1,0 +1,140 @@
+package lsp
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/viper/viper/internal/check"
+	"github.com/viper/viper/internal/layout"
+	"github.com/viper/viper/internal/layoutview"
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/target"
+	"github.com/viper/viper/internal/types"
+)
+
+func (s *server) Hover(ctx context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
+	c, err := s.cursor(ctx, params.TextDocumentPositionParams)
+	if err != nil {
+		return nil, err
+	}
+	name, ok := c.at(c.pos)
+	if !ok {
+		return nil, nil
+	}
+	parts := []string{"```viper\n" + c.detail(name.Symbol) + "\n```", dedent(name.Doc), c.layoutOf(name.Symbol)}
+	return &protocol.Hover{
+		Contents: markdown(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")),
+		Range:    new(c.rangeOf(name.Span)),
+	}, nil
+}
+
+func markdown(text string) *protocol.MarkupContent {
+	return &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: text}
+}
+
+// detail shows a function or a type as it is declared, and a value with the type that the checker gave it.
+func (n *names) detail(symbol check.Symbol) string {
+	if d := n.declaration(symbol.Declared); d != nil {
+		switch d.node.(type) {
+		case *syntax.FuncDecl, *syntax.TypeDecl, *syntax.Typedef, *syntax.Define:
+			return d.header(n.Files)
+		}
+	}
+	if e, ok := symbol.Type.(*types.Enum); ok {
+		if i := slices.IndexFunc(e.Members, func(m types.EnumMember) bool { return m.Span == symbol.Declared }); i >= 0 {
+			return fmt.Sprintf("%s.%s = %s", e, e.Members[i].Name, e.Members[i].Value)
+		}
+	}
+	return symbol.Detail
+}
+
+func (n *names) layoutOf(symbol check.Symbol) string {
+	t := n.options.Target
+	if symbol.Field != nil {
+		return fieldLayout(t, symbol.Owner, symbol.Field)
+	}
+	r, isRecord := symbol.Type.(*types.Record)
+	switch {
+	case !isSized(symbol.Type) || symbol.Kind != typeKind && (!isRecord || symbol.Kind != variableKind):
+		return ""
+	case symbol.Kind == typeKind && isRecord && !r.Library:
+		var table strings.Builder
+		if layoutview.Table(&table, t, []types.Type{r}, nil) == nil {
+			return "```text\n" + firstLines(strings.TrimSpace(table.String())) + "\n```"
+		}
+	}
+	return fmt.Sprintf("size %d, align %d", layout.Size(t, symbol.Type), layout.Align(t, symbol.Type))
+}
+
+func firstLines(text string) string {
+	const most = 40
+	if lines := strings.SplitN(text, "\n", most+1); len(lines) > most {
+		return strings.Join(lines[:most], "\n") + "\n…"
+	}
+	return text
+}
+
+// isSized is false for what an error has left without a layout.
+func isSized(t types.Type) bool {
+	switch t := t.(type) {
+	case *types.Record:
+		return t.Placed && !t.Opaque && !slices.ContainsFunc(t.Fields, func(f *types.Field) bool { return f.Type == types.Invalid })
+	case types.Array:
+		return isSized(t.Elem)
+	case types.Basic:
+		return t != types.Invalid && t != types.Void
+	case types.Pointer, types.Slice, *types.Callable, *types.Enum, *types.Interface:
+		return true
+	}
+	return false
+}
+
+func fieldLayout(t *target.Target, owner *types.Record, f *types.Field) string {
+	if owner == nil || !isSized(owner) || !isSized(f.Type) {
+		return ""
+	}
+	placed, offset := findField(owner, f)
+	if placed == nil {
+		return ""
+	}
+	text := fmt.Sprintf("offset %d in `%s`, size %d", offset, owner, layout.Size(t, f.Type))
+	if f.BitField {
+		from := "least"
+		if f.BigEndian {
+			from = "most"
+		}
+		bits := fmt.Sprintf("%d bits: %d to %d", f.Width, placed.Bit, placed.Bit+f.Width-1)
+		if f.Width == 1 {
+			bits = fmt.Sprintf("bit %d", placed.Bit)
+		}
+		text = fmt.Sprintf("offset %d in `%s`, %s, from the %s significant", offset, owner, bits, from)
+	}
+	if f.BigEndian {
+		text += ", big-endian"
+	}
+	return text
+}
+
+// findField looks through the records that r embeds, and a renum's variants.
+func findField(r *types.Record, wanted *types.Field) (*types.Field, int64) {
+	for _, f := range r.Fields {
+		if f.Declared().Span == wanted.Declared().Span && f.Name == wanted.Name {
+			return f, f.Offset
+		}
+		if inner, ok := f.Type.(*types.Record); ok && f.Embedded {
+			if found, offset := findField(inner, wanted); found != nil {
+				return found, f.Offset + offset
+			}
+		}
+	}
+	for _, v := range r.Variants {
+		if found, offset := findField(v.Payload, wanted); found != nil {
+			return found, offset
+		}
+	}
+	return nil, 0
+}

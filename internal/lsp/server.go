@@ -1,0 +1,175 @@
+// Package lsp is the language server. It answers from the compiler's own front end, which it runs on the text in
+// the editor; where the checker does not go, as in a generic without instances, it falls back on the syntax tree.
+package lsp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"github.com/viper/viper/internal/driver"
+)
+
+// ErrNoShutdown says that the editor left without asking the server to shut down.
+var ErrNoShutdown = errors.New("the editor left without a shutdown request")
+
+type stage uint8
+
+const (
+	starting stage = iota
+	serving
+	stopping
+)
+
+// server handles one message at a time, in order. Only diagnostics are worked out in the background.
+type server struct {
+	protocol.UnimplementedServer
+	client    protocol.Client
+	workspace *workspace
+	documents documents
+	changed   chan struct{} // wakes the publisher of diagnostics
+	exit      chan error
+	stage     stage
+
+	nestsSymbols, watchesFiles bool // what the editor can do
+}
+
+// Serve speaks the protocol until the editor leaves or ctx ends. The flags apply to every program.
+func Serve(ctx context.Context, connection io.ReadWriteCloser, d *driver.Driver, flags driver.Source) error {
+	w, err := newWorkspace(d, flags)
+	if err != nil {
+		return err
+	}
+	defer w.close()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	conn := jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(connection), jsonrpc2.WithCodec(codec{}))
+	s := &server{client: protocol.ClientDispatcher(conn), workspace: w, changed: make(chan struct{}, 1), exit: make(chan error, 1)}
+	// Not protocol.NewServer, whose handlers run at once and so would apply edits out of order.
+	conn.Go(ctx, s.guard(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)))
+	go s.publishDiagnostics(ctx)
+
+	select {
+	case err := <-s.exit:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-conn.Done():
+		if err := conn.Err(); err != nil {
+			return fmt.Errorf("cannot talk to the editor: %w", err)
+		}
+		return s.farewell()
+	}
+}
+
+type codec struct{}
+
+func (codec) Marshal(v any) ([]byte, error)      { return protocol.Marshal(v) }
+func (codec) Unmarshal(data []byte, v any) error { return protocol.Unmarshal(data, v) }
+
+// guard keeps to the protocol's life cycle, and lets no message end the connection by failing.
+func (s *server) guard(next jsonrpc2.Handler) jsonrpc2.Handler {
+	return func(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {
+		defer func() {
+			if p := recover(); p != nil {
+				fault := driver.Recovered(p)
+				fmt.Fprint(os.Stderr, fault.Stack)
+				result, err = nil, jsonrpc2.NewError(jsonrpc2.InternalError, fault.Error())
+			}
+			if err != nil && !request.IsCall() {
+				fmt.Fprintf(os.Stderr, "viper lsp: %s: %v\n", request.Method(), err)
+				err = nil
+			}
+		}()
+		switch method := request.Method(); {
+		case method == protocol.MethodExit:
+		case strings.HasPrefix(method, "$/") && !request.IsCall(): // optional; a cancelled request has been answered by now
+			return nil, nil
+		case s.stage == starting && method != protocol.MethodInitialize:
+			return nil, jsonrpc2.NewError(jsonrpc2.Code(protocol.ErrorCodesServerNotInitialized), "initialize must come first")
+		case s.stage == serving && method == protocol.MethodInitialize:
+			return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server is initialized already")
+		case s.stage == stopping:
+			return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server has shut down")
+		}
+		return next(ctx, request)
+	}
+}
+
+// refuse is the answer to a well-formed request that cannot be met. Editors show its text.
+func refuse(format string, args ...any) error {
+	return jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), fmt.Sprintf(format, args...))
+}
+
+func isSet(flag *bool) bool { return flag != nil && *flag }
+
+func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
+	if c := params.Capabilities.TextDocument; c != nil && c.DocumentSymbol != nil {
+		s.nestsSymbols = isSet(c.DocumentSymbol.HierarchicalDocumentSymbolSupport)
+	}
+	if c := params.Capabilities.Workspace; c != nil && c.DidChangeWatchedFiles != nil {
+		s.watchesFiles = isSet(c.DidChangeWatchedFiles.DynamicRegistration)
+	}
+	s.stage = serving
+	yes := protocol.Boolean(true)
+	return &protocol.InitializeResult{
+		ServerInfo: protocol.ServerInfo{Name: "viper", Version: protocol.NewOptional(driver.Version())},
+		Capabilities: protocol.ServerCapabilities{
+			PositionEncoding: protocol.PositionEncodingKindUTF16,
+			TextDocumentSync: &protocol.TextDocumentSyncOptions{
+				OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: yes,
+			},
+			CompletionProvider:    &protocol.CompletionOptions{TriggerCharacters: []string{"."}},
+			SignatureHelpProvider: &protocol.SignatureHelpOptions{TriggerCharacters: []string{"(", ","}},
+			RenameProvider:        &protocol.RenameOptions{PrepareProvider: new(true)},
+
+			HoverProvider: yes, DefinitionProvider: yes, ReferencesProvider: yes, DocumentHighlightProvider: yes,
+			DocumentSymbolProvider: yes, WorkspaceSymbolProvider: yes, CodeActionProvider: yes, DocumentFormattingProvider: yes,
+		},
+	}, nil
+}
+
+// Initialized asks to hear of changes on the disk. Without that, they are noticed at the next edit or request.
+func (s *server) Initialized(ctx context.Context, _ *protocol.InitializedParams) error {
+	if !s.watchesFiles {
+		return nil
+	}
+	options, err := protocol.Marshal(&protocol.DidChangeWatchedFilesRegistrationOptions{
+		Watchers: []protocol.FileSystemWatcher{{GlobPattern: protocol.Pattern("**/*.{vp,vpj,h}")}, {GlobPattern: protocol.Pattern("**/project.json")}},
+	})
+	if err != nil {
+		return err
+	}
+	registration := protocol.Registration{ID: "sources", Method: protocol.MethodWorkspaceDidChangeWatchedFiles, RegisterOptions: options}
+	go func(ctx context.Context) { // the reply can only be read once this handler has returned
+		_ = s.client.RegisterCapability(ctx, &protocol.RegistrationParams{Registrations: []protocol.Registration{registration}})
+	}(jsonrpc2.DetachContext(ctx))
+	return nil
+}
+
+func (s *server) Shutdown(context.Context) error {
+	s.stage = stopping
+	return nil
+}
+
+func (s *server) Exit(context.Context) error {
+	select {
+	case s.exit <- s.farewell():
+	default:
+	}
+	return nil
+}
+
+func (s *server) farewell() error {
+	if s.stage != stopping {
+		return ErrNoShutdown
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+package lsp
+
+import (
+	"context"
+	"slices"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/viper/viper/internal/check"
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/types"
+)
+
+// openCall is a call whose arguments are being typed.
+type openCall struct {
+	callee   syntax.Token
+	argument int
+	keyword  string // of that argument
+}
+
+// innermostCall finds the nearest open bracket that follows a name, or a name and its type arguments.
+func (p *prefix) innermostCall() (call openCall, ok bool) {
+	for level, bracket := range slices.Backward(p.open) {
+		name := bracket - 1
+		if name > 0 && p.tokens[name].Kind == syntax.RBracket {
+			name = p.opener(name) - 1
+		}
+		if p.tokens[bracket].Kind != syntax.LParen || name < 0 || p.tokens[name].Kind != syntax.Ident {
+			continue
+		} else if name > 0 && (p.tokens[name-1].Kind == syntax.KwDef || p.tokens[name-1].Kind == syntax.KwClass) {
+			break
+		}
+		end := len(p.tokens)
+		if level+1 < len(p.open) {
+			end = p.open[level+1]
+		}
+		call.callee = p.tokens[name]
+		for i, depth := bracket+1, 0; i < end; i++ {
+			switch kind := p.tokens[i].Kind; {
+			case kind.Opens():
+				depth++
+			case kind.Closes():
+				depth--
+			case depth == 0 && kind == syntax.Comma:
+				call.argument, call.keyword = call.argument+1, ""
+			case depth == 0 && kind == syntax.Equals:
+				call.keyword = p.text(p.tokens[i-1])
+			}
+		}
+		return call, true
+	}
+	return call, false
+}
+
+func (p *prefix) opener(closer int) int {
+	for depth := 0; closer > 0; closer-- {
+		if kind := p.tokens[closer].Kind; kind.Closes() {
+			depth++
+		} else if kind.Opens() {
+			if depth--; depth == 0 {
+				break
+			}
+		}
+	}
+	return closer
+}
+
+func (s *server) SignatureHelp(ctx context.Context, params *protocol.SignatureHelpParams) (*protocol.SignatureHelp, error) {
+	c, err := s.cursor(ctx, params.TextDocumentPositionParams)
+	if err != nil {
+		return nil, err
+	}
+	offset := int(c.pos - c.file.Base)
+	typed := newPrefix(c.file.Text[:offset])
+	call, ok := typed.innermostCall()
+	if !ok {
+		return nil, nil
+	}
+	var callee occurrence
+	resolves := func(n *names, base source.Pos) bool {
+		callee, ok = n.at(base + source.Pos(typed.offset(call.callee.Start)))
+		return ok
+	}
+	n := c.names
+	if !resolves(n, c.file.Base) {
+		// The arguments are left out, since they are what is unfinished.
+		bare := c.file.Text[:typed.offset(call.callee.End)] + "()"
+		if n, _, err = c.finished(ctx, bare, newPrefix(bare).endings(fromLineEnd(c.file.Text[offset:])), resolves); n == nil {
+			return nil, err
+		}
+	}
+	return n.signature(callee.Symbol, call), nil
+}
+
+// parameter is one as a signature shows it.
+type parameter struct {
+	name, text string
+	variadic   bool
+}
+
+func (n *names) signature(callee check.Symbol, call openCall) *protocol.SignatureHelp {
+	var list []parameter
+	suffix, doc := "", callee.Doc
+	if pointer, ok := callee.Type.(*types.Callable); ok && callee.Kind != typeKind {
+		for _, t := range pointer.Params {
+			list = append(list, parameter{text: t.String()})
+		}
+		if pointer.Result != types.Void {
+			suffix = " -> " + pointer.Result.String()
+		}
+	} else if d := n.declaration(callee.Declared); d != nil && (d.kind == functionKind || d.kind == methodKind || d.keyword() != "") {
+		taker, declared := n.parameters(d)
+		for _, p := range declared {
+			written, _ := p.node.(*syntax.Param)
+			list = append(list, parameter{p.id(), p.header(n.Files), written != nil && written.Variadic})
+		}
+		if f, ok := d.node.(*syntax.FuncDecl); ok {
+			suffix = result(n.Files, f)
+		}
+		if taker.doc() != "" {
+			doc = taker.doc()
+		}
+	} else {
+		return nil
+	}
+
+	info := protocol.SignatureInformation{Label: callee.Name + "("}
+	for i, p := range list {
+		if i > 0 {
+			info.Label += ", "
+		}
+		start := units(info.Label)
+		info.Label += p.text
+		info.Parameters = append(info.Parameters, protocol.ParameterInformation{Label: protocol.ParameterInformationLabelTuple{start, units(info.Label)}})
+	}
+	if info.Label += ")" + suffix; doc != "" {
+		info.Documentation = markdown(dedent(doc))
+	}
+	return &protocol.SignatureHelp{
+		Signatures: []protocol.SignatureInformation{info}, ActiveSignature: new(uint32(0)),
+		ActiveParameter: protocol.NewNullable(uint32(call.active(list))),
+	}
+}
+
+// active returns the parameter that takes the argument, or an index past them all.
+func (call openCall) active(list []parameter) int {
+	if call.keyword != "" {
+		if i := slices.IndexFunc(list, func(p parameter) bool { return p.name == call.keyword }); i >= 0 {
+			return i
+		}
+		return len(list)
+	}
+	if i := slices.IndexFunc(list, func(p parameter) bool { return p.variadic }); i >= 0 {
+		return min(i, call.argument)
+	}
+	return call.argument
+}
