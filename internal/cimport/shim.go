@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/viper/viper/internal/types"
@@ -80,6 +82,11 @@ func (h *Header) shim(f *Func, name string, definition []token, result, params, 
 	if strings.ContainsAny(include[1:len(include)-1], "\"\r\n") {
 		return fmt.Errorf("no #include can name %q: it has a quote or a line break", h.job.Path)
 	}
+	// __FILE__, as in assert, would make the symbol depend on the folder.
+	definition = slices.DeleteFunc(slices.Clone(definition), func(t token) bool {
+		text, err := strconv.Unquote(t.Text)
+		return err == nil && slices.Contains(h.scope.files, text)
+	})
 	f.Symbol = fmt.Sprintf("viper_c_%s_%.10s", name, digest(h.job.Name, spell(definition), result, params))
 	f.Shim = fmt.Sprintf(`#ifndef VIPER_INCLUDED_%.16[1]s
 #define VIPER_INCLUDED_%.16[1]s
