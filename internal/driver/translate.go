@@ -11,7 +11,6 @@ import (
 
 	"github.com/viper/viper/internal/backend/c"
 	"github.com/viper/viper/internal/backend/llvm"
-	"github.com/viper/viper/internal/cimport"
 	"github.com/viper/viper/internal/frontend"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/source"
@@ -71,7 +70,7 @@ func (d *Driver) runToolchain(ctx context.Context, r *Request, result *frontend.
 	job.Kind, job.Name = toolchain.Kind(r.Emit), r.Name
 	job.Optimize, job.Freestanding, job.Sanitize = r.Release, o.Freestanding, r.Sanitize
 	job.Includes, job.Defines = r.Includes, definitions(o.Defines)
-	job.Shims, job.Files = cimport.JoinShims(result.Shims), r.Files
+	job.Shims, job.Files = result.Shims, r.Files
 	job.Libraries, job.LibraryDirs = slices.Concat(r.Libraries, result.Libraries), r.LibraryDirs
 	job.RunPath, job.LinkerScript = r.Local, r.LinkerScript
 	for _, s := range symbols(result.Program, ir.Export) {

@@ -186,6 +186,9 @@ func (b *builder) compileCode(stage, output string) error {
 	} else if !b.Optimize {
 		args = append(args, "-g")
 	}
+	if b.Kind == Assembly && b.clang > 0 && b.Target.OS == "linux" {
+		args = append(args, "-fno-integrated-as") // in a form that GNU's assembler reads too
+	}
 	if err := os.WriteFile(filepath.Join(b.Work, name), b.Code, 0o600); err != nil {
 		return err
 	}

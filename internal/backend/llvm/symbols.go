@@ -85,6 +85,9 @@ func (e *emitter) defineGlobal(g *ir.Global) {
 		kind = "constant "
 		if g.Linkage == ir.Internal && !g.Used && g.Section == "" {
 			kind = "unnamed_addr constant "
+			if g.Pos == 0 { // a debugger would show its made-up name beside every text
+				words = "private "
+			}
 		}
 	}
 	put(&e.globals, e.names[g], " = ", words, kind, e.contents(g), e.section(g.Attributes, false), ", align ", itoa(g.Align))
