@@ -1,0 +1,2 @@
+#pragma once
+struct unit { float amount; char symbol; };
