@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/viper/viper/internal/cache"
+	"github.com/viper/viper/internal/cimport"
 	"github.com/viper/viper/internal/driver"
 	"github.com/viper/viper/internal/target"
 	"github.com/viper/viper/internal/testenv"
@@ -36,12 +37,22 @@ func faultyMain() {
 }
 
 func TestScripts(t *testing.T) {
+	examples, err := filepath.Abs("../../examples")
+	if err != nil {
+		t.Fatal(err)
+	}
+	goCache, err := exec.Command("go", "env", "GOCACHE").Output() // without it, a script would build Go's library again
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("VIPER_CACHE", filepath.Join(env.WorkDir, ".cache"))
 			env.Setenv("VIPER_VERIFY", "1")
+			env.Setenv("EXAMPLES", examples)
+			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
 			return nil
 		},
 		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
@@ -62,14 +73,18 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// have is the condition [have:PROGRAM], or [have:llvm] for any clang that will do. Under CI it must hold.
+// have is the condition [have:PROGRAM], [have:HEADER.h], or [have:llvm] for any clang that will do.
+// Under CI it must hold.
 func have(t *testing.T, condition string) (bool, error) {
 	program, ok := strings.CutPrefix(condition, "have:")
 	if !ok {
 		return false, fmt.Errorf("unknown condition %q", condition)
 	}
 	_, err := exec.LookPath(program)
-	if program == "llvm" {
+	switch {
+	case filepath.Ext(program) == ".h":
+		_, err = cimport.Import(cimport.Request{Header: program})
+	case program == "llvm":
 		var c *cache.Cache
 		if c, err = cache.At(t.TempDir()); err == nil {
 			_, err = toolchain.Find(t.Context(), c, target.Host(), toolchain.LLVM, "")
