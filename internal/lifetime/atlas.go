@@ -1,6 +1,10 @@
 package lifetime
 
-import "github.com/viper/viper/internal/ir"
+import (
+	"slices"
+
+	"github.com/viper/viper/internal/ir"
+)
 
 // place is the point before an instruction.
 type place struct {
@@ -57,6 +61,11 @@ func (a *analysis) dominatorOf(b *ir.Block) *ir.Block {
 		}
 	}
 	return m.dominators[b.Index]
+}
+
+// areApart reports whether two blocks are the arms of one branch.
+func (a *analysis) areApart(x, y *ir.Block) bool {
+	return x != nil && y != nil && x != y && len(a.predecessorsOf(x)) == 1 && slices.Equal(a.predecessorsOf(x), a.predecessorsOf(y))
 }
 
 // meet returns the nearest block that dominates two, of which the first may be nil.

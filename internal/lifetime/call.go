@@ -72,6 +72,9 @@ func (a *analysis) callDirectly(in *ir.Instr, f *ir.Func) []ref {
 		return a.callC(in, f)
 	} else if isDropping(f) || f.NoReturn {
 		return nil
+	} else if isDiscarding(f) {
+		a.discard(in)
+		return nil
 	}
 	s := a.summary(f)
 	if s == nil || len(in.Args) <= len(f.Params) {
@@ -153,7 +156,7 @@ func (a *analysis) callContainer(in *ir.Instr, f *ir.Func, self int, refs []ref)
 			a.useContainer(in, receiver, size)
 		}
 	}
-	if f.Resizes && a.reports {
+	if a.reports && resizes(f) {
 		a.resize(in, receiver, size)
 	}
 	return refs

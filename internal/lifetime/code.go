@@ -28,8 +28,7 @@ func (a *analysis) survey() {
 			case ir.OpRelease:
 				a.replaces = a.replaces || in.Aux == ir.Overwritten
 			case ir.OpCall:
-				callee := calleeOf(in)
-				a.replaces = a.replaces || callee != nil && callee.Resizes
+				a.replaces = a.replaces || resizes(calleeOf(in))
 			case ir.OpReturn:
 				a.end, a.resultCell = in, resultCellOf(in)
 			}
@@ -186,6 +185,14 @@ func isIndexing(f *ir.Func) bool {
 }
 
 func isFree(f *ir.Func) bool { return f.Linkage == ir.Extern && f.Name == "free" && len(f.Params) == 1 }
+
+// isDiscarding reports whether a function is the one that destroys an exception after its handler.
+func isDiscarding(f *ir.Func) bool { return f.Library && f.Name == "discard exception" }
+
+// resizes reports whether a function may move or end what its container or its allocator holds.
+func resizes(f *ir.Func) bool {
+	return f != nil && (f.Resizes || f.Library && strings.HasSuffix(f.Display, ".reset"))
+}
 
 // isDropping reports whether a function is the glue that destroys a value.
 func isDropping(f *ir.Func) bool {

@@ -20,6 +20,7 @@ const (
 	moved
 	overwritten
 	resized
+	handled // it was an exception, and its handler is over
 )
 
 // ending is the end of an object, as one cell's reference to it saw it.
@@ -124,6 +125,27 @@ func (a *analysis) expire(in *ir.Instr) {
 		}
 		return a.dead(why, in, c, r)
 	})
+}
+
+// catch gives a handler's variable its exception, which is the function's own until it is discarded.
+func (a *analysis) catch(in *ir.Instr, variable *ir.Slot) {
+	r := a.made[maker{in, 0}]
+	if r == nil {
+		r = newRoot(frame, pointeeOf(variable.Type))
+		r.isCaught, a.made[maker{in, 0}] = true, r
+	}
+	a.store(write{in: in, to: a.refs(variable)}, r.start())
+}
+
+func (a *analysis) discard(in *ir.Instr) {
+	if exception, exact := only(a.refs(in.Args[1])); exact && exception.region.isCaught {
+		a.rewrite(exception.region, func(c *cell, r ref) ref {
+			if c.isHidden() {
+				return r
+			}
+			return a.dead(handled, in, c, r)
+		})
+	}
 }
 
 func (a *analysis) release(in *ir.Instr) {

@@ -37,6 +37,18 @@ func (a *analysis) escape(w write, refs []ref) []ref {
 	return a.letOut(w.in, refs, to)
 }
 
+// exit is an instruction that stores a reference to a frame's region in another region, or if that is nil returns it.
+type exit struct {
+	in         *ir.Instr
+	object, to *region
+}
+
+func (a *analysis) noteEscape(e exit) {
+	if a.reports {
+		a.escapes = append(a.escapes, e)
+	}
+}
+
 // letOut reports the references that cannot go to a region, or if that is nil be returned.
 func (a *analysis) letOut(in *ir.Instr, refs []ref, to *region) []ref {
 	return without(refs, func(r ref) bool {
@@ -44,13 +56,13 @@ func (a *analysis) letOut(in *ir.Instr, refs []ref, to *region) []ref {
 			a.suspect(r.end, in, false)
 			return true
 		} else if isFrames(r) {
-			a.reportEscape(in, r.region, to)
+			a.noteEscape(exit{in, r.region, to})
 			return true
 		} else if to != nil && to.root.kind == heap || !a.reports {
 			return false
 		}
 		if inner := a.leadsTo(r, isFrames); inner != nil {
-			a.reportEscape(in, inner.region, to)
+			a.noteEscape(exit{in, inner.region, to})
 		}
 		return false
 	})

@@ -198,6 +198,8 @@ func (a *analysis) storeInstr(in *ir.Instr) {
 	switch {
 	case slot != nil && slot == a.resultCell:
 		a.returning(in, a.refs(value))
+	case slot != nil && slot.Type != nil && a.f.Exception != nil && loadedFrom(value) == a.f.Exception:
+		a.catch(in, slot)
 	case in.Type == nil:
 		if slot != nil && slot.Type != nil && value.Class() == ir.Ptr {
 			a.clear(a.refs(slot), slot.Size)

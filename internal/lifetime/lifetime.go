@@ -59,7 +59,7 @@ func mayDangle(f *ir.Func) bool {
 	}
 	for _, b := range f.Blocks {
 		for _, in := range b.Instrs {
-			if callee := calleeOf(in); in.Op == ir.OpBorn || in.Op == ir.OpRelease || callee != nil && (callee.Resizes || isFree(callee)) {
+			if callee := calleeOf(in); in.Op == ir.OpBorn || in.Op == ir.OpRelease || callee != nil && (resizes(callee) || isFree(callee) || isDiscarding(callee)) {
 				return true
 			}
 			for i, arg := range in.Args {
@@ -81,7 +81,7 @@ func (p *program) summary(f *ir.Func) *summary {
 	p.summaries[f] = nil
 	a := p.newAnalysis(f)
 	a.run(0, len(a.order))
-	a.reportUses()
+	a.report()
 	s = a.summarise()
 	p.summaries[f], p.spare = s, append(p.spare, a.states)
 	return s

@@ -160,7 +160,7 @@ func (a *analysis) store(w write, refs []ref) {
 		c := a.cellAt(place.region, place.offset)
 		if c == nil {
 			continue
-		} else if !adds {
+		} else if c.stored = a.order[a.node.position]; !adds {
 			a.put(c, refs)
 			continue
 		}

@@ -41,12 +41,13 @@ type region struct {
 	root   *region
 	owner  *region // the nearest that is not elements: they end together
 
-	param   *ir.Param
-	slot    *ir.Slot
-	global  *ir.Global
-	object  *ir.Object
-	movable bool // returning it as a class moves it
-	isNew   bool // new made it, with malloc
+	param    *ir.Param
+	slot     *ir.Slot
+	global   *ir.Global
+	object   *ir.Object
+	movable  bool // returning it as a class moves it
+	isNew    bool // new made it, with malloc
+	isCaught bool // it is the exception of a handler
 
 	older *region // what the same expression made on its earlier runs
 	site  *region // for a root: itself, or the region whose older one it is
@@ -63,7 +64,8 @@ type cell struct {
 	id     int32
 	region *region
 	offset int64
-	many   bool // some store could not replace what it held
+	many   bool      // some store could not replace what it held
+	stored *ir.Block // where its latest store is
 }
 
 // ref is a reference: to an offset in a region, or to something that has ended.

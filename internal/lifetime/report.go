@@ -11,6 +11,8 @@ import (
 	"github.com/viper/viper/internal/types"
 )
 
+const keepFromException = "keep str(e), or a .copy() of the field, or make a copy with new"
+
 // line is a line of source, which gets one error however many instances its function has.
 type line struct {
 	file   *source.File
@@ -50,6 +52,8 @@ func describe(r *region) string {
 		return "the parameter " + r.param.Name
 	case r.object != nil:
 		return article(r.typ.String())
+	case r.isCaught:
+		return "a caught exception"
 	case r.slot != nil && r.typ == nil:
 		return "a captured variable"
 	}
@@ -78,11 +82,7 @@ func (a *analysis) noteMade(d *diag.Diagnostic, r *region) {
 	}
 }
 
-// reportEscape reports a reference to a frame's region that is stored in another region, or if that is nil returned.
 func (a *analysis) reportEscape(in *ir.Instr, object, to *region) {
-	if !a.reports {
-		return
-	}
 	what := describe(object.owner)
 	if object.kind == elements {
 		what = "the content of " + what
@@ -102,8 +102,12 @@ func (a *analysis) reportEscape(in *ir.Instr, object, to *region) {
 	default:
 		act += " in the caller's object " + to.root.param.Name
 	}
-	if d := a.errorf(in.Pos, "%s, but that ends when %s returns", act, a.f.Display); d != nil {
-		if a.noteMade(d, object.owner); a.end != nil {
+	when := "when " + a.f.Display + " returns"
+	if object.owner.isCaught {
+		when, fix = "with its handler", keepFromException
+	}
+	if d := a.errorf(in.Pos, "%s, but that ends %s", act, when); d != nil {
+		if a.noteMade(d, object.owner); a.end != nil && !object.owner.isCaught {
 			d.Note(source.Span{Start: a.end.Pos, End: a.end.Pos + 1}, "it ends here, with the function")
 		}
 		d.Hint("%s", fix)
@@ -124,12 +128,20 @@ func (a *analysis) returnFix(object, to *region) string {
 	return "make the object with new, or return the value itself, as a .copy() or by a move(), instead of a reference"
 }
 
-func (a *analysis) reportUses() {
+// report gives one error for an object that is both kept past its round and let out, since one change mends both.
+func (a *analysis) report() {
+	kept := map[*region]bool{}
 	for _, f := range a.findings {
 		if f.cause == renewed || f.cause == expired {
 			a.reportKept(f)
+			kept[f.object.site] = true
 		} else {
 			a.reportLate(f)
+		}
+	}
+	for _, e := range a.escapes {
+		if !kept[e.object.root.site] {
+			a.reportEscape(e.in, e.object, e.to)
 		}
 	}
 }
@@ -176,6 +188,11 @@ func (a *analysis) reportLate(f finding) {
 	case resized:
 		after, end = "the container that it refers into was resized", "this may move or destroy the elements"
 		fix = "take a .copy() of the element, look it up again after the change, or store pointers to objects made with new"
+		if methodName(calleeOf(f.at)) == "reset" {
+			after, end, fix = "its allocator was reset", "this frees it", "call reset() after the last use, keep a .copy(), or make it with a plain new"
+		}
+	case handled:
+		after, end, fix = "the exception that it refers to was handled", "the handler destroys the exception when it is left", keepFromException
 	}
 	d := a.errorf(f.use.Pos, "%s is used after %s", name, after)
 	if d == nil {

@@ -53,8 +53,20 @@ func (a *analysis) summarise() *summary {
 	for i := 0; i < len(s.heap); i++ { //nolint:intrange // exporting may admit more
 		s.heap[i].eachCell(0, whole, func(c *cell) { a.export(s, c) })
 	}
+	a.noteAlternatives(s.stores)
 	s.stores = append(s.stores, cleared[:min(len(cleared), maxEffects)]...)
 	return s
+}
+
+// noteAlternatives finds a linked list's head, which gets the new node only when no other node's link does. Any
+// other store that may not happen counts as replacing, since the caller may well know that it does happen.
+func (a *analysis) noteAlternatives(stores []effect) {
+	for _, head := range stores {
+		head.many = head.many || slices.ContainsFunc(stores, func(link effect) bool {
+			return link.region.parent == head.region && link.region.kind == pointee && slices.Equal(link.refs, head.refs) &&
+				a.areApart(head.stored, link.stored)
+		})
+	}
 }
 
 // shares reports whether what happens in a region concerns the caller. The library's globals never do.

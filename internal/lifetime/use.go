@@ -7,6 +7,7 @@ type suspicions struct {
 	endings  map[ending]*ending
 	cleared  map[suspicion]bool // no path that can run leads there
 	findings []finding
+	escapes  []exit
 	found    map[*ending]int // the index in findings
 	atlas    *atlas
 }
