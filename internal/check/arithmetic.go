@@ -53,11 +53,21 @@ func (c *context) operand(e typed.Expr, t types.Type) typed.Expr {
 	if k, ok := e.(*typed.Const); ok && k.Untyped && k.Int != nil && !types.IsFloat(t) {
 		return c.convert(e, t)
 	}
-	if c.divisions[e] && types.IsFloat(t) {
-		c.warnf("python", e.Range(), "this '/' divides integers, so it truncates before it becomes a %s", t).
-			Hint("make an operand a float, as in double(a) / b; or write // to say that you mean it")
+	if types.IsFloat(t) {
+		c.usedAsFloat(e)
 	}
 	return renumber(e, t, true)
+}
+
+// usedAsFloat warns if e is an integer division, or a variable that started as one.
+func (c *context) usedAsFloat(e typed.Expr) {
+	if v := c.variableOf(e); v != nil && v.quotient != nil {
+		e = v.quotient
+	}
+	if c.divisions[e] {
+		c.warnf("python", e.Range(), "this '/' divides integers, so it truncates, though its result is used as a float").
+			Hint("make an operand a float, as in double(a) / b; or write // to say that you mean it")
+	}
 }
 
 func (c *context) arithmetic(op string, x, y typed.Expr, want types.Type, span source.Span) typed.Expr {
@@ -74,6 +84,8 @@ func (c *context) arithmetic(op string, x, y typed.Expr, want types.Type, span s
 		return c.compared("!=", binary(op, c.operand(x, t), c.operand(y, t)), intConst(t, 0, span), span)
 	case b != nil && b.Sign() == 0 && a != nil && isLiteral(x) && isLiteral(y) && (op[0] == '/' || op == "%"):
 		return c.fail("constant", span, "this constant divides by zero")
+	case isShift && isLiteral(y) && b.Sign() < 0:
+		return c.fail("constant", span, "negative shift count")
 	case (op == "%" || op == "//") && (a != nil && a.Sign() < 0 || b != nil && b.Sign() < 0):
 		c.warnf("python", span, "%s truncates towards zero here, where Python rounds down", op).Hint("math.floordiv and math.mod are Python's")
 	}

@@ -261,6 +261,9 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 	}
 	if v.typ == nil || v.top != nil && v.top.first == whole && v.hints == nil {
 		v.hints, v.key, v.length = &c.fn.hints, name, c.isLength(e)
+		if c.divisions[e] {
+			v.quotient = e
+		}
 		t := c.initialType(v, e)
 		if v.top != nil {
 			v.top.direct = v.top.bindings == 1 && v.top.first != nil && (isMade(e) || e.Type() != t)

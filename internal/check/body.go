@@ -25,9 +25,11 @@ type body struct {
 	exits       []*exit
 	handling    []*variable // the exceptions of the handlers around this point
 	deferring   bool
+	augmented   source.Span            // the last x += y, whose value has no text of its own
 	declared    map[string]bool        // by global or nonlocal
 	globalsRead map[string]source.Span // which must not become locals later
 	nested      []*funcDecl
+	callees     []*typed.Func
 	bindings    map[string]bool // every name that the function assigns; made when a nested function asks
 
 	collecting *named      // the class whose fields this pass is to find
@@ -79,6 +81,9 @@ func (k *Checker) checkBody(f *function, diagnostics *diag.List) {
 		f.result = cmp.Or(f.result, types.Type(types.Void))
 		f.Body, f.Result, f.Broken = append(list, block()), f.result, f.Broken || c.broken
 		diagnostics.Items = append(diagnostics.Items, c.diagnostics.Items...)
+		if f.Broken { // lowering will not reach them
+			k.eager = append(k.eager, c.callees...)
+		}
 		for _, d := range c.nested {
 			c.checkEagerly(d, nil)
 		}
@@ -164,6 +169,7 @@ func (c *context) functionBody() []typed.Stmt {
 		return []typed.Stmt{c.panicking("the abstract method "+f.Display+" was called", d.syntax.Name.Span)}
 	}
 	s.add(c.stmts(d.syntax.Body)...)
+	c.dead = c.dead || d.syntax.Body == nil
 	if !c.dead && f.result != nil && f.result != types.Void && f.result != types.Invalid {
 		c.errorf("flow", d.syntax.Name.Span, "%s can reach its end without returning %s", d.name(), f.result).Hint("end every path with return or raise")
 	} else if !c.dead && f.NoReturn {

@@ -15,9 +15,7 @@ func everydayBuiltins() map[string]builtinFunc {
 		"range": (*context).collect, "enumerate": (*context).collect, "zip": (*context).collect, "reversed": (*context).collect,
 		"isinstance": (*context).isinstance, "apply": (*context).applyByName,
 		"static_assert": (*context).staticAssert, "defined": (*context).defined,
-		"len":  ofOneValue("len", (*context).length),
-		"iter": ofOneValue("iter", func(c *context, e typed.Expr) typed.Expr { return c.callMethod(e, "__iter__", e.Range()) }),
-		"next": ofOneValue("next", func(c *context, e typed.Expr) typed.Expr { return c.callMethod(e, "__next__", e.Range()) }),
+		"len": ofOneValue("len", (*context).length),
 	}
 }
 

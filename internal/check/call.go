@@ -115,7 +115,7 @@ func (c *context) apply(fn typed.Expr, args []syntax.Arg, span source.Span, want
 	} else if c.method(fn.Type(), "__call__") != nil {
 		return c.apply(c.member(fn, nameAt("__call__", source.Span{}), span), args, span, want)
 	} else if !isBad(fn) {
-		c.errorf("type", fn.Range(), "cannot call '%s', which is a %s", c.text(fn.Range()), fn.Type())
+		offerMethod(c.errorf("type", fn.Range(), "cannot call '%s', which is a %s", c.text(fn.Range()), fn.Type()), fn.Type(), "__call__")
 	}
 	return c.abandon(args, span)
 }
@@ -171,7 +171,11 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 	if n := len(params); n > 0 && d.has("extern") && params[n-1].Variadic && params[n-1].Type == nil {
 		return c.callVariadic(d, args, span)
 	}
-	bound, ok := c.match(d.name(), params, args, span)
+	name := d.name()
+	if name == "__init__" {
+		name = ref.self.String()
+	}
+	bound, ok := c.match(name, params, args, span)
 	if !ok || d.syntax.Broken {
 		return c.abandon(args, span)
 	}
@@ -182,6 +186,9 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 		return c.fail("cycle", span, "the result of %s is needed to work out what it is", d.name())
 	}
 	call := &typed.Call{Node: at(f.result, span), Func: f.Func}
+	if f.write != nil && !f.Library && d.closure == nil && d.outer == nil {
+		c.callees = append(c.callees, f.Func)
+	}
 	if d.takesSelf() {
 		call.Args = []typed.Expr{nil}
 	}
@@ -206,8 +213,11 @@ func appendLast(order []int) []int {
 	return append(order, len(order))
 }
 
-// refined notes what the library's functions do to a length, and that free ends what it is given.
+// refined applies what the checker knows of some of the library's functions.
 func (c *context) refined(call *typed.Call, f *function, bound []argument) typed.Expr {
+	if f.Library && f.decl.name() == "round" {
+		c.usedAsFloat(bound[0].value)
+	}
 	if name := f.decl.name(); f.Library && f.self == nil && call.T == c.word(true) && slices.Contains([]string{"min", "max", "abs", "sum"}, name) &&
 		slices.ContainsFunc(bound, func(a argument) bool { return a.value != nil && c.isLength(a.value) }) {
 		return asLength(call)
@@ -232,6 +242,10 @@ func (c *context) findReceiver(ref *funcRef, args []syntax.Arg, span source.Span
 	receiver := c.object(c.value(args[i].Value, nil))
 	for d.inModule() && receiver.Type() != d.owner.typ && c.parentModule(receiver.Type()) != nil {
 		receiver = c.baseOf(receiver)
+	}
+	if d.inModule() && receiver.Type() != ref.self && !isBad(receiver) {
+		c.errorf("call", span, "%s needs an instance of %s as its last argument, THIS", d.name(), ref.self).Hint("or call it on one, as in instance.%s(…)", d.name())
+		return args, false
 	}
 	if receiver = c.object(c.objectFor(receiver, ref.self)); !types.IsClass(ref.self) {
 		receiver = c.convert(receiver, ref.self)

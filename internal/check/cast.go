@@ -63,7 +63,7 @@ func (c *context) castToNumber(e typed.Expr, to types.Type, span source.Span) ty
 // explicit converts a number as a cast does. An integer division that is cast to a float is still worth a warning.
 func (c *context) explicit(e typed.Expr, to types.Type) typed.Expr {
 	if types.IsFloat(to) {
-		c.operand(e, to)
+		c.usedAsFloat(e)
 	}
 	return renumber(e, to, false)
 }

@@ -9,6 +9,7 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/viper/viper/internal/cimport"
 	"github.com/viper/viper/internal/diag"
@@ -146,7 +147,7 @@ func (k *Checker) inLibrary(span source.Span) bool {
 
 // errorf reports an error. One in the library is moved to the user's line that led there.
 func (c *context) errorf(code string, span source.Span, format string, args ...any) *diag.Diagnostic {
-	c.broken = true
+	c.broken, format = true, withArticles(format, args)
 	from := c.fn.origin
 	if c.inLibrary(span) {
 		for from != nil && c.inLibrary(from.span) {
@@ -167,6 +168,17 @@ func (c *context) errorf(code string, span source.Span, format string, args ...a
 		d.Note(from.span, "in %s, which is needed here", from.what)
 	}
 	return d
+}
+
+// withArticles changes "a %s" to "an %s" where the argument starts with a vowel.
+func withArticles(format string, args []any) string {
+	parts := strings.Split(strings.ReplaceAll(format, "%%", "\x00"), "%")
+	for i, part := range parts[:min(len(parts)-1, len(args))] {
+		if text := fmt.Sprint(args[i]); (part == "a " || strings.HasSuffix(part, " a ")) && strings.IndexAny(text, "aeioAEIO") == 0 {
+			parts[i] = part[:len(part)-1] + "n "
+		}
+	}
+	return strings.ReplaceAll(strings.Join(parts, "%"), "\x00", "%%")
 }
 
 func (c *context) warnf(code string, span source.Span, format string, args ...any) *diag.Diagnostic {

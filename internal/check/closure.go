@@ -236,7 +236,13 @@ func (c *context) coerceCallable(e typed.Expr, to *types.Callable) typed.Expr {
 	for i, t := range to.Params {
 		operands[i] = c.standIn(t, span)
 	}
-	switch result := call(c, operands); {
+	var result typed.Expr
+	if ref, ok := c.named[r].closure.target.(*funcRef); ok && !ref.decl.isGeneric() && !c.quietly(func() { result = call(c, operands) }) {
+		if f := c.signatureOf(ref.decl, ref.self, span); f != nil && !f.Broken {
+			return c.fail("type", span, "expected %s, but this is %s", to, f.signature())
+		}
+	}
+	switch result = call(c, operands); {
 	case isBad(result):
 		return result
 	case to.Variadic || to.Result != types.Void && (!c.converts(result, to.Result) || types.IsClass(result.Type())):

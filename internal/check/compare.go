@@ -12,7 +12,11 @@ import (
 
 func (c *context) comparison(x *syntax.Compare) typed.Expr {
 	result := typed.Expr(boolConst(true, x.Span))
-	left := c.expr(x.Operands[0], nil)
+	var hint types.Type
+	if _, isTuple := x.Operands[0].(*syntax.Tuple); isTuple && strings.HasSuffix(x.Ops[0], "in") {
+		hint = c.itemType(objectType(c.peek(x.Operands[1]).Type()), x.Span)
+	}
+	left := c.expr(x.Operands[0], hint)
 	for i, op := range x.Ops {
 		var s steps
 		var link typed.Expr

@@ -76,7 +76,7 @@ func (c *context) run(f *function, e typed.Expr, span source.Span) typed.Expr {
 		// The value is read while the temporaries that it may refer to are still there.
 		f.Body = steps{&typed.Assign{Span: span, Target: trusted(varOf(result, span)), Value: e, Mode: typed.Fill}}
 	}
-	var value typed.Expr = steps{}.done(span)
+	value := steps{}.done(span)
 	read := &typed.Host{Node: at(types.Void, span), Args: []typed.Expr{varOf(result, span)}, Func: func(_ ir.Memory, args []uint64) (_ uint64, err error) {
 		if t != types.Void {
 			value, err = c.decode(t, args[0], span)
@@ -179,7 +179,7 @@ func (c *context) typeComputation(x syntax.Expr, want types.Type) typed.Expr {
 	}
 	var variables []*variable
 	for _, name := range freeNames(nil, []syntax.Stmt{&syntax.ExprStmt{X: x}}) {
-		if v, ok := c.lookup(name).(*variable); ok && v.local != nil && v.body == c.body && c.has(v) && v.typ != nil {
+		if v, ok := c.lookup(name).(*variable); ok && v.local != nil && (v.body != c.body || c.has(v)) && v.typ != nil {
 			variables = append(variables, v)
 		}
 	}

@@ -11,6 +11,24 @@ import (
 	"github.com/viper/viper/internal/types"
 )
 
+// arrayCall rewrites [N]T(…), whose call the parser gave to T; or returns nil.
+func (c *context) arrayCall(x syntax.Expr) *syntax.Call {
+	array, ok := x.(*syntax.ArrayType)
+	if !ok {
+		return nil
+	}
+	call, _ := array.Elem.(*syntax.Call)
+	if call == nil {
+		call = c.arrayCall(array.Elem)
+	} else if _, isType := c.peek(call.Fun).(*typeRef); !isType {
+		return nil
+	}
+	if call == nil {
+		return nil
+	}
+	return &syntax.Call{ExprNode: array.ExprNode, Fun: &syntax.ArrayType{ExprNode: array.ExprNode, Len: array.Len, Elem: call.Fun}, Args: call.Args}
+}
+
 // construct checks T(args).
 func (c *context) construct(t types.Type, args []syntax.Arg, span source.Span) typed.Expr {
 	r := recordOf(t)
@@ -27,8 +45,16 @@ func (c *context) construct(t types.Type, args []syntax.Arg, span source.Span) t
 		return c.constructObject(r, arguments(e), span)
 	case r != nil:
 		return c.constructRecord(r, args, span)
+	case isInterface(t) && len(args) == 0:
+		return c.fail("type", span, "%s is an interface, which cannot be made: make a class that satisfies it", t)
 	case len(args) == 0:
 		return c.zeroValue(t, span)
+	case heldArray(t) && (len(args) > 1 || c.converts(c.peek(args[0].Value), elementType(t))) && c.arity(call, t.String(), 1, len(args)):
+		list := &syntax.List{ExprNode: call.ExprNode}
+		for _, arg := range args {
+			list.Items = append(list.Items, arg.Value)
+		}
+		return c.listLiteral(list, t)
 	case types.IsInteger(t) && len(args) == 2:
 		return c.parsed(t, args, span)
 	case isSlice && len(args) == 2 && c.arity(call, t.String(), 2, 2):
@@ -242,8 +268,8 @@ func (c *context) zeroValue(t types.Type, span source.Span) typed.Expr {
 func (c *context) constructGeneric(d *typeDecl, args []syntax.Arg, span source.Span, want types.Type) typed.Expr {
 	if n := c.named[objectType(want)]; n != nil && n.decl == d {
 		return c.construct(n.typ, args, span)
-	} else if name := d.syntax.Name.ID; d.scope.module.Library && (name == "list" || name == "set" || name == "dict") {
-		return c.containerFrom(name, args, span)
+	} else if params := constructorParams(d.syntax); d.scope.module.Library && len(params) > 0 && params[0].Name.ID == "source" {
+		return c.containerFrom(d, args, span)
 	}
 	t, args := c.inferFrom(d, constructorParams(d.syntax), args, span)
 	return c.construct(t, args, span)

@@ -67,6 +67,9 @@ func (c *context) mismatch(e typed.Expr, to types.Type) {
 	default:
 		d := c.errorf("type", span, "expected %s, but this is %s", to, from)
 		switch {
+		case isNumeric(from) && isNumeric(to) && c.augmented == span:
+			d.Hint("convert the right side, or the whole result, with %s(…)", to)
+		case k != nil && from == types.Str:
 		case isNumeric(from) && isNumeric(to):
 			d.Replace(span, fmt.Sprintf("%s(%s)", to, c.Files.Text(span)), fmt.Sprintf("convert it with %s(…)", to))
 		case isInterface(from) || derived != nil && base != nil && base.Inherits(derived):

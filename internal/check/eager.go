@@ -98,6 +98,9 @@ func (k *Checker) validate(n *named) {
 		c.checkDefaults(r)
 	}
 	for _, s := range n.body {
+		if isInterface(n.typ) {
+			c.errorf("declaration", s.Range(), "an interface has only methods: for a field, declare a @property")
+		}
 		if e, ok := s.(*syntax.ExprStmt); ok {
 			if call, ok := e.X.(*syntax.Call); ok && isName(call.Fun, "static_assert") {
 				c.expr(call, nil)
@@ -119,13 +122,14 @@ func (k *Checker) validate(n *named) {
 		return
 	}
 	open := c.leansOnHeirs(n)
+	waits := n.novirtual && open // its own methods are checked for its heirs, or when they are called
 	for _, m := range c.allMethods(n.typ) {
-		if m.owner == n && !(n.novirtual && open) || m.owner != n && m.owner.novirtual && !open && !m.scope.module.Library && len(m.owner.args) == 0 {
+		if m.owner == n && !waits || m.owner != n && m.owner.novirtual && !open && !m.scope.module.Library && len(m.owner.args) == 0 {
 			c.checkEagerly(m, c.methodSelf(m, n.typ))
 		}
 	}
 	for _, m := range n.order {
-		if m.setter && !(n.novirtual && open) {
+		if m.setter && !waits {
 			c.checkEagerly(m, n.typ)
 		}
 	}

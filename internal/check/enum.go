@@ -185,6 +185,7 @@ func (c *context) payloadMember(x typed.Expr, r *types.Record, name *syntax.Name
 			found = found[i : i+1]
 		}
 	}
+	c.observeField(name, found[0].Payload, found[0].path[len(found[0].path)-1])
 	var s steps
 	x = c.holdPlace(&s, x)
 	has, place := typed.Expr(boolConst(false, name.Span)), typed.Expr(nil)

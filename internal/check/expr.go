@@ -82,6 +82,9 @@ func (c *context) form(x syntax.Expr, want types.Type) typed.Expr {
 		c.assignName(&s, x.Name, x.Value, nil)
 		return s.then(c.value(x.Name, nil))
 	case *syntax.PointerType, *syntax.ArrayType, *syntax.Qualified, *syntax.Attributed:
+		if call := c.arrayCall(x); call != nil {
+			return c.call(call, want)
+		}
 		return c.typeExpr(c.spec(x), x.Range())
 	case *syntax.Cast:
 		t := c.typ(x.Type)
@@ -134,6 +137,9 @@ func (c *context) asValue(e typed.Expr, want types.Type) typed.Expr {
 	case *variantRef:
 		return c.variantValue(ref, want)
 	case *moduleRef:
+		if want == types.Meta {
+			return c.asValue(c.typeExpr(c.specOf(ref), span), want)
+		}
 		return c.moduleValue(ref)
 	case *several:
 		return c.tupleOf(ref.parts, want, span)

@@ -122,7 +122,8 @@ func (c *context) element(e, i typed.Expr, span source.Span) typed.Expr {
 		if n := c.named[t]; n != nil && n.faulty {
 			return c.bad(span)
 		}
-		return c.fail("type", span, "cannot index a value of type %s", t)
+		offerMethod(c.errorf("type", span, "cannot index a value of type %s", t), t, "__getitem__")
+		return c.bad(span)
 	case !isNumeric(i.Type()) || types.IsFloat(i.Type()):
 		return c.fail("type", i.Range(), "an index must be an integer, not %s", i.Type())
 	case isDataPointer(t):
@@ -218,5 +219,6 @@ func (c *context) length(e typed.Expr) typed.Expr {
 	if enum, ok := c.typeIn(e).(*types.Enum); ok {
 		return flexible(word, int64(len(enum.Members)), span)
 	}
-	return c.fail("type", span, "a value of type %s has no length", e.Type())
+	offerMethod(c.errorf("type", span, "a value of type %s has no length", e.Type()), e.Type(), "__len__")
+	return c.bad(span)
 }

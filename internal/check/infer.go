@@ -315,7 +315,10 @@ func (c *context) implicitType(d *funcDecl, p *syntax.Param, index int, bound []
 		switch a := &bound[i]; {
 		case a.param != index:
 		case d.isTypeParam(p):
-			return c.constantType(a.value)
+			if a.value.Type() == types.Meta && c.typeIn(a.value) == nil {
+				a.value = c.constant(a.syntax, nil)
+			}
+			return c.specOf(a.value).typ
 		case p.Variadic:
 			a.value = c.genericOperand(a.value)
 			list = append(list, c.gatheredType(a.value))
@@ -330,12 +333,4 @@ func (c *context) implicitType(d *funcDecl, p *syntax.Param, index int, bound []
 		return c.in(d.scope).typ(p.Default)
 	}
 	return c.storable(c.in(d.scope).peek(p.Default)).Type()
-}
-
-// constantType returns the type that e stands for, after an error if it is not a constant one.
-func (c *context) constantType(e typed.Expr) types.Type {
-	if call, ok := e.(*typed.Call); ok && call.T == types.Meta && c.inComptime() {
-		return c.invalid(e.Range(), "this type is not known until the call has run").typ
-	}
-	return c.specOf(e).typ
 }

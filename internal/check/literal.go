@@ -209,19 +209,22 @@ func (c *context) dictLiteral(x *syntax.Dict, want types.Type) typed.Expr {
 	})
 }
 
-// containerFrom checks list(items), set(items) and dict(items).
-func (c *context) containerFrom(kind string, args []syntax.Arg, span source.Span) typed.Expr {
-	if len(args) == 0 {
+// containerFrom checks list(items) and its kin: the library's classes whose first parameter is named source.
+func (c *context) containerFrom(d *typeDecl, args []syntax.Arg, span source.Span) typed.Expr {
+	kind := d.syntax.Name.ID
+	if len(args) == 0 && (kind == "list" || kind == "set" || kind == "dict") {
 		return &emptyRef{at(hole(kind), span)}
-	} else if args[0].Name != nil {
+	} else if len(args) == 0 || args[0].Name != nil {
 		c.errorf("generic", span, "cannot tell what this %s holds: write %s[…](…)", kind, kind)
 		return c.abandon(args, span)
 	}
 	items := c.object(c.value(args[0].Value, nil))
 	item := c.itemType(items.Type(), span)
-	if t := c.typeIn(items); t != nil {
-		return c.comprehension(collecting(kind, args[0].Value), nil)
-	} else if item == nil {
+	if c.typeIn(items) != nil {
+		items = c.comprehension(collecting("list", args[0].Value), nil)
+		item = c.itemType(items.Type(), span)
+	}
+	if item == nil {
 		if !isBad(items) {
 			c.errorf("generic", span, "cannot tell what this %s holds, as a %s cannot be iterated: write %s[…](…)", kind, items.Type(), kind)
 		}
@@ -235,7 +238,7 @@ func (c *context) containerFrom(kind string, args []syntax.Arg, span source.Span
 	} else if kind == "dict" {
 		return c.fail("type", items.Range(), "a dict is made from pairs, not from %s", item)
 	}
-	t := c.container(kind, span, elements...)
+	t := c.instanceOf(d, span, elements...)
 	if items.Type() == t && isMade(items) && len(args) == 1 {
 		return items
 	}

@@ -1,9 +1,9 @@
 package check
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
-	"strings"
 
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -52,7 +52,7 @@ func (c *context) jumpStmt(out *steps, s *syntax.Jump) {
 		c.flow = unreachable
 		return
 	}
-	c.errorf("flow", s.Span, "'%s' must be inside a %s", s.Word, strings.Join(kinds, " or a "))
+	c.errorf("flow", s.Span, "'%s' must be inside a %s", s.Word, cmp.Or(map[string]string{"break": "loop, a match or a switch", "continue": "loop"}[s.Word], kinds[0]))
 }
 
 // cursor is a way through something that can be iterated. Its setup has been added to the enclosing block.

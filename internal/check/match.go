@@ -31,31 +31,32 @@ func (c *context) matchStmt(out *steps, s *syntax.Match) {
 	}
 	m := &matching{Match: s, covered: map[string]bool{}, seen: map[string]bool{}}
 	e := c.pushExit(kind)
-	tests, starts, labels := make(steps, 0, len(s.Cases)), make([]flow, len(s.Cases)), make([]*typed.Label, len(s.Cases)+1)
+	var tests, bodies steps
+	labels := make([]*typed.Label, len(s.Cases), len(s.Cases)+1)
+	for i := range labels {
+		labels[i] = &typed.Label{}
+	}
+	labels = append(labels, e.done)
 	rest, fallback := c.flow, -1
 	for i, arm := range s.Cases {
-		if labels[i] = (&typed.Label{}); fallback >= 0 && !s.Switch {
+		if fallback >= 0 && !s.Switch {
 			c.errorf("flow", arm.Span, "no value reaches this case, as the one before it matches everything").Note(s.Cases[fallback].Span, "a bare name captures the subject")
 		}
 		c.flow = rest
 		test := c.caseTest(m, arm, subject)
-		if starts[i] = c.flow; m.total && arm.Guard == nil {
+		if m.total && arm.Guard == nil {
 			fallback = i
 		}
 		if arm.Pattern != nil {
 			tests.add(&typed.If{Span: arm.Span, Cond: test, Then: []typed.Stmt{jump(labels[i])}})
 		}
-	}
-	labels[len(s.Cases)] = e.done
-	var bodies steps
-	for i, arm := range s.Cases {
-		c.flow, e.next, e.continued = join(starts[i], e.continued), labels[i+1], unreachable
+		c.flow, e.next, e.continued = join(c.flow, e.continued), labels[i+1], unreachable
 		bodies.add(labels[i], block(c.stmts(arm.Body)...), jump(e.done))
 		e.broke = join(e.broke, c.flow)
 	}
 	c.popExit()
 	c.flow = join(e.broke, e.continued)
-	c.flow.forget(func(n narrowing) bool { return !slices.Contains(rest.narrowed, n) })
+	c.forget(func(n narrowing) bool { return !slices.Contains(rest.narrowed, n) })
 	if fallback >= 0 {
 		tests.add(jump(labels[fallback]))
 	} else if after := join(c.flow, rest); c.exhaustive(m, subject) && (c.dead || !slices.Equal(after.assigned, c.assigned)) {
@@ -132,6 +133,10 @@ func (c *context) pattern(m *matching, x syntax.Expr, subject typed.Expr, outer 
 		if _, isDefine := c.lookup(x.ID).(*lazy); !m.Switch && !isDefine || x.ID == "_" {
 			total = true
 			return c.capture(x, subject)
+		}
+	case *syntax.Unary:
+		if name, ok := x.X.(*syntax.Name); ok && x.Op == "*" {
+			return c.both(c.fail("syntax", x.Span, "a starred pattern is not supported: test len() and take a slice"), c.capture(name, c.bad(x.Span)))
 		}
 	case *syntax.AsPattern:
 		m.narrowed = nil

@@ -41,9 +41,10 @@ func (c *context) member(x typed.Expr, name *syntax.Name, span source.Span) type
 		}
 		return c.typeExpr(c.specOf(ref), span)
 	case *funcRef:
-		if name.ID == "__doc__" {
+		switch name.ID {
+		case "__doc__":
 			return docConst(ref.decl.syntax.Body, span)
-		} else if name.ID == "__name__" {
+		case "__name__":
 			return textConst(ref.decl.name(), span)
 		}
 	}

@@ -24,11 +24,17 @@ func (c *context) newExpr(x *syntax.New, want types.Type) typed.Expr {
 	if x.Allocator != nil {
 		allocator = c.keep(&s, c.allocator(x.Allocator))
 	}
-	if array, ok := x.X.(*syntax.ArrayType); ok && array.Len != nil && !c.quietly(func() { c.constant(array.Len, nil) }) {
+	what := x.X
+	if call := c.arrayCall(what); call != nil && len(call.Args) == 0 {
+		what = call.Fun
+	} else if call != nil {
+		what = call
+	}
+	if array, ok := what.(*syntax.ArrayType); ok && array.Len != nil && !c.quietly(func() { c.constant(array.Len, nil) }) {
 		e := c.newArray(array, allocator, x)
 		return s.then(e)
 	}
-	e := c.newValue(x.X, want)
+	e := c.newValue(what, want)
 	if isBad(e) || allocator != nil && isBad(allocator) {
 		return c.bad(x.Span)
 	}

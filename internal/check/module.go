@@ -148,7 +148,7 @@ func (c *context) declare(s syntax.Stmt) bool {
 
 func (c *context) define(name *syntax.Name, e entity) {
 	earlier := c.scope.names[name.ID]
-	if l, ok := earlier.(*lazy); earlier != nil && (!ok || !l.isAlias) && c.fn.Func.Name == "" {
+	if l, ok := earlier.(*lazy); earlier != nil && (!ok || !l.isAlias) && c.fn.Name == "" {
 		c.errorf("name", name.Span, "'%s' is already defined", name.ID).Note(declaredAt(earlier), "it was defined here")
 		return
 	}
@@ -176,7 +176,7 @@ func (c *context) defineLazily(name *syntax.Name, resolve func(*context) entity)
 	l := &lazy{name: name}
 	s, from, k := c.scope, c.fn.origin, c.Checker
 	l.resolve = func() entity { return resolve(k.declaring(s, from)) }
-	if c.fn.Func.Name != "" {
+	if c.fn.Name != "" {
 		l.value = c.force(resolve(c))
 	} else if s == s.module.scope {
 		s.module.names = append(s.module.names, l)
@@ -209,7 +209,7 @@ func (c *context) declareImport(s syntax.Stmt) {
 		} else {
 			c.define(name, l)
 		}
-		if from.imports = append(from.imports, l); c.fn.Func.Name != "" && !from.Library {
+		if from.imports = append(from.imports, l); c.fn.Name != "" && !from.Library {
 			c.force(l)
 		}
 	}

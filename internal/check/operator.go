@@ -1,8 +1,11 @@
 package check
 
 import (
+	"cmp"
 	"math/big"
+	"strings"
 
+	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -274,8 +277,17 @@ func (c *context) noOperator(op string, x, y typed.Expr, span source.Span) typed
 		d.Hint("to join a value to text, write str(value) or an f-string")
 	} else if objectType(x.Type()) != x.Type() {
 		d.Hint("to use the operator of what a pointer leads to, write *p")
+	} else {
+		offerMethod(d, x.Type(), cmp.Or(comparisonDunders[op], strings.Replace(inPlaceDunders[op], "__i", "__", 1)))
 	}
 	return c.bad(span)
+}
+
+// offerMethod names the dunder that a class of the user's lacks.
+func offerMethod(d *diag.Diagnostic, t types.Type, name string) {
+	if r := recordOf(t, types.Class, types.Renum); r != nil && !r.Library && name != "" {
+		d.Hint("%s would need the method %s", t, name)
+	}
 }
 
 // stringFor returns text as a String, through which it has its methods.

@@ -43,7 +43,13 @@ func (c *context) formatted(s *steps, list []piece, parts []syntax.FPart, span s
 			list = append(list, piece{text: part.Text})
 			continue
 		}
-		p := c.shown(s, part.X)
+		x := part.X
+		if n := len(part.Spec); n > 0 && part.Spec[n-1].Text != "" && strings.Contains("eEfFgG%", part.Spec[n-1].Text[len(part.Spec[n-1].Text)-1:]) {
+			e := c.expr(x, nil)
+			c.usedAsFloat(e)
+			x = ready(e)
+		}
+		p := c.shown(s, x)
 		if p.repr = part.Conversion == 'r' || part.Conversion == 'a'; part.Spec != nil {
 			if p.value == nil || part.Conversion != 0 {
 				p = piece{value: c.hold(s, c.joined([]piece{p}, span))}

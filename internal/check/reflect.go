@@ -72,10 +72,8 @@ func (c *context) subjectType(x syntax.Expr) types.Type {
 		return c.specOf(e).typ
 	} else if _, isGeneric := e.(*genericRef); isGeneric || c.typeIn(e) != nil {
 		return c.specOf(e).typ
-	} else if e.Type() == types.Meta && !c.inComptime() {
-		return c.specOf(c.constant(x, nil)).typ
 	} else if e.Type() == types.Meta {
-		return c.invalid(x.Range(), "this type is not known until the function runs").typ
+		return c.specOf(c.constant(x, nil)).typ
 	}
 	return c.typeOf(e)
 }

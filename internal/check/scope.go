@@ -246,13 +246,17 @@ func (c *context) libraryType(moduleName, name string, span source.Span, args ..
 	case *typeRef:
 		return ref.typ
 	case *genericRef:
-		list := make([]typed.Expr, len(args))
-		for i, t := range args {
-			list[i] = typeAt(t, span)
-		}
-		return c.instantiateType(ref.decl, list, span)
+		return c.instanceOf(ref.decl, span, args...)
 	}
 	return types.Invalid
+}
+
+func (c *context) instanceOf(d *typeDecl, span source.Span, args ...types.Type) types.Type {
+	list := make([]typed.Expr, len(args))
+	for i, t := range args {
+		list[i] = typeAt(t, span)
+	}
+	return c.instantiateType(d, list, span)
 }
 
 func (c *context) stringType(span source.Span) types.Type {

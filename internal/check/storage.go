@@ -86,8 +86,9 @@ func (k *Checker) placeRecord(r *types.Record) bool {
 
 // PlaceAll lays out every record, so that the back ends can describe what pointers lead to.
 func (k *Checker) PlaceAll() {
-	for i := 0; i < len(k.records); i++ {
-		k.place(k.records[i])
+	for placed := 0; placed < len(k.records); { // placing one may make more
+		placed++
+		k.place(k.records[placed-1])
 	}
 }
 

@@ -29,7 +29,12 @@ func (c *context) assignMember(out *steps, target, x syntax.Expr) {
 			return
 		}
 	}
+	if m := c.method(objectType(owner.Type()), attr.Name.ID); m != nil && m.property {
+		c.errorf("type", attr.Span, "the property %s has no setter", m.name()).Hint("define one with @%s.setter", m.name())
+		return
+	}
 	place := c.member(owner, attr.Name, attr.Span)
+	place.MoveTo(attr.Span)
 	if r := recordOf(objectType(owner.Type())); r != nil && c.classVariable(r, attr.Name.ID) != nil && c.fieldTable(r)[attr.Name.ID] == nil {
 		c.errorf("type", attr.Span, "%s belongs to the class: assign %s.%s, or declare a field with '%s: T = …'", attr.Name.ID, r, attr.Name.ID, attr.Name.ID)
 		return
@@ -211,6 +216,7 @@ var inPlaceDunders = map[string]string{
 
 func (c *context) augmentedStmt(out *steps, s *syntax.AugAssign) {
 	var body steps
+	c.augmented = s.Span
 	switch target := unparen(s.Target).(type) {
 	case *syntax.Name:
 		c.augmentName(&body, target, s)

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/viper/viper/internal/source"
@@ -23,11 +24,17 @@ func (c *context) unite(values []typed.Expr, span source.Span) types.Type {
 			return types.Invalid
 		}
 	}
+	var first typed.Expr
 	add := func(e typed.Expr) bool {
+		first = cmp.Or(first, e)
 		united := c.storable(e).Type()
 		if t != nil && united != types.Invalid {
 			if united = c.unitedTypes(t, united); united == nil {
-				c.errorf("type", e.Range(), "this is %s, but what goes with it is %s", e.Type(), t).Hint("annotate the type that they share, such as an interface or any")
+				later, earlier := e, first
+				if e.Range().Start < first.Range().Start {
+					later, earlier = first, e
+				}
+				c.errorf("type", later.Range(), "this is %s, but the value before it is %s", later.Type(), earlier.Type()).Hint("annotate the type that they share, such as an interface or any")
 				return false
 			}
 		}
@@ -46,7 +53,7 @@ func (c *context) unite(values []typed.Expr, span source.Span) types.Type {
 		k, isInt := constInt(e)
 		switch {
 		case t != nil && isInt && types.IsInteger(t) && inRange(k, t):
-		case t != nil && !(isInt && types.IsInteger(t)) && t != types.Bool && (!c.isLength(e) || bitsOf(t) == bitsOf(e.Type())) && c.converts(e, t):
+		case t != nil && (!isInt || !types.IsInteger(t)) && t != types.Bool && (!c.isLength(e) || bitsOf(t) == bitsOf(e.Type())) && c.converts(e, t):
 		case !add(e):
 			return types.Invalid
 		}

@@ -28,12 +28,13 @@ type variable struct {
 	key   syntax.Node
 
 	param     bool
-	length    bool // it came from len or enumerate, so it narrows without a cast
-	owns      bool // it is sometimes bound to an object of the function's own
-	borrowed  bool // it is sometimes bound to another's
-	aliased   bool // another name may refer to its object
-	inPlace   bool // its object has been changed where Python would have made a new one
-	loopCopy  bool // it is a for loop's copy of an element
+	length    bool       // it came from len or enumerate, so it narrows without a cast
+	owns      bool       // it is sometimes bound to an object of the function's own
+	borrowed  bool       // it is sometimes bound to another's
+	aliased   bool       // another name may refer to its object
+	inPlace   bool       // its object has been changed where Python would have made a new one
+	loopCopy  bool       // it is a for loop's copy of an element
+	quotient  typed.Expr // its first value, if that is an integer division
 	copiedAt  source.Span
 	endedAt   source.Span
 	endedWith string // "move" or "del"
@@ -288,13 +289,13 @@ func (c *context) unassigned(v *variable, span source.Span) typed.Expr {
 	} else {
 		c.errorf("flow", span, "%s may be read before it is assigned", v.name).Note(v.span, "it is assigned here, but not on every path")
 	}
-	c.flow.set(v, true)
+	c.set(v, true)
 	return c.bad(span)
 }
 
 // end leaves a name without a value.
 func (c *context) end(v *variable, how string, span source.Span) {
-	c.flow.set(v, false)
+	c.set(v, false)
 	v.endedAt, v.endedWith, c.moves = span, how, append(c.moves, v)
 }
 

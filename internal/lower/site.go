@@ -30,7 +30,7 @@ func (b *builder) siteKind() ir.ObjectKind {
 func (b *builder) newSite(t types.Type, span source.Span) *site {
 	s := &site{typ: t, pos: span.Start}
 	if b.fn.Module && b.drops(t) {
-		b.Lowerer.sites = append(b.Lowerer.sites, s)
+		b.sites = append(b.sites, s)
 	} else if !b.fn.Module {
 		b.owned = append(b.owned, s)
 	}
@@ -212,7 +212,7 @@ func (b *builder) globalSite(g *typed.Global, t types.Type) *site {
 	if s == nil {
 		s = &site{typ: t, pos: g.Span.Start, live: b.storage(types.VoidPointer)}
 		if b.globalSites[g] = s; b.drops(t) {
-			b.Lowerer.sites = append(b.Lowerer.sites, s)
+			b.sites = append(b.sites, s)
 		}
 	}
 	return s
@@ -287,7 +287,7 @@ func (b *builder) disown(local *typed.Local) ir.Value {
 func (b *builder) disownStatic(e *typed.DisownStatic) ir.Value {
 	addr, owned := b.value(e.X), b.cell(ir.Bool)
 	b.put(owned, no)
-	for _, s := range b.Lowerer.sites {
+	for _, s := range b.sites {
 		if s.live != nil && s.typ == e.X.Type().(types.Pointer).Elem {
 			b.when(b.holds(s, addr), func() {
 				b.put(owned, yes)
