@@ -8,15 +8,17 @@ import (
 	"strings"
 	"testing"
 	"unicode"
+
+	"github.com/viper/viper/internal/format"
 )
 
 var update = flag.Bool("update", false, "rewrite _unicode.vp from Go's tables")
 
 func TestUnicodeTablesAreGos(t *testing.T) {
 	const file = "_unicode.vp"
-	want := unicodeModule()
+	want, _, _ := format.Source(file, unicodeModule())
 	if *update {
-		if err := os.WriteFile(file, []byte(want), 0o600); err != nil {
+		if err := os.WriteFile(file, want, 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -27,7 +29,7 @@ func TestUnicodeTablesAreGos(t *testing.T) {
 	if !strings.Contains(string(got), "Unicode "+unicode.Version) {
 		t.Skipf("%s is from another version of Unicode than this Go's %s", file, unicode.Version)
 	}
-	if string(got) != want {
+	if string(got) != string(want) {
 		t.Errorf("%s is stale: run go test ./std -run Unicode -update", file)
 	}
 }
@@ -58,16 +60,9 @@ LETTERS: []int = [
 }
 
 func rows(numbers []rune) string {
-	const perRow = 16
 	var text strings.Builder
-	for i, n := range numbers {
-		if i%perRow == 0 {
-			text.WriteString("   ")
-		}
-		text.WriteString(" " + strconv.Itoa(int(n)) + ",")
-		if i%perRow == perRow-1 || i == len(numbers)-1 {
-			text.WriteString("\n")
-		}
+	for _, n := range numbers {
+		text.WriteString(strconv.Itoa(int(n)) + ", ")
 	}
 	return text.String()
 }
