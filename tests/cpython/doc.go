@@ -1,0 +1,2 @@
+// Package cpython compares the standard library with CPython's. It holds only tests.
+package cpython
