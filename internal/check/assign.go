@@ -102,7 +102,10 @@ func (c *context) setAside(out *steps, targets []syntax.Expr, i int, e typed.Exp
 func (c *context) holdObject(out *steps, e typed.Expr) typed.Expr {
 	held := c.hold(out, e)
 	if d, ok := held.(*typed.Deref); ok && typed.IsTemporary(e) {
-		d.Fresh = true
+		if d.Fresh = true; c.made == nil {
+			c.made = map[typed.Expr]bool{}
+		}
+		c.made[d] = isMade(e)
 	}
 	return held
 }
@@ -111,16 +114,16 @@ func (c *context) holdObject(out *steps, e typed.Expr) typed.Expr {
 func (c *context) unpack(out *steps, target syntax.Expr, e typed.Expr, looping bool) {
 	targets, _ := sequenceItems(target)
 	parts := c.partsOf(out, e, targets)
-	if parts != nil && len(parts) != len(targets) {
+	if parts != nil && len(parts) != len(targets) && !slices.ContainsFunc(targets, c.isStarred) {
 		c.errorf("type", target.Range(), "cannot unpack %s into %s", plural(len(parts), "value"), plural(len(targets), "target"))
 		parts = nil
 	}
 	for i, x := range targets {
-		if star, ok := x.(*syntax.Unary); ok && star.Op == "*" && c.peekIsUnknown(star.X) {
+		if c.isStarred(x) {
 			c.errorf("type", x.Range(), "a starred target is not supported: take a slice instead")
-			x, parts = star.X, nil
+			x, parts = x.(*syntax.Unary).X, nil
 		}
-		if parts == nil {
+		if i >= len(parts) {
 			c.bindTarget(out, x, c.bad(x.Range()), looping)
 		} else {
 			c.bindTarget(out, x, parts[i], looping)
@@ -128,7 +131,11 @@ func (c *context) unpack(out *steps, target syntax.Expr, e typed.Expr, looping b
 	}
 }
 
-func (c *context) peekIsUnknown(x syntax.Expr) bool { return !types.IsAddress(c.peek(x).Type()) }
+// isStarred tells Python's *rest from a store through a pointer.
+func (c *context) isStarred(x syntax.Expr) bool {
+	star, ok := x.(*syntax.Unary)
+	return ok && star.Op == "*" && !types.IsAddress(c.peek(star.X).Type())
+}
 
 // several is the values that a loop yields together, which become a tuple only if one name takes them all.
 type several struct {
@@ -272,6 +279,7 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 	} else if c.learn(v, e); typed.QualifiersOf(v.place(name.Span)).Const && !types.IsClass(v.typ) {
 		c.errorf("type", name.Span, "%s is const, so it cannot be assigned", name.ID)
 	}
+	e = c.keptText(v, e)
 	c.noteAliases(x, e)
 	c.store(out, v, name, e, whole)
 }
@@ -312,7 +320,10 @@ func (c *context) store(out *steps, v *variable, name *syntax.Name, e typed.Expr
 		if _, ok := c.sizeOfVariable(v); !ok {
 			return
 		}
-		if e = c.owned(c.convert(e, v.typ)); !c.staticStart(v, whole, e) {
+		if types.IsFloat(e.Type()) && types.IsInteger(v.typ) && v.hints != nil {
+			c.errorf("type", e.Range(), "%s is a %s, so it cannot hold this %s", v.name, v.typ, e.Type()).
+				Note(v.span, "it takes its type from this first value: start it as a float, such as 0.0")
+		} else if e = c.owned(c.convert(e, v.typ)); !c.staticStart(v, whole, e) {
 			out.add(&typed.Assign{Span: name.Span, Target: place, Value: e})
 		}
 	case v.global != nil && !c.fn.Module:
@@ -346,7 +357,7 @@ func (c *context) rebind(out *steps, v *variable, pointer, e typed.Expr) {
 		return
 	}
 	d, _ := e.(*typed.Deref)
-	if v.owns = v.owns || types.IsAggregate(e.Type()) && typed.IsTemporary(e) || d != nil && d.Fresh; !isMade(e) && e.Type() != types.Str {
+	if v.owns = v.owns || types.IsAggregate(e.Type()) && typed.IsTemporary(e) || d != nil && d.Fresh; !isMade(e) && !c.made[e] && e.Type() != types.Str {
 		c.share(v, true)
 	}
 	if from := c.variableOf(e); from != nil {

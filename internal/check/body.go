@@ -20,17 +20,20 @@ type body struct {
 	home        *scope // where new variables go
 
 	flow
-	variables   []*variable
-	moves       []*variable
-	exits       []*exit
-	handling    []*variable // the exceptions of the handlers around this point
-	deferring   bool
-	augmented   source.Span            // the last x += y, whose value has no text of its own
-	declared    map[string]bool        // by global or nonlocal
-	globalsRead map[string]source.Span // which must not become locals later
-	nested      []*funcDecl
-	callees     []*typed.Func
-	bindings    map[string]bool // every name that the function assigns; made when a nested function asks
+	variables    []*variable
+	moves        []*variable
+	exits        []*exit
+	handling     []*variable // the exceptions of the handlers around this point
+	deferring    bool
+	augmented    source.Span            // the last x += y, whose value has no text of its own
+	declared     map[string]bool        // by global or nonlocal
+	globalsRead  map[string]source.Span // which must not become locals later
+	nested       []*funcDecl
+	changedNames map[string]bool     // whose objects it changes in place; made when that is first asked
+	unrolled     int                 // rounds of comptime for
+	made         map[typed.Expr]bool // new objects that were evaluated ahead
+	callees      []*typed.Func
+	bindings     map[string]bool // every name that the function assigns; made when a nested function asks
 
 	collecting *named      // the class whose fields this pass is to find
 	guessing   *variable   // a dict without a type, whose first stored value is being looked at

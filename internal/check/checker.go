@@ -36,6 +36,8 @@ type Config struct {
 
 	// Observer, if not nil, is told what each name in the user's files means.
 	Observer Observer
+	// RootOnly checks of the other modules, as of the library, only what the root needs.
+	RootOnly bool
 }
 
 // Interpreter runs code at compile time.
@@ -74,7 +76,9 @@ type Checker struct {
 	members    map[*types.Record]map[string][]*types.Field
 	placing    map[*types.Record]bool
 	lifecycles map[*types.Record]typed.Lifecycle
-	metas      []types.Type // by handle
+	surveying  []*types.Record // whose lifecycles are being worked out
+	assumed    int             // the first of those that the answer in hand rests on
+	metas      []types.Type    // by handle
 	handles    map[string]int
 	any        *types.Interface
 

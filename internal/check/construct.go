@@ -82,6 +82,16 @@ func (c *context) constructRecord(r *types.Record, args []syntax.Arg, span sourc
 		c.errorf("type", span, "a %s is made through one of its variants, as in %s.Name(…)", r, r)
 		return c.abandon(args, span)
 	}
+	if c.libraryKind(r) == "list" && len(args) == 1 && args[0].Name == nil {
+		_, isGenerator := unparen(args[0].Value).(*syntax.Comprehension)
+		if call, _ := c.iterationCall(args[0].Value); call != nil || isGenerator {
+			if e := c.value(args[0].Value, r); e.Type() != r {
+				args = arguments(e)
+			} else {
+				return e
+			}
+		}
+	}
 	if m := c.method(r, "__new__"); m != nil && r.Kind == types.Class {
 		return c.constructIn(m, r, args, span)
 	}

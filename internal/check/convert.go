@@ -69,7 +69,7 @@ func (c *context) mismatch(e typed.Expr, to types.Type) {
 		switch {
 		case isNumeric(from) && isNumeric(to) && c.augmented == span:
 			d.Hint("convert the right side, or the whole result, with %s(…)", to)
-		case k != nil && from == types.Str:
+		case k != nil && from == types.Str, c.inLibrary(span):
 		case isNumeric(from) && isNumeric(to):
 			d.Replace(span, fmt.Sprintf("%s(%s)", to, c.Files.Text(span)), fmt.Sprintf("convert it with %s(…)", to))
 		case isInterface(from) || derived != nil && base != nil && base.Inherits(derived):

@@ -13,7 +13,7 @@ import (
 
 // visit checks a module's declarations, after those of the modules that it imports.
 func (k *Checker) visit(m *module) {
-	if m.visited || m.Library {
+	if m.visited || m.Library || k.RootOnly && m != k.root {
 		return
 	}
 	m.visited = true

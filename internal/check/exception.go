@@ -123,6 +123,7 @@ func (c *context) interrupted(entry flow, moves int) flow {
 
 func (c *context) tryStmt(out *steps, s *syntax.Try) {
 	c.loosen([]syntax.Stmt{s})
+	c.warnOfPanics(s)
 	entry, moves := c.flow, len(c.moves)
 	body := c.stmts(s.Body)
 	raised := c.interrupted(entry, moves)

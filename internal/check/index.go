@@ -78,7 +78,7 @@ func (c *context) subscript(s *steps, container typed.Expr, x *syntax.Index) (he
 	}
 	index = c.value(x.Args[0], want)
 	_, isSlice := container.Type().(types.Slice)
-	if isSlice || heldArray(container.Type()) || container.Type() == types.Str || kind == "list" || kind == "String" || recordOf(container.Type(), types.Tuple) != nil {
+	if isSlice || heldArray(container.Type()) || container.Type() == types.Str || c.isSequence(container.Type()) || recordOf(container.Type(), types.Tuple) != nil {
 		return c.fromEnd(s, container, index)
 	}
 	return container, index
@@ -149,10 +149,15 @@ func (c *context) element(e, i typed.Expr, span source.Span) typed.Expr {
 
 // position returns the index of a list or a String as an ssize_t, to which any integer may be cut.
 func (c *context) position(i typed.Expr, container types.Type) typed.Expr {
-	if kind := c.libraryKind(container); (kind == "list" || kind == "String") && types.IsInteger(i.Type()) && !isLiteral(i) {
+	if c.isSequence(container) && types.IsInteger(i.Type()) && !isLiteral(i) {
 		return renumber(i, c.word(true), false)
 	}
 	return i
+}
+
+// isSequence reports whether t is a class of the library that is indexed by position.
+func (k *Checker) isSequence(t types.Type) bool {
+	return slices.Contains([]string{"list", "String", "deque"}, k.libraryKind(t))
 }
 
 func elementType(t types.Type) types.Type {

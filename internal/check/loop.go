@@ -134,13 +134,17 @@ func (c *context) unrolledFor(out *steps, s *syntax.For) {
 	region := &typed.Region{Span: s.Span}
 	home := c.home
 	for _, item := range c.constantItems(&setup, s.Iter) {
+		if c.unrolled++; c.unrolled > maxUnrolled {
+			c.errorf("limit", s.Iter.Range(), "comptime for unrolls at most %d rounds in one function", maxUnrolled)
+			break
+		}
 		round := c.in(c.scope.child())
 		c.home, e.next, e.continued = round.scope, &typed.Label{}, unreachable
 		var body steps
 		round.bindConstant(&body, s.Target, item)
 		body.add(round.stmts(s.Body)...)
 		region.Body = append(region.Body, block(body...), e.next)
-		if c.flow = join(c.flow, e.continued); c.diagnostics.HasErrors() && c.broken {
+		if c.flow = join(c.flow, e.continued); c.broken && c.diagnostics.HasErrors() {
 			break
 		}
 	}
@@ -171,7 +175,7 @@ func (c *context) bindConstant(out *steps, target syntax.Expr, item typed.Expr) 
 	}
 }
 
-// maxUnrolled bounds the rounds of one comptime for.
+// maxUnrolled bounds the rounds of comptime for in one function.
 const maxUnrolled = 100_000
 
 // constantItems returns what a comptime for yields.

@@ -209,6 +209,7 @@ func (c *context) operate(op string, x, y typed.Expr, want types.Type, span sour
 	if op != "+" && op != "*" {
 		x, y = characterFor(x, y.Type()), characterFor(y, x.Type())
 	}
+	c.warnOfOperator(op, x, y, span)
 	a, b := x.Type(), y.Type()
 	isCount := func(t types.Type) bool { return types.IsInteger(types.Underlying(t)) }
 	switch {

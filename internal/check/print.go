@@ -14,6 +14,7 @@ type piece struct {
 	text        string
 	value, spec typed.Expr
 	repr        bool
+	optional    bool // its value is a pointer that stands for its target, as that of d.get(k) does
 }
 
 // pieces evaluates x into some steps, and appends the pieces that show it.
@@ -30,6 +31,9 @@ func (c *context) shown(s *steps, x syntax.Expr) piece {
 		return piece{value: textConst(t.String(), x.Range())}
 	} else if _, isEmpty := e.(*emptyRef); isEmpty {
 		return piece{text: map[types.Type]string{hole("list"): "[]", hole("dict"): "{}", hole("set"): "set()"}[e.Type()]}
+	}
+	if call, ok := e.(*typed.Call); ok && call.Func != nil && call.Func.Library && isDataPointer(call.T) && call.T != types.Str && strings.Contains(call.Func.Display, "].get") {
+		return piece{value: c.hold(s, e), optional: true}
 	}
 	if k, ok := constInt(e); ok && isLiteral(e) && !inRange(k, e.Type()) {
 		return piece{text: k.String(), value: nil}
@@ -92,24 +96,24 @@ func merged(list []piece) []piece {
 func (c *context) write(s *steps, sink typed.Expr, list []piece, span source.Span) {
 	for _, p := range list {
 		var call typed.Expr
+		if d, ok := p.value.(*typed.Deref); ok && !d.Trusted && types.IsClass(d.T) {
+			p.value, p.optional = d.X, true
+		}
 		switch {
 		case p.value == nil:
 			call = c.callLibrary("_format", "put", span, sink, textConst(p.text, span), flexible(types.Int32, int64(len(p.text)), span))
 		case isBad(p.value):
 			call = c.bad(span)
+		case p.optional:
+			var none, some steps
+			c.write(&none, sink, []piece{{text: "None"}}, span)
+			c.write(&some, sink, []piece{{value: trusted(p.value), spec: p.spec, repr: p.repr}}, span)
+			s.add(&typed.If{Span: span, Cond: isNull(p.value), Then: none, Else: some})
+			continue
 		case p.spec != nil:
 			call = c.callLibrary("_spec", "show_spec", p.value.Range(), sink, p.value, p.spec)
-		case types.IsAggregate(p.value.Type()) && !types.IsClass(p.value.Type()):
+		case types.IsAggregate(p.value.Type()):
 			call = c.callLibrary("_format", "show_at", p.value.Range(), sink, c.lend(p.value), boolConst(p.repr, span))
-		case types.IsClass(p.value.Type()):
-			shown := c.callLibrary("_format", "show_at", p.value.Range(), sink, c.lend(p.value), boolConst(p.repr, span))
-			if d, ok := p.value.(*typed.Deref); ok && !d.Trusted {
-				var none steps
-				c.write(&none, sink, []piece{{text: "None"}}, span)
-				s.add(&typed.If{Span: span, Cond: isNull(d.X), Then: none, Else: steps{eval(shown)}})
-				continue
-			}
-			call = shown
 		default:
 			call = c.callLibrary("_format", map[bool]string{true: "show_repr", false: "show"}[p.repr], p.value.Range(), sink, p.value)
 		}

@@ -121,7 +121,7 @@ func (c *context) checkMain(d *funcDecl) {
 
 func (k *Checker) tests() []*funcDecl {
 	return slices.DeleteFunc(slices.Clone(k.root.funcs), func(d *funcDecl) bool {
-		return !strings.HasPrefix(d.name(), "test_") || d.isGeneric() || len(d.params()) > 0
+		return !strings.HasPrefix(d.name(), "test_")
 	})
 }
 
@@ -161,6 +161,10 @@ func (k *Checker) Entry(tests bool) *typed.Func {
 		if main := k.main(); tests {
 			index := c.keep(&s, c.parsed(types.Int32, arguments(c.element(args[1], number(1, span), span)), span))
 			for i, d := range k.tests() {
+				if d.isGeneric() || len(d.params()) > 0 {
+					c.errorf("declaration", d.syntax.Name.Span, "a test takes no parameters")
+					continue
+				}
 				s.add(when(compare("==", index, intConst(types.Int32, int64(i), span)), eval(c.apply(funcAt(d, span), nil, span, nil))))
 			}
 		} else if main != nil {

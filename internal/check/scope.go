@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -212,6 +213,10 @@ func (c *context) name(x *syntax.Name) typed.Expr {
 		d := c.errorf("name", x.Span, "'%s' is not defined", x.ID)
 		if c.Loader.Standard(x.ID) != nil && !strings.HasPrefix(x.ID, "_") {
 			d.Hint("add 'import %s'", x.ID)
+		} else if word := map[string]string{"true": "True", "false": "False", "null": "None", "NULL": "None", "nil": "None"}[x.ID]; word != "" {
+			d.Replace(x.Span, word, fmt.Sprintf("did you mean '%s'?", word))
+		} else if r := recordOf(c.fn.self); r != nil && c.lookup("self") != nil && (c.fieldTable(r)[x.ID] != nil || c.method(r, x.ID) != nil) {
+			d.Replace(x.Span, "self."+x.ID, fmt.Sprintf("did you mean 'self.%s'?", x.ID))
 		} else {
 			suggest(d, x, c.visibleNames())
 		}

@@ -150,7 +150,7 @@ func (c *context) returning(e typed.Expr, span source.Span) typed.Stmt {
 	switch {
 	case t == types.Void:
 	case types.IsClass(t):
-		if e = c.objectFor(e, t); e.Type() == t && typed.IsTemporary(e) {
+		if e = c.returnedText(c.objectFor(e, t)); e.Type() == t && typed.IsTemporary(e) {
 			break
 		}
 		if r := recordOf(e.Type(), types.Class); r != nil && r != t && isMade(e) && r.Inherits(t.(*types.Record)) {

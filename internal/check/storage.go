@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/viper/viper/internal/diag"
@@ -159,29 +160,30 @@ func (k *Checker) Lifecycle(t types.Type) typed.Lifecycle {
 	case types.Array:
 		return k.Lifecycle(t.Elem)
 	case *types.Record:
-		life, _ := k.recordLifecycle(t)
-		return life
+		return k.recordLifecycle(t)
 	}
 	return typed.Lifecycle{Copyable: true, Borrows: types.IsAddress(t) || types.IsAggregate(t)}
 }
 
-// recordLifecycle also reports whether the answer is final, which it is not while some fields are unknown.
-func (k *Checker) recordLifecycle(r *types.Record) (typed.Lifecycle, bool) {
+// recordLifecycle remembers its answer, unless that rests on fields that are unknown or on a record around r.
+func (k *Checker) recordLifecycle(r *types.Record) typed.Lifecycle {
 	life, known := k.lifecycles[r]
 	if known {
-		return life, true
+		return life
+	} else if depth := slices.Index(k.surveying, r); depth >= 0 { // it holds itself, through a container
+		k.assumed = min(k.assumed, depth)
+		return typed.Lifecycle{Copyable: true}
 	}
+	depth, assumed := len(k.surveying), k.assumed
+	k.surveying, k.assumed = append(k.surveying, r), math.MaxInt
 	k.fields(r)
 	n := k.named[r]
 	life = typed.Lifecycle{Copyable: true, Custom: r.Virtual, Prepared: r.Virtual}
-	k.lifecycles[r] = life // in case it contains itself, which is reported elsewhere
-	final := n == nil || n.stage == complete
+	if n != nil && n.stage != complete {
+		k.assumed = -1
+	}
 	for i, f := range allFields(r) {
 		inner := k.Lifecycle(f.Type)
-		if held := heldRecord(f.Type); held != nil {
-			_, settled := k.lifecycles[held]
-			final = final && settled
-		}
 		life.Drops, life.Custom, life.Borrows = life.Drops || inner.Drops, life.Custom || inner.Custom, life.Borrows || inner.Borrows
 		life.Copyable = life.Copyable && inner.Copyable
 		life.Prepared = life.Prepared || i < len(r.Fields) && (inner.Prepared && r.Kind != types.Union || k.defaultOf(r, f) != nil)
@@ -200,10 +202,11 @@ func (k *Checker) recordLifecycle(r *types.Record) (typed.Lifecycle, bool) {
 			life.Borrows, life.Copyable = life.Borrows || inner.Borrows, life.Copyable && inner.Copyable
 		}
 	}
-	if k.lifecycles[r] = life; !final {
-		delete(k.lifecycles, r)
+	if k.assumed >= depth {
+		k.lifecycles[r] = life
 	}
-	return life, final
+	k.surveying, k.assumed = k.surveying[:depth], min(k.assumed, assumed)
+	return life
 }
 
 // copyMethod returns the __copy__ that makes a whole r. A base's serves only as part of a copy field by field.

@@ -50,7 +50,13 @@ func (c *compilation) compile(root *load.Module) {
 	c.lowerer.Guard = c.guard
 	c.checker.Interpreter = &interpreter{comptime.New(c.Target, c.Files, comptime.Limits{Steps: c.ComptimeSteps, Memory: c.ComptimeMemory}), c}
 
+	c.checker.RootOnly = c.RootOnly
 	checked := c.checker.Check(root)
+	if c.RootOnly {
+		c.checker.PlaceAll()
+		c.describe(checked)
+		return
+	}
 	program := c.roots(checked, root)
 	world := c.reach(program, checked)
 	lifetime.Check(world, c.Target, c.Files, c.checker.Lifecycle, c.Diagnostics)

@@ -38,6 +38,8 @@ type Options struct {
 
 	// Observer, if not nil, is told what each name in the user's files means.
 	Observer check.Observer
+	// RootOnly checks only the names and types of the root file, whatever the goal: an editor's quick first look.
+	RootOnly bool
 }
 
 // Result is the outcome of a compilation.

@@ -194,6 +194,8 @@ func (a *escapes) flow(e typed.Expr, to *sink) {
 			s := a.local(e.Local)
 			s.next = append(s.next, to)
 		}
+	case *typed.Move:
+		a.flow(&typed.Var{Node: e.Node, Local: e.Local}, to)
 	case *typed.Deref:
 		a.flow(e.X, nil)
 	case *typed.Field:

@@ -189,6 +189,10 @@ func (b *builder) compileCode(stage, output string) error {
 	if b.Kind == Assembly && b.clang > 0 && b.Target.OS == "linux" {
 		args = append(args, "-fno-integrated-as") // in a form that GNU's assembler reads too
 	}
+	if b.Optimize && b.clang > 0 && b.Target.Arch == "x86_64" {
+		// A few compares are predicted far better than one indirect jump. LLVM's own threshold here is 4, and on AArch64 13.
+		args = append(args, "-mllvm", "-min-jump-table-entries=9")
+	}
 	if err := os.WriteFile(filepath.Join(b.Work, name), b.Code, 0o600); err != nil {
 		return err
 	}

@@ -1,0 +1,150 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// This file holds the warnings about Python that means something else here, and the copies that keep text a value.
+
+func (c *context) warnOfOperator(op string, x, y typed.Expr, span source.Span) {
+	_, isText := constText(x)
+	exponent, _ := constInt(y)
+	switch {
+	case op == "+" && isText && types.IsInteger(y.Type()) && y.Type() != types.Char:
+		if quoted := c.Files.Text(x.Range()); strings.HasPrefix(quoted, `"`) || strings.HasPrefix(quoted, "'") {
+			c.warnf("python", span, "adding a number to a str moves the pointer").Hint("to join them, write an f-string")
+		}
+	case op == "**" && exponent != nil && exponent.Sign() < 0 && types.IsInteger(x.Type()):
+		c.warnf("python", span, "a negative power of an integer is an integer here, where Python gives a float").Hint("make the base a float")
+	case isLetter(x) && (op == "+" && isLetter(y) || op == "*" && isLiteral(y)):
+		c.warnf("python", span, "this is arithmetic on a char, where Python would make text").Hint("write str(c) for text, or int(c) for its number")
+	}
+}
+
+// isLetter reports whether e is a character that is read straight out of text.
+func isLetter(e typed.Expr) bool {
+	if d, ok := e.(*typed.Deref); ok {
+		return d.X.Type() == types.Str
+	}
+	call, ok := e.(*typed.Call)
+	return ok && call.T == types.Char && call.Func != nil && call.Func.Library
+}
+
+// warnOfPanics warns about a handler for what, in the try block itself, is a panic.
+func (c *context) warnOfPanics(s *syntax.Try) {
+	for _, h := range s.Handlers {
+		if h.Type == nil {
+			continue
+		}
+		var found string
+		syntax.Inspect(&syntax.Defer{Body: s.Body}, func(n syntax.Node) bool {
+			var class string
+			switch n := n.(type) {
+			case *syntax.Index:
+				class = "IndexError"
+			case *syntax.Assert:
+				class = "AssertionError"
+			case *syntax.Binary:
+				if n.Op == "/" || n.Op == "//" || n.Op == "%" {
+					class = "ZeroDivisionError"
+				}
+			}
+			if class != "" && mentions(h.Type, class) && !mentions(&syntax.Defer{Body: s.Body}, class) {
+				found = class
+			}
+			return found == ""
+		})
+		if found != "" {
+			c.warnf("python", h.Type.Range(), "%s is caught only where it is raised: a bad index, a division by zero and a failed assert are panics", found).
+				Hint("test for the case beforehand")
+		}
+	}
+}
+
+// isChangedInPlace reports whether the function may tell the String of a name from a copy of it.
+func (c *context) isChangedInPlace(name string) bool {
+	if c.changedNames == nil {
+		c.changedNames = map[string]bool{}
+		note := func(x syntax.Expr) {
+			if n, ok := x.(*syntax.Name); ok {
+				c.changedNames[n.ID] = true
+			}
+		}
+		body := c.scope.module.File.Body
+		if c.fn.decl != nil {
+			body = c.fn.decl.syntax.Body
+		}
+		syntax.Inspect(&syntax.Defer{Body: body}, func(n syntax.Node) bool {
+			switch n := n.(type) {
+			case *syntax.Attr:
+				if slices.Contains([]string{"append", "clear", "reserve", "as_bytes"}, n.Name.ID) {
+					note(n.X)
+				}
+			case *syntax.Unary:
+				if n.Op == "&" {
+					note(n.X)
+				}
+			case *syntax.Compare:
+				if strings.HasPrefix(n.Ops[0], "is") && !isKeyword(n.Operands[1], "None") {
+					note(n.Operands[0])
+					note(n.Operands[1])
+				}
+			case syntax.Stmt:
+				for _, target := range targetsOf(n) {
+					if index, ok := target.(*syntax.Index); ok {
+						note(index.X)
+					}
+				}
+			}
+			return true
+		})
+	}
+	return c.changedNames[name]
+}
+
+// keptText copies a String that is assigned to a name which has one of its own, as in best = word. Python's
+// text never changes, so no one can tell; and the name then outlives what it was assigned from.
+func (c *context) keptText(v *variable, e typed.Expr) typed.Expr {
+	from := c.variableOf(e)
+	if !c.isString(v.typ) || e.Type() != v.typ || typed.IsTemporary(e) || c.scope.module.Library || v.body != c.body || !c.has(v) || !v.owns || v.borrowed ||
+		c.isChangedInPlace(v.name) || from != nil && (from.param || c.isChangedInPlace(from.name)) {
+		return e
+	}
+	return &typed.Copy{Node: at(v.typ, e.Range()), X: e}
+}
+
+// returnedText copies a returned String that may be part of something which ends with the function.
+func (c *context) returnedText(e typed.Expr) typed.Expr {
+	v := c.variableOf(e)
+	if !c.isString(e.Type()) || typed.IsTemporary(e) || c.scope.module.Library || v != nil && !v.borrowed || c.outlivesFunction(e) {
+		return e
+	}
+	return &typed.Copy{Node: at(e.Type(), e.Range()), X: e}
+}
+
+// outlivesFunction reports whether a place is surely reached from a global or from an object that the caller lent.
+func (c *context) outlivesFunction(e typed.Expr) bool {
+	switch e := e.(type) {
+	case *typed.GlobalVar:
+		return true
+	case *typed.Var:
+		return slices.Contains(c.fn.Params, e.Local) && types.IsAddress(e.T) && !e.Local.Owned
+	case *typed.Deref:
+		return c.outlivesFunction(e.X)
+	case *typed.Addr:
+		return c.outlivesFunction(e.X)
+	case *typed.Field:
+		return c.outlivesFunction(e.X)
+	case *typed.Index:
+		return c.outlivesFunction(e.X)
+	case *typed.Call:
+		return types.IsAddress(e.T) && len(e.Args) > 0 && c.outlivesFunction(e.Args[0])
+	}
+	return false
+}
