@@ -25,7 +25,7 @@ func commonType(a, b types.Type) types.Type {
 	case a == types.Invalid || b == types.Invalid:
 		return types.Invalid
 	case types.IsFloat(a) != types.IsFloat(b):
-		return map[bool]types.Type{true: a, false: b}[types.IsFloat(a)]
+		return pick[types.Type](types.IsFloat(a), a, b)
 	case bitsOf(a) > bitsOf(b) || bitsOf(a) == bitsOf(b) && !types.IsSigned(a):
 		return a
 	}
@@ -233,52 +233,4 @@ func (c *context) naturalWidth(e typed.Expr) (int, bool) {
 		return 0, false
 	}
 	return bitsOf(e.Type()), true
-}
-
-// isLength reports whether e is an ssize_t that comes from len or enumerate, and from nothing else as wide.
-func (c *context) isLength(e typed.Expr) bool {
-	if e.Type() != c.word(true) {
-		return false
-	}
-	either := func(x, y typed.Expr) bool {
-		a, b := c.isLength(x), c.isLength(y)
-		if a == b {
-			return a
-		}
-		width, _ := c.naturalWidth(map[bool]typed.Expr{true: y, false: x}[a])
-		return width < bitsOf(e.Type())
-	}
-	switch e := e.(type) {
-	case *typed.Unary:
-		return e.Op == "len" || e.Op == "-" && c.isLength(e.X)
-	case *typed.Seq:
-		return c.isLength(e.X)
-	case *typed.Cond:
-		return either(e.Then, e.Else)
-	case *typed.Binary:
-		return either(e.X, e.Y)
-	}
-	v := c.variableOf(e)
-	return v != nil && v.length
-}
-
-// narrowed converts an integer implicitly, or returns nil if that would lose bits unasked.
-func (c *context) narrowedInt(e typed.Expr, to types.Type) typed.Expr {
-	if bitsOf(to) >= bitsOf(e.Type()) {
-		return renumber(e, to, true)
-	}
-	width, has := c.naturalWidth(e)
-	if c.isLength(e) && (!has || width > bitsOf(to)) {
-		if c.Unchecked {
-			return retype(e, to)
-		}
-		var s steps
-		span := e.Range()
-		n := c.keep(&s, e)
-		s.add(c.require(compare("==", retype(retype(n, to), n.T), n), "a length or an index is out of range for "+to.String(), span))
-		return s.then(retype(n, to))
-	} else if width <= bitsOf(to) {
-		return retype(e, to)
-	}
-	return nil
 }

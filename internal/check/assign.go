@@ -212,7 +212,7 @@ func (c *context) bindTarget(out *steps, target syntax.Expr, e typed.Expr, loopi
 		v.hints, v.key, v.loopCopy = &c.fn.hints, name, isCopy
 		c.giveType(v, spec{typ: c.initialType(v, e)})
 	}
-	v.length = v.length || c.isLength(e)
+	v.length = v.length || c.holdsLength(e)
 	c.store(out, v, name, e, nil)
 }
 
@@ -258,7 +258,10 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 	} else if v == nil || v.typ == nil {
 		want = c.fn.hints.types[name]
 	}
-	e := c.expr(x, want)
+	e := typed.Expr(holeOfHoles(x))
+	if want != nil || e.Type() == nil {
+		e = c.expr(x, want)
+	}
 	if _, isType := e.(*typeRef); isType && v == nil && c.fn.decl != nil && !c.inComptime() {
 		c.home.bind(name.ID, e)
 		return
@@ -267,7 +270,7 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 		v = c.newVariable(name)
 	}
 	if v.typ == nil || v.top != nil && v.top.first == whole && v.hints == nil {
-		v.hints, v.key, v.length = &c.fn.hints, name, c.isLength(e)
+		v.hints, v.key, v.length = &c.fn.hints, name, c.holdsLength(e)
 		if c.divisions[e] {
 			v.quotient = e
 		}
@@ -282,6 +285,17 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 	e = c.keptText(v, e)
 	c.noteAliases(x, e)
 	c.store(out, v, name, e, whole)
+}
+
+// holeOfHoles returns, for [[] for …] and its kin, an empty container that the variable's uses will give a type.
+// For anything else its type is nil.
+func holeOfHoles(x syntax.Expr) *emptyRef {
+	if c, ok := x.(*syntax.Comprehension); ok && c.Kind != "generator" {
+		if list, ok := c.Item.(*syntax.List); ok && len(list.Items) == 0 {
+			return &emptyRef{at(hole(c.Kind), c.Span)}
+		}
+	}
+	return &emptyRef{}
 }
 
 // noteAliases marks the strings that a value which is about to be kept may refer to.

@@ -29,9 +29,10 @@ type body struct {
 	declared     map[string]bool        // by global or nonlocal
 	globalsRead  map[string]source.Span // which must not become locals later
 	nested       []*funcDecl
-	changedNames map[string]bool     // whose objects it changes in place; made when that is first asked
-	unrolled     int                 // rounds of comptime for
-	made         map[typed.Expr]bool // new objects that were evaluated ahead
+	changedNames map[string]bool             // whose objects it changes in place; made when that is first asked
+	unrolled     int                         // rounds of comptime for
+	made         map[typed.Expr]bool         // new objects that were evaluated ahead
+	sources      map[*typed.Local]typed.Expr // of the checker's own variables
 	callees      []*typed.Func
 	bindings     map[string]bool // every name that the function assigns; made when a nested function asks
 
@@ -46,9 +47,10 @@ type body struct {
 
 // hints is what earlier passes have learned about variables, by the syntax that first binds them.
 type hints struct {
-	types   map[syntax.Node]types.Type
-	shared  map[syntax.Node]bool // another name may refer to its object
-	changed bool
+	types            map[syntax.Node]types.Type
+	shared           map[syntax.Node]bool // another name may refer to its object
+	lengths, retyped map[syntax.Node]bool // a length decided its type; and a use has overruled that
+	changed          bool
 }
 
 func (k *Checker) enter(f *function, collecting *named) *context {
@@ -65,7 +67,7 @@ func (k *Checker) checkBody(f *function, diagnostics *diag.List) {
 	defer func(was bool) { k.nesting, f.checking = k.nesting-1, was }(f.checking)
 	f.checking = true
 	working := k.Working
-	k.Working = cmp.Or(map[bool]source.Pos{false: f.Span.Start}[f.Library], working)
+	k.Working = pick(f.Library, working, f.Span.Start)
 	for inferred := f.result == nil; ; {
 		if inferred {
 			f.result = nil

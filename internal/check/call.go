@@ -12,6 +12,7 @@ import (
 func (c *context) call(x *syntax.Call, want types.Type) typed.Expr {
 	var fn typed.Expr
 	if attr, ok := x.Fun.(*syntax.Attr); ok && attr.Name.ID != "__name__" {
+		c.learnFromInnerCall(attr, x.Args)
 		receiver := c.expr(attr.X, nil)
 		if v := c.inferredVariable(receiver); v != nil && v.typ != types.Str {
 			if guess := c.learnFromCall(receiver, v, attr.Name.ID, x.Args); guess != nil {
@@ -52,6 +53,32 @@ func (c *context) learnFromCall(container typed.Expr, v *variable, method string
 		}
 	}
 	return nil
+}
+
+// learnFromInnerCall finds the type of a container of containers from xs[i].append(x) or d.setdefault(k, []).append(x).
+func (c *context) learnFromInnerCall(method *syntax.Attr, args []syntax.Arg) {
+	kind := map[string]string{"append": "list", "add": "set"}[method.Name.ID]
+	var outer, key syntax.Expr
+	if index, ok := method.X.(*syntax.Index); ok && len(index.Args) == 1 {
+		outer, key = index.X, index.Args[0]
+	} else if call, ok := method.X.(*syntax.Call); ok && len(call.Args) == 2 {
+		if attr, ok := call.Fun.(*syntax.Attr); ok && attr.Name.ID == "setdefault" {
+			outer, key = attr.X, call.Args[0].Value
+		}
+	}
+	if outer == nil || kind == "" || len(args) != 1 {
+		return
+	}
+	container := c.peek(outer)
+	if !isHole(container.Type()) {
+		return
+	}
+	var item types.Type
+	if c.quietly(func() { item = c.storable(c.peek(args[0].Value)).Type() }) && item != types.Invalid {
+		inner := c.standIn(c.container(kind, method.Span, item), method.Span)
+		c.learnElements(container, inner)
+		c.learnElements(container, c.peek(key), inner)
+	}
 }
 
 // spreading is *items, for a parameter *args: T.
@@ -203,7 +230,10 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 	if isBad(call.Args...) || f.result == types.Invalid {
 		return c.bad(span)
 	}
-	return c.refined(call, f, bound)
+	if f.Library && name == "round" {
+		c.usedAsFloat(bound[0].value)
+	}
+	return call
 }
 
 func appendLast(order []int) []int {
@@ -211,18 +241,6 @@ func appendLast(order []int) []int {
 		return nil
 	}
 	return append(order, len(order))
-}
-
-// refined applies what the checker knows of some of the library's functions.
-func (c *context) refined(call *typed.Call, f *function, bound []argument) typed.Expr {
-	if f.Library && f.decl.name() == "round" {
-		c.usedAsFloat(bound[0].value)
-	}
-	if name := f.decl.name(); f.Library && f.self == nil && call.T == c.word(true) && slices.Contains([]string{"min", "max", "abs", "sum"}, name) &&
-		slices.ContainsFunc(bound, func(a argument) bool { return a.value != nil && c.isLength(a.value) }) {
-		return asLength(call)
-	}
-	return call
 }
 
 // findReceiver takes the receiver from the arguments, where they have it: as in Base.method(self), or as THIS.

@@ -37,7 +37,7 @@ func (c *context) cast(e typed.Expr, to types.Type, span source.Span) typed.Expr
 
 func (c *context) castToNumber(e typed.Expr, to types.Type, span source.Span) typed.Expr {
 	from := e.Type()
-	dunder := map[bool]string{true: "__float__", false: "__int__"}[types.IsFloat(to)]
+	dunder := pick(types.IsFloat(to), "__float__", "__int__")
 	_, isEnum := to.(*types.Enum)
 	switch {
 	case isNumeric(from):

@@ -220,7 +220,7 @@ func (c *context) coerceCallable(e typed.Expr, to *types.Callable) typed.Expr {
 	} else if r == nil {
 		return nil
 	} else if len(r.Fields) > 0 {
-		c.errorf("type", span, "this function captures %s, so it cannot be a callable", map[bool]string{true: "its surroundings", false: r.Fields[0].Name}[r.Fields[0].Name == "context"]).
+		c.errorf("type", span, "this function captures %s, so it cannot be a callable", pick(r.Fields[0].Name == "context", "its surroundings", r.Fields[0].Name)).
 			Hint("take it as a type parameter, or as an interface with __call__")
 		return c.bad(span)
 	}

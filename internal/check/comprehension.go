@@ -36,6 +36,7 @@ func (c *context) comprehension(x *syntax.Comprehension, want types.Type) typed.
 			return nil
 		}
 		local.Type = pointerTo(t)
+		c.gathering(&typed.Build{Local: local}, values)
 		add := map[string]string{"list": "append", "set": "add", "dict": "__setitem__"}[kind]
 		return steps{eval(c.callMethod(trusted(varOf(local, x.Span)), add, x.Item.Range(), values...))}
 	})

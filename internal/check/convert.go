@@ -30,6 +30,7 @@ func (c *context) convert(e typed.Expr, to types.Type) typed.Expr {
 	if v := c.inferredVariable(e); v != nil && c.differsByText(v.typ, objectType(to)) {
 		c.settle(v, objectType(to))
 	}
+	c.retypeLengths(e, objectType(to))
 	c.mismatch(e, to)
 	return c.bad(span)
 }

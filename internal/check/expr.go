@@ -147,7 +147,7 @@ func (c *context) asValue(e typed.Expr, want types.Type) typed.Expr {
 		return c.emptyValue(ref, want)
 	case *holeRef:
 		if want != nil && (hole(c.libraryKind(objectType(want))) == ref.T || ref.T == hole("None") && (types.IsAddress(want) && want != types.VoidPointer && want != types.None || isInterface(want) && want != c.any)) {
-			c.settle(ref.variable, map[bool]types.Type{true: want, false: objectType(want)}[ref.T == hole("None")])
+			c.settle(ref.variable, pick[types.Type](ref.T == hole("None"), want, objectType(want)))
 		} else if slice, ok := want.(types.Slice); ok && ref.T == hole("list") {
 			c.settle(ref.variable, c.container("list", span, slice.Elem))
 		}
@@ -269,7 +269,7 @@ func (c *context) after(e, result typed.Expr) typed.Expr {
 func (c *context) conditional(x *syntax.Conditional, want types.Type) typed.Expr {
 	cond, yes, no := c.condition(x.Cond)
 	if k, ok := constInt(cond); ok && c.inComptime() {
-		return c.expr(map[bool]syntax.Expr{true: x.Then, false: x.Else}[k.Sign() != 0], want)
+		return c.expr(pick[syntax.Expr](k.Sign() != 0, x.Then, x.Else), want)
 	}
 	c.flow = yes
 	then := c.expr(x.Then, want)

@@ -323,7 +323,7 @@ func (c *context) addParam(f *function, p *syntax.Param, s spec) {
 func (c *context) declareResult(f *function) {
 	d := f.decl
 	switch x := d.syntax.Result; {
-	case d.closure != nil || f.Library && isName(x, "auto"):
+	case d.closure != nil || f.Library && isName(x, "auto"), x == nil && d.owner != nil && (d.name() == "__iter__" || d.name() == "__reversed__") && !isEmptyBody(d.syntax.Body):
 		return
 	case x == nil && d.name() == "__new__":
 		f.result = pointerTo(f.self)

@@ -245,7 +245,7 @@ func (c *context) contents(value typed.Expr, t types.Type) typed.Expr {
 
 // equalInterfaces compares two values, of which one at least is an interface value.
 func (c *context) equalInterfaces(x, y typed.Expr, span source.Span) typed.Expr {
-	static := map[bool]types.Type{true: x.Type(), false: y.Type()}[isInterface(x.Type())]
+	static := pick[types.Type](isInterface(x.Type()), x.Type(), y.Type())
 	var s steps
 	x, y = c.keep(&s, c.convert(x, c.any)), c.keep(&s, c.convert(y, c.any))
 	if isBad(x, y) {

@@ -138,7 +138,7 @@ func (c *context) emptyValue(ref *emptyRef, want types.Type) typed.Expr {
 	case kind == "list" && (isSlice || heldArray(want)), c.libraryKind(t) == kind, kind == "dict" && c.libraryKind(t) == "set":
 		return c.zeroValue(t, ref.Span)
 	case want == nil || isInterface(want):
-		c.errorf("type", ref.Span, "cannot tell what this empty %s holds", kind).Hint("write its type, as in %s[%s]()", kind, map[bool]string{true: "String, int", false: "int"}[kind == "dict"])
+		c.errorf("type", ref.Span, "cannot tell what this empty %s holds", kind).Hint("write its type, as in %s[%s]()", kind, pick(kind == "dict", "String, int", "int"))
 		return c.bad(ref.Span)
 	}
 	return c.fail("type", ref.Span, "expected %s, but this is an empty %s", want, kind)
@@ -165,12 +165,12 @@ func (c *context) listLiteral(x *syntax.List, want types.Type) typed.Expr {
 		return c.arrayOf(values, array, x.Span)
 	}
 	values, elem := c.uniform(x.Items, c.wantedElements("list", want)[0], x.Span)
-	return c.collected("list", "append", "extend", values, elem, x.Span)
+	return c.gathering(c.collected("list", "append", "extend", values, elem, x.Span), values)
 }
 
 func (c *context) setLiteral(x *syntax.Set, want types.Type) typed.Expr {
 	values, elem := c.uniform(x.Items, c.wantedElements("set", want)[0], x.Span)
-	return c.collected("set", "add", "update", values, elem, x.Span)
+	return c.gathering(c.collected("set", "add", "update", values, elem, x.Span), values)
 }
 
 // manyValues is the count from which the constants of a literal are copied from data.

@@ -17,6 +17,13 @@ var (
 	one  = big.NewInt(1)
 )
 
+func pick[T any](cond bool, then, otherwise T) T {
+	if cond {
+		return then
+	}
+	return otherwise
+}
+
 func at(t types.Type, span source.Span) typed.Node { return typed.Node{T: t, Span: span} }
 
 func pointerTo(t types.Type) types.Pointer { return types.Pointer{Elem: t} }
@@ -238,6 +245,9 @@ func (c *context) hidden(t types.Type, span source.Span) *typed.Local {
 func (c *context) keep(s *steps, e typed.Expr) *typed.Var {
 	local := c.hidden(e.Type(), e.Range())
 	s.add(&typed.Keep{Span: e.Range(), Local: local, X: e})
+	if t := e.Type(); types.IsAggregate(objectType(t)) || isDataPointer(t) && heldArray(elemOf(t)) {
+		c.derive(local, e)
+	}
 	return varOf(local, e.Range())
 }
 

@@ -115,7 +115,7 @@ func (c *context) write(s *steps, sink typed.Expr, list []piece, span source.Spa
 		case types.IsAggregate(p.value.Type()):
 			call = c.callLibrary("_format", "show_at", p.value.Range(), sink, c.lend(p.value), boolConst(p.repr, span))
 		default:
-			call = c.callLibrary("_format", map[bool]string{true: "show_repr", false: "show"}[p.repr], p.value.Range(), sink, p.value)
+			call = c.callLibrary("_format", pick(p.repr, "show_repr", "show"), p.value.Range(), sink, p.value)
 		}
 		s.add(&typed.Eval{Span: span, X: call})
 	}

@@ -67,6 +67,32 @@ func (c *context) warnOfPanics(s *syntax.Try) {
 	}
 }
 
+// warnOfChangedCopies warns about a loop that changes the objects of a list that was made just for it.
+func (c *context) warnOfChangedCopies(s *syntax.For, item typed.Expr) {
+	copies := false
+	switch x := unparen(s.Iter).(type) {
+	case *syntax.Call:
+		copies = isName(x.Fun, "sorted") || isName(x.Fun, "list") || isName(x.Fun, "filter")
+	case *syntax.Comprehension:
+		_, copies = x.Item.(*syntax.Name)
+	case *syntax.Index:
+		_, copies = x.Args[0].(*syntax.Slice)
+		copies = copies && c.libraryKind(c.peek(x.X).Type()) == "list"
+	}
+	name, ok := s.Target.(*syntax.Name)
+	if !ok || !copies || !types.IsClass(item.Type()) {
+		return
+	}
+	walkStatements(s.Body, func(inner syntax.Stmt) {
+		for _, target := range targetsOf(inner) {
+			if _, isField := target.(*syntax.Attr); isField && isName(leftmost(target), name.ID) {
+				c.warnf("python", target.Range(), "this changes a copy, where Python would change the original").
+					Note(s.Iter.Range(), "a new list holds copies of the objects: loop over indexes, or keep pointers in the list")
+			}
+		}
+	})
+}
+
 // isChangedInPlace reports whether the function may tell the String of a name from a copy of it.
 func (c *context) isChangedInPlace(name string) bool {
 	if c.changedNames == nil {

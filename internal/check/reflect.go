@@ -167,7 +167,7 @@ func (c *context) methodList(t types.Type, span source.Span) typed.Expr {
 		if f := c.signatureOf(m, t, span); f != nil {
 			callable := &types.Callable{Result: crossingClass(f.result)}
 			if m.takesSelf() {
-				callable.Params = []types.Type{map[bool]types.Type{true: types.VoidPointer, false: pointerTo(t)}[isInterface(t)]}
+				callable.Params = []types.Type{pick[types.Type](isInterface(t), types.VoidPointer, pointerTo(t))}
 			}
 			for _, p := range f.params {
 				callable.Params = append(callable.Params, crossing(p.typ))

@@ -87,6 +87,7 @@ func (c *context) exprStmt(out *steps, s *syntax.ExprStmt) {
 	if _, isConst := e.(*typed.Const); !isConst {
 		out.add(&typed.Eval{Span: s.Span, X: e})
 	}
+	c.noteBuiltFields(out, e)
 	if neverReturns(e) {
 		c.flow = unreachable
 	}

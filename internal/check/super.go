@@ -118,3 +118,27 @@ func (c *context) cooperativeInit(self typed.Expr, owner *named, call *syntax.Ca
 			return steps{eval(c.apply(c.bindMethod(object, m, call.Span), args, call.Span, nil))}
 		})
 }
+
+// noteBuiltFields follows a call of a base's __init__ with the fields that it has surely built.
+func (c *context) noteBuiltFields(out *steps, e typed.Expr) {
+	call, ok := e.(*typed.Call)
+	if !ok || call.Func == nil || c.fn.decl == nil || c.fn.decl.name() != "__init__" || !types.IsClass(c.fn.self) || c.fn.Library {
+		return
+	}
+	r, self := recordOf(c.fn.self), trusted(varOf(c.fn.Params[0], call.Span))
+	for _, base := range c.mro(r) {
+		init := base.methods["__init__"]
+		if init == nil || init.syntax.Span != call.Func.Span || len(init.syntax.Params) == 0 {
+			continue
+		}
+		for _, s := range init.syntax.Body {
+			for _, target := range targetsOf(s) {
+				if attr, ok := target.(*syntax.Attr); ok && isName(attr.X, init.syntax.Params[0].Name.ID) && c.fieldTable(r)[attr.Name.ID] != nil {
+					if field, ok := c.follow(self, c.fieldTable(r)[attr.Name.ID]).(*typed.Field); ok && c.Lifecycle(field.T).Drops {
+						out.add(&typed.Built{Span: call.Span, Field: field})
+					}
+				}
+			}
+		}
+	}
+}

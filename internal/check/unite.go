@@ -71,11 +71,11 @@ func (c *context) unitedTypes(a, b types.Type) types.Type {
 	case types.Identical(a, b):
 		return a
 	case a == types.None || b == types.None:
-		if t := crossingClass(map[bool]types.Type{true: b, false: a}[a == types.None]); types.IsAddress(t) || isInterface(t) {
+		if t := crossingClass(pick[types.Type](a == types.None, b, a)); types.IsAddress(t) || isInterface(t) {
 			return t
 		}
 	case types.IsInteger(a) && types.IsInteger(b) && types.IsSigned(a) == types.IsSigned(b) && bitsOf(a) != bitsOf(b):
-		return map[bool]types.Type{true: a, false: b}[bitsOf(a) > bitsOf(b)]
+		return pick[types.Type](bitsOf(a) > bitsOf(b), a, b)
 	case isNumeric(a) && isNumeric(b):
 		return commonType(a, b)
 	case (c.isText(a) || a == types.Char) && (c.isText(b) || b == types.Char):

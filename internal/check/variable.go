@@ -194,7 +194,9 @@ func (c *context) learnElements(x typed.Expr, elements ...typed.Expr) {
 	for i, e := range elements {
 		var t types.Type
 		if e != nil && c.quietly(func() { t = c.storable(e).Type() }) && t != types.None && (args[i] == nil || args[i] == types.Str && c.isString(t)) {
-			args[i] = t
+			if args[i] = t; c.holdsLength(e) {
+				mark(&v.hints.lengths, v.key)
+			}
 		}
 	}
 	if !slices.Contains(args, nil) {
@@ -312,10 +314,7 @@ func (c *context) share(v *variable, borrowed bool) {
 	v.aliased, v.borrowed = true, v.borrowed || borrowed
 	if v.inPlace && v.body != nil && v.body.fn.checking && v.key != nil {
 		h := &v.body.fn.hints
-		if h.shared == nil {
-			h.shared = map[syntax.Node]bool{}
-		}
 		h.changed = h.changed || !h.shared[v.key]
-		h.shared[v.key] = true
+		mark(&h.shared, v.key)
 	}
 }

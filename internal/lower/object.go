@@ -209,6 +209,21 @@ func (b *builder) overwrite(s *typed.Assign, to, from place) {
 // by an earlier store here, which a flag records, or by a base's constructor or a default, which leave
 // bytes that are not zero.
 func (b *builder) construct(target *typed.Field, addr ir.Value) {
+	field := b.fieldSite(target)
+	if r, ok := target.T.(*types.Record); ok && r.Library && !r.Virtual {
+		b.drop(target.T, addr)
+	} else {
+		built := b.test(ir.OpNe, b.get(ir.Ptr, field.live), null)
+		if !b.checker.Lifecycle(target.T).Prepared {
+			built = b.op(ir.OpOr, built, b.touched(target.T, addr))
+		}
+		b.when(built, func() { b.drop(target.T, addr) })
+	}
+	b.put(field.live, addr)
+}
+
+// fieldSite returns the site that destroys a field if its constructor raises.
+func (b *builder) fieldSite(target *typed.Field) *site {
 	field := b.fields[target.Field]
 	if field == nil {
 		field = &site{typ: target.T, pos: target.Field.Span.Start, live: b.flag()}
@@ -221,16 +236,7 @@ func (b *builder) construct(target *typed.Field, addr ir.Value) {
 		}
 		b.fields[target.Field], b.built = field, append(b.built, field)
 	}
-	if r, ok := target.T.(*types.Record); ok && r.Library && !r.Virtual {
-		b.drop(target.T, addr)
-	} else {
-		built := b.test(ir.OpNe, b.get(ir.Ptr, field.live), null)
-		if !b.checker.Lifecycle(target.T).Prepared {
-			built = b.op(ir.OpOr, built, b.touched(target.T, addr))
-		}
-		b.when(built, func() { b.drop(target.T, addr) })
-	}
-	b.put(field.live, addr)
+	return field
 }
 
 // replace assigns to a global name inside a function.

@@ -39,6 +39,8 @@ func (b *builder) stmt(s typed.Stmt) {
 		b.assign(s)
 	case *typed.Replace:
 		b.replace(s)
+	case *typed.Built:
+		b.put(b.fieldSite(s.Field).live, b.place(s.Field).addr)
 	case *typed.Drop:
 		if addr := b.place(s.X).addr; s.Dynamic {
 			b.dropDynamic(s.X.Type(), addr)

@@ -31,6 +31,11 @@ type (
 		Global *Global
 		Value  Expr
 	}
+	// Built says that a base's constructor has built a field of self.
+	Built struct {
+		source.Span
+		Field *Field
+	}
 	// Drop destroys the object X in place. If Dynamic, it asks the header for the object's class.
 	Drop struct {
 		source.Span
