@@ -177,7 +177,7 @@ func (b *builder) compileAll() ([]string, error) {
 
 // compileCode compiles what the back end wrote. It runs in the work folder, whose name must not reach the output.
 func (b *builder) compileCode(stage, output string) error {
-	name, args := "viper.c", append(b.codeFlags(), "-w", "-fno-strict-aliasing", "-fwrapv", "-fno-math-errno")
+	name, args := "viper.c", append(b.codeFlags(b.compiler), "-w", "-fno-strict-aliasing", "-fwrapv", "-fno-math-errno")
 	if b.Backend == LLVM {
 		name = "viper.ll"
 		if b.clang == oldestClang {
@@ -210,7 +210,10 @@ func isDiskFull(f *Failure) bool {
 
 // compileC runs in the user's folder, so that paths mean, and are reported as, what the user wrote.
 func (b *builder) compileC(u *unit) error {
-	args := slices.Concat([]string{"-ffile-prefix-map=" + b.folder + "=."}, b.codeFlags(), prefixed("-I", b.Includes), prefixed("-D", b.Defines))
+	args := slices.Concat([]string{"-ffile-prefix-map=" + b.folder + "=."}, b.codeFlags(b.forC), prefixed("-I", b.Includes), prefixed("-D", b.Defines))
+	if b.forC != b.compiler && b.Kind == Executable && !b.Freestanding {
+		args = append(args, "-fPIE") // the two compilers may have other defaults, and this suits either link
+	}
 	switch {
 	case u.own:
 		args = append(args, "-w", "-O2", "-fvisibility=hidden") // an inline function may have no other definition
@@ -218,7 +221,7 @@ func (b *builder) compileC(u *unit) error {
 		args = append(args, "-g")
 	}
 	rules := u.object + ".d"
-	warnings, err := run(b.ctx, "", b.Work, b.path, append(args, "-MD", "-MT", "object", "-MF", rules, "-c", u.source, "-o", u.object)...)
+	warnings, err := run(b.ctx, "", b.Work, b.forC.path, append(args, "-MD", "-MT", "object", "-MF", rules, "-c", u.source, "-o", u.object)...)
 	if err != nil {
 		return err
 	}
@@ -229,12 +232,12 @@ func (b *builder) compileC(u *unit) error {
 }
 
 // targetFlags are for compiling and linking alike.
-func (b *builder) targetFlags() []string {
+func (c compiler) targetFlags(t *target.Target) []string {
 	var flags []string
-	if b.clang > 0 && b.Target != target.Host() {
-		flags = append(flags, "--target="+b.Target.Triple)
+	if c.clang > 0 && t != target.Host() {
+		flags = append(flags, "--target="+t.Triple)
 	}
-	if b.clang == 0 && b.Target.Arch == "thumbv7em" {
+	if c.clang == 0 && t.Arch == "thumbv7em" {
 		flags = append(flags, "-mthumb", "-march=armv7e-m")
 	}
 	return flags
@@ -247,8 +250,8 @@ func (b *builder) sanitizerFlags() []string {
 	return []string{"-fsanitize=address,undefined", "-fno-sanitize-recover=all"}
 }
 
-func (b *builder) codeFlags() []string {
-	flags := slices.Concat(b.targetFlags(), b.sanitizerFlags(), []string{"-ffp-contract=off", "-ffile-prefix-map=" + b.Work + "=."})
+func (b *builder) codeFlags(c compiler) []string {
+	flags := slices.Concat(c.targetFlags(b.Target), b.sanitizerFlags(), []string{"-ffp-contract=off", "-ffile-prefix-map=" + b.Work + "=."})
 	if b.Optimize {
 		flags = append(flags, "-O2")
 	}

@@ -35,6 +35,9 @@ type Toolchain struct {
 	Backend Backend // never Auto
 	Target  *target.Target
 	compiler
+	// forC compiles C files. It is the system's own where there is one, since Viper follows gcc where clang passes a
+	// record differently, and reads headers as that compiler does.
+	forC compiler
 }
 
 type compiler struct {
@@ -74,9 +77,13 @@ func Find(ctx context.Context, c *cache.Cache, t *target.Target, backend Backend
 		return nil, fmt.Errorf("the LLVM back end needs clang %d or newer, which %s is not: install it, or use --backend c",
 			oldestClang, found.path)
 	case backend != C && found.clang >= oldestClang:
-		return &Toolchain{LLVM, t, found}, nil
+		tools := &Toolchain{LLVM, t, found, found}
+		if cc == "" && t.OS == "linux" {
+			tools.forC = cmp.Or(f.native(t), found)
+		}
+		return tools, nil
 	}
-	return &Toolchain{C, t, found}, nil
+	return &Toolchain{C, t, found, found}, nil
 }
 
 // String describes the toolchain to a user.
@@ -84,7 +91,7 @@ func (t *Toolchain) String() string { return fmt.Sprintf("%s (back end %s)", t.p
 
 // Identity changes whenever the toolchain might make other output from the same input.
 func (t *Toolchain) Identity() string {
-	parts := []string{string(t.Backend), t.Target.Triple, cache.Stamp(t.path)}
+	parts := []string{string(t.Backend), t.Target.Triple, cache.Stamp(t.path), cache.Stamp(t.forC.path)}
 	for _, name := range []string{"CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "SDKROOT", "MACOSX_DEPLOYMENT_TARGET", "INCLUDE", "LIB"} {
 		parts = append(parts, os.Getenv(name))
 	}

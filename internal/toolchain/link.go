@@ -33,7 +33,7 @@ func (b *builder) combine(objects []string, output string) error {
 	case b.Target.OS == "windows" || b.Target.OS == "darwin" && target.Host().OS != "darwin":
 		return fmt.Errorf("no linker here merges objects for %s into one: use --emit lib, and give any other libraries to the final link", b.Target)
 	}
-	return b.runLinker(slices.Concat(b.targetFlags(), b.linkerChoice(), []string{"-r", "-nostdlib", "-o", output}, objects))
+	return b.runLinker(slices.Concat(b.targetFlags(b.Target), b.linkerChoice(), []string{"-r", "-nostdlib", "-o", output}, objects))
 }
 
 // archive makes a static library. An archive cannot hold another, so what is needed of one is merged in.
@@ -61,7 +61,7 @@ func (b *builder) link(objects []string) error {
 	if b.Freestanding && (b.Target.OS == "windows" || b.Target.OS == "darwin") {
 		return fmt.Errorf("a program for %s cannot start without the system's libraries: use --emit obj, or leave out --freestanding", b.Target)
 	}
-	args := slices.Concat(b.targetFlags(), b.sanitizerFlags(), b.linkerChoice(), []string{"-o", b.product.Path}, objects)
+	args := slices.Concat(b.targetFlags(b.Target), b.sanitizerFlags(), b.linkerChoice(), []string{"-o", b.product.Path}, objects)
 	switch b.Target.OS {
 	case "darwin":
 		args = append(args, "-Wl,-dead_strip")
@@ -160,7 +160,7 @@ func (b *builder) runtimeFlags() []string {
 
 // helperLibrary finds libgcc or its like, if one is installed for the target.
 func (b *builder) helperLibrary() []string {
-	commands := [][]string{append([]string{b.path}, b.targetFlags()...)}
+	commands := [][]string{append([]string{b.path}, b.targetFlags(b.Target)...)}
 	if b.Target.Arch == "thumbv7em" {
 		commands = append(commands, []string{"arm-none-eabi-gcc", "-mthumb", "-march=armv7e-m"})
 	}

@@ -10,6 +10,9 @@ union word { float real; uint32_t bits; };
 struct pair { int32_t first; double second; };
 struct ints { int32_t *data; ptrdiff_t length; };
 struct shape { int32_t tag, w, h; };
+/* gcc passes this in a register, and clang on the stack. */
+struct __attribute__((packed)) odd { uint16_t value; uint8_t tag; };
+struct odds { struct odd items[2]; };
 struct counter { int32_t count; };
 
 struct mixed mixed_turned(struct mixed m) { return (struct mixed){m.y, m.x, -m.n}; }
@@ -19,6 +22,7 @@ union word word_negated(union word w) { w.bits ^= 1u << 31; return w; }
 struct pair pair_summed(struct ints s) { return (struct pair){(int32_t)s.length, s.data[0] + s.data[s.length - 1]}; }
 int32_t shape_area(struct shape s) { return s.tag == 1 ? s.w * s.h : -1; }
 void counter_add(struct counter *c, const int32_t amounts[2]) { c->count += amounts[0] + amounts[1]; }
+int32_t odds_summed(struct odds o) { return o.items[0].value + o.items[1].value; }
 int8_t narrowed(int8_t a, uint16_t b, _Bool c) { return (int8_t)(a + b + c); }
 
 /* More arguments than there are registers. */
