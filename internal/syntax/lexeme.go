@@ -65,7 +65,18 @@ func (s *scanner) word() {
 			return
 		}
 	}
-	s.emit(wordKind(word), start)
+	kind := wordKind(word)
+	if kind != Ident && s.namesMember(start) {
+		kind = Ident
+	}
+	s.emit(kind, start)
+}
+
+// namesMember reports whether the word at start touches the dot after an operand. It may then be a keyword, since C
+// has functions and fields such as raise and from.
+func (s *scanner) namesMember(start int) bool {
+	n := len(s.tokens)
+	return n >= 2 && s.tokens[n-1].Kind == Dot && s.text[start-1] == '.' && (s.tokens[n-2].Kind == Ident || s.tokens[n-2].Kind.Closes())
 }
 
 // number takes everything that looks like part of a number; the parser judges the digits.

@@ -69,6 +69,7 @@ func TestNew(t *testing.T) {
 		{"new[int](3)", "Call(Index(new [int]) [Arg(3)])"},
 		{`logger.new("db")`, `Call(Attr(logger new) [Arg("db")])`},
 		{"def new(new: int): pass", "FuncDecl(new [Param(new int)] [Jump(pass)])"},
+		{"x.raise(y).from", "Attr(Call(Attr(x raise) [Arg(y)]) from)"},
 		{"x.as(T).y", "Attr(Call(Attr(x as) [Arg(T)]) y)"},
 	})
 }
