@@ -52,7 +52,8 @@ func findCompiler(t *target.Target, cacheDir string) *compiler {
 		return slices.ContainsFunc(found.Dirs, func(dir string) bool { return exists(filepath.Join(dir, name)) })
 	}
 	// A cross compiler may search the host's glibc, which lacks the target's half.
-	c.hosted = has("stdio.h") && (!has("gnu-versions.h") || has("bits/wordsize.h"))
+	libc := slices.IndexFunc(found.Dirs, func(dir string) bool { return exists(filepath.Join(dir, "stdio.h")) })
+	c.hosted = libc >= 0 && (!exists(filepath.Join(found.Dirs[libc], "gnu-versions.h")) || has("bits/wordsize.h"))
 	if !c.hosted {
 		c.dirs = slices.DeleteFunc(slices.Clone(c.dirs), func(dir string) bool { return exists(filepath.Join(dir, "stdio.h")) })
 		c.macros += "#define __STDC_HOSTED__ 0\n"

@@ -82,7 +82,11 @@ func (p *parser) binary(lowest int) value {
 	left := p.unary()
 	for precedence[p.peek()] >= lowest {
 		op := p.next()
-		left = p.operate(op, p.load(left), p.load(p.binary(precedence[op]+1)))
+		right := p.load(p.binary(precedence[op] + 1))
+		if op == "&" && right.why == nil && right.typ.isInteger() && right.n.Sign() >= 0 {
+			left = p.pass(left, p.common(right.typ, right.typ)) // as in S_ISDIR: the mask leaves no other bits
+		}
+		left = p.operate(op, p.load(left), right)
 	}
 	return left
 }

@@ -58,6 +58,9 @@ func (h *Header) objectMacro(name string) (Decl, error) {
 	if other := p.peek(); len(p.tokens) == 1 && h.macros[other].Function && p.names[other] == nil {
 		return h.functionMacro(other, h.macros[other])
 	}
+	if p.peek() == "{" {
+		return nil, errors.New("it is a macro for an initialiser, which has no type; return it from a static inline function")
+	}
 	var v value
 	isType := p.startsType(0)
 	err = p.within(p.tokens, func(q *parser) {
@@ -92,7 +95,7 @@ func (h *Header) objectMacro(name string) (Decl, error) {
 }
 
 // functionMacro translates a macro with parameters into a function, when its body gives each of them a type by
-// passing it to a function or casting it.
+// passing it to a function, casting it or masking it.
 func (h *Header) functionMacro(name string, m macro) (Decl, error) {
 	if m.Variadic {
 		return nil, errors.New("it is a macro with a variable number of parameters")
