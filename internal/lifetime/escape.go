@@ -1,6 +1,8 @@
 package lifetime
 
 import (
+	"slices"
+
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/types"
 )
@@ -41,6 +43,7 @@ func (a *analysis) escape(w write, refs []ref) []ref {
 type exit struct {
 	in         *ir.Instr
 	object, to *region
+	isMoved    bool // the object is the result itself
 }
 
 func (a *analysis) noteEscape(e exit) {
@@ -56,13 +59,13 @@ func (a *analysis) letOut(in *ir.Instr, refs []ref, to *region) []ref {
 			a.suspect(r.end, in, false)
 			return true
 		} else if isFrames(r) {
-			a.noteEscape(exit{in, r.region, to})
+			a.noteEscape(exit{in: in, object: r.region, to: to})
 			return true
 		} else if to != nil && to.root.kind == heap || !a.reports {
 			return false
 		}
 		if inner := a.leadsTo(r, isFrames); inner != nil {
-			a.noteEscape(exit{in, inner.region, to})
+			a.noteEscape(exit{in: in, object: inner.region, to: to})
 		}
 		return false
 	})
@@ -81,8 +84,11 @@ func (a *analysis) returning(in *ir.Instr, refs []ref) {
 		})
 	}
 	if len(moved) > 0 {
-		slot := a.refs(a.f.Params[0])
+		slot, known := a.refs(a.f.Params[0]), len(a.escapes)
 		a.copy(in, slot, moved, a.f.Returns)
+		for i, e := range a.escapes[known:] {
+			a.escapes[known+i].isMoved = slices.ContainsFunc(moved, func(r ref) bool { return r.region == e.object.owner })
+		}
 		a.returned, _ = union(a.returned, slot)
 	}
 	a.returned, _ = union(a.returned, a.letOut(in, refs, nil))

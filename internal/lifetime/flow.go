@@ -204,11 +204,28 @@ func (a *analysis) storeInstr(in *ir.Instr) {
 		if slot != nil && slot.Type != nil && value.Class() == ir.Ptr {
 			a.clear(a.refs(slot), slot.Size)
 		}
+	case slot == nil && a.handsOver(to, value):
+		t := pointeeOf(in.Type)
+		a.copy(in, a.elementsAt(a.refs(to), 0, t), a.refs(value), t)
 	case value.Class() == ir.Ptr:
 		a.store(write{in: in, to: a.use(in, a.refs(to)), direct: true}, a.stepped(to, value))
 	case slot == nil:
 		a.use(in, a.refs(to))
 	}
+}
+
+// handsOver reports whether a store makes one container's storage another's.
+func (a *analysis) handsOver(to, value ir.Value) bool {
+	load, _ := a.origin(value).(*ir.Instr)
+	if !a.f.Library || load == nil || load.Aux != (ir.Elements{}) || pointeeOf(load.Type) == nil {
+		return false
+	}
+	place, exact := only(a.refs(to))
+	if !exact {
+		return false
+	}
+	container, _ := place.region.typ.(*types.Record)
+	return container != nil && a.isContainer(container)
 }
 
 // stepped returns the references of a stored value. For p += 1 it keeps the offset, so that a loop settles.

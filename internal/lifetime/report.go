@@ -114,6 +114,13 @@ func (a *analysis) reportEscape(in *ir.Instr, object, to *region) {
 	}
 }
 
+func (a *analysis) reportMoved(e exit) {
+	if d := a.errorf(e.in.Pos, "this moves %s that holds a reference into itself, which would be left behind", describe(e.object.owner)); d != nil {
+		a.noteMade(d, e.object.owner)
+		d.Hint("make it with new, since neither a move() nor a .copy() changes its pointers, or let it hold an index instead")
+	}
+}
+
 func (a *analysis) returnFix(object, to *region) string {
 	switch {
 	case to != nil:
@@ -140,7 +147,9 @@ func (a *analysis) report() {
 		}
 	}
 	for _, e := range a.escapes {
-		if !kept[e.object.root.site] {
+		if e.isMoved {
+			a.reportMoved(e)
+		} else if !kept[e.object.root.site] {
 			a.reportEscape(e.in, e.object, e.to)
 		}
 	}
