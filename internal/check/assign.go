@@ -53,8 +53,12 @@ func (c *context) assignParallel(out *steps, target, x syntax.Expr) {
 	}
 	values := make([]typed.Expr, len(targets))
 	for i, item := range tuple.Items {
-		if e := c.expr(item, c.wantedBy(targets[i])); isHole(e.Type()) {
+		want := c.wantedBy(targets[i])
+		_, isSlice := want.(types.Slice)
+		if e := c.expr(item, want); isHole(e.Type()) {
 			values[i] = e
+		} else if refers := types.IsAddress(want) && want != types.Str || isInterface(want) || isSlice; refers && types.IsAggregate(e.Type()) {
+			values[i] = c.snapshot(out, c.convert(e, want))
 		} else {
 			values[i] = c.setAside(out, targets, i, c.asValue(e, nil))
 		}
@@ -69,6 +73,10 @@ func (c *context) wantedBy(target syntax.Expr) types.Type {
 	if name, ok := target.(*syntax.Name); ok {
 		if v := c.assignable(name); v != nil && v.typ != nil && !isHole(v.typ) {
 			return v.typ
+		}
+	} else if _, several := sequenceItems(target); !several {
+		if t := c.peek(target).Type(); t != types.Invalid && !isHole(t) {
+			return t
 		}
 	}
 	return nil
@@ -86,7 +94,7 @@ func (c *context) setAside(out *steps, targets []syntax.Expr, i int, e typed.Exp
 		}
 		return held
 	}
-	if v := c.wantedBy(targets[i]); toName && types.IsClass(t) && (v == nil || c.assignable(unparen(targets[i]).(*syntax.Name)).body == c.body) {
+	if v := c.wantedBy(targets[i]); v == types.Str && c.isString(t) || toName && types.IsClass(t) && (v == nil || c.assignable(unparen(targets[i]).(*syntax.Name)).body == c.body) {
 		return c.holdObject(out, e)
 	}
 	if !c.Lifecycle(t).Drops {
@@ -212,6 +220,7 @@ func (c *context) bindTarget(out *steps, target syntax.Expr, e typed.Expr, loopi
 		v.hints, v.key, v.loopCopy = &c.fn.hints, name, isCopy
 		c.giveType(v, spec{typ: c.initialType(v, e)})
 	}
+	v.letter = looping && e.Type() == types.Char
 	v.length = v.length || c.holdsLength(e)
 	c.store(out, v, name, e, nil)
 }
@@ -271,7 +280,7 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 	}
 	if v.typ == nil || v.top != nil && v.top.first == whole && v.hints == nil {
 		v.hints, v.key, v.length = &c.fn.hints, name, c.holdsLength(e)
-		if c.divisions[e] {
+		if v.letter = c.isLetter(e); c.divisions[e] {
 			v.quotient = e
 		}
 		t := c.initialType(v, e)

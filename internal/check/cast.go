@@ -41,6 +41,9 @@ func (c *context) castToNumber(e typed.Expr, to types.Type, span source.Span) ty
 	_, isEnum := to.(*types.Enum)
 	switch {
 	case isNumeric(from):
+		if to == types.Int32 && c.isLetter(e) {
+			c.warnf("python", span, "this is the character's code, where Python would read a digit").Hint("write ord(c) for the code, or int(str(c)) for the digit")
+		}
 		if _, isConst := e.(*typed.Const); from == to && !isConst {
 			return &typed.Convert{Node: at(to, span), X: e} // no longer a place, or a promoted result
 		}

@@ -46,7 +46,7 @@ func (c *context) foreignMember(ref *moduleRef, name *syntax.Name) entity {
 		decl, err := h.Lookup(name.ID)
 		if err != nil {
 			return func(c *context, span source.Span) typed.Expr {
-				return c.fail("cimport", span, "%s of %s cannot be used: %v", name.ID, h.name, err)
+				return c.fail("cimport", span, "%v", err)
 			}
 		} else if decl == nil {
 			return nil

@@ -121,6 +121,11 @@ func (c *context) recordMember(x typed.Expr, r *types.Record, name *syntax.Name)
 		return c.use(e, name)
 	}
 	switch {
+	case c.named[r] == nil && c.session.MemberPath(r, name.ID) != nil: // a macro such as st_mtime
+		for _, id := range c.session.MemberPath(r, name.ID) {
+			x = c.member(x, nameAt(id, name.Span), name.Span)
+		}
+		return x
 	case r.Kind == types.Renum:
 		if name.ID == "kind" {
 			return builtinAt(name.ID, name.Span, func(c *context, call *syntax.Call, _ types.Type) typed.Expr {

@@ -22,18 +22,25 @@ func (c *context) warnOfOperator(op string, x, y typed.Expr, span source.Span) {
 		}
 	case op == "**" && exponent != nil && exponent.Sign() < 0 && types.IsInteger(x.Type()):
 		c.warnf("python", span, "a negative power of an integer is an integer here, where Python gives a float").Hint("make the base a float")
-	case isLetter(x) && (op == "+" && isLetter(y) || op == "*" && isLiteral(y)):
-		c.warnf("python", span, "this is arithmetic on a char, where Python would make text").Hint("write str(c) for text, or int(c) for its number")
+	case c.isLetter(x) && (op == "+" && c.isLetter(y) || op == "*" && isLiteral(y)):
+		c.warnf("python", span, "this is arithmetic on a char, where Python would make text").Hint("write str(c) for text, or ord(c) for its code")
 	}
 }
 
 // isLetter reports whether e is a character that is read straight out of text.
-func isLetter(e typed.Expr) bool {
-	if d, ok := e.(*typed.Deref); ok {
-		return d.X.Type() == types.Str
+func (c *context) isLetter(e typed.Expr) bool {
+	if e.Type() != types.Char {
+		return false
 	}
-	call, ok := e.(*typed.Call)
-	return ok && call.T == types.Char && call.Func != nil && call.Func.Library
+	switch e := e.(type) {
+	case *typed.Deref:
+		call, _ := e.X.(*typed.Call)
+		return e.X.Type() == types.Str || call != nil && call.Func != nil && strings.HasPrefix(call.Func.Display, "String")
+	case *typed.Call:
+		return e.Func != nil && strings.HasPrefix(e.Func.Display, "String.")
+	}
+	v := c.variableOf(e)
+	return v != nil && v.letter
 }
 
 // warnOfPanics warns about a handler for what, in the try block itself, is a panic.

@@ -34,6 +34,7 @@ type variable struct {
 	aliased   bool       // another name may refer to its object
 	inPlace   bool       // its object has been changed where Python would have made a new one
 	loopCopy  bool       // it is a for loop's copy of an element
+	letter    bool       // it is unannotated, and started as a character of some text
 	quotient  typed.Expr // its first value, if that is an integer division
 	copiedAt  source.Span
 	endedAt   source.Span
