@@ -114,7 +114,7 @@ func TestExamplePipeline(t *testing.T) {
 	const log = "  ERROR [db] password hunter2 refused  \n\nINFO [db] up\nERROR [web] down\nERROR [db] /health\nERROR [db] full"
 	requirePrinted(t, builtExample(t, "pipeline/main.vp")(log), `  1 ERROR [db] password *** refused
   2 ERROR [db] full
-2 lines passed errors(service='db') and keep(text='/health', wanted=False)
+2 passed errors(service='db') and keep(text='/health', wanted=False)
 `)
 }
 
