@@ -280,7 +280,7 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 	}
 	if v.typ == nil || v.top != nil && v.top.first == whole && v.hints == nil {
 		v.hints, v.key, v.length = &c.fn.hints, name, c.holdsLength(e)
-		if v.letter = c.isLetter(e); c.divisions[e] {
+		if v.letter, v.lookup = c.isLetter(e), c.isLookup(e); c.divisions[e] {
 			v.quotient = e
 		}
 		t := c.initialType(v, e)

@@ -170,6 +170,7 @@ func (c *context) functionBody() []typed.Stmt {
 	if d.closure != nil {
 		c.unpackCaptures(&s, d.closure)
 	}
+	c.copyTypeParams(&s)
 	if d.abstract && isEmptyBody(d.syntax.Body) {
 		return []typed.Stmt{c.panicking("the abstract method "+f.Display+" was called", d.syntax.Name.Span)}
 	}

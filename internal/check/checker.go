@@ -64,6 +64,7 @@ type Checker struct {
 	Working source.Pos
 
 	root     *module
+	outside  *function // stands for no function
 	modules  map[*load.Module]*module
 	user     []*module // in the order of their initialisation
 	universe *scope
@@ -76,9 +77,9 @@ type Checker struct {
 	members    map[*types.Record]map[string][]*types.Field
 	placing    map[*types.Record]bool
 	lifecycles map[*types.Record]typed.Lifecycle
-	surveying  []*types.Record // whose lifecycles are being worked out
-	assumed    int             // the first of those that the answer in hand rests on
-	metas      []types.Type    // by handle
+	surveying  map[*types.Record]int // those whose lifecycles are being worked out, counted from 1
+	assumed    int                   // the first of those that the answer in hand rests on
+	metas      []types.Type          // by handle
 	handles    map[string]int
 	any        *types.Interface
 
@@ -100,7 +101,7 @@ type Checker struct {
 // New returns a checker.
 func New(config Config) *Checker {
 	k := &Checker{
-		Config: config, modules: map[*load.Module]*module{}, session: cimport.NewSession(),
+		Config: config, surveying: map[*types.Record]int{}, outside: &function{Func: &typed.Func{}}, modules: map[*load.Module]*module{}, session: cimport.NewSession(),
 		named: map[types.Type]*named{}, structural: map[string]*named{},
 		members: map[*types.Record]map[string][]*types.Field{}, placing: map[*types.Record]bool{},
 		lifecycles: map[*types.Record]typed.Lifecycle{}, metas: []types.Type{types.Void}, handles: map[string]int{"void": 0},
@@ -131,7 +132,11 @@ type origin struct {
 
 // declaring returns a context for an expression outside any function.
 func (k *Checker) declaring(s *scope, from *origin) *context {
-	return &context{k, &body{fn: &function{Func: &typed.Func{}, origin: from}, diagnostics: k.Diagnostics, home: s}, s}
+	fn := k.outside
+	if from != nil {
+		fn = &function{Func: fn.Func, origin: from}
+	}
+	return &context{k, &body{fn: fn, diagnostics: k.Diagnostics, home: s}, s}
 }
 
 func (c *context) in(s *scope) *context { return &context{c.Checker, c.body, s} }

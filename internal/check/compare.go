@@ -191,6 +191,9 @@ func (c *context) comparedAddresses(op string, x, y typed.Expr, span source.Span
 		}
 		return c.decayed(e)
 	}
+	if isLiteral(y) {
+		c.warnOfLookup(x)
+	}
 	p, q := pointer(x), pointer(y)
 	if isBad(p, q) {
 		return c.bad(span)

@@ -105,7 +105,7 @@ func (c *context) comptimeFailure(err error, span source.Span) typed.Expr {
 		return c.fail("cycle", span, "this constant calls a function that needs it")
 	}
 	d := c.errorf("comptime", span, "at compile time: %s", stopped.Message)
-	for _, frame := range stopped.Stack {
+	for _, frame := range slices.Compact(stopped.Stack) {
 		if !frame.Library && frame.Name != "<comptime>" && frame.Pos != 0 && len(d.Notes) < 10 {
 			d.Note(source.Span{Start: frame.Pos, End: frame.Pos + 1}, "in %s", frame.Name)
 		}
@@ -140,6 +140,17 @@ func (c *context) chosenArm(s *syntax.If) []syntax.Stmt {
 		}
 	}
 	return s.Else
+}
+
+// copyTypeParams makes variables of the parameters of type 'type' that a comptime def assigns.
+func (c *context) copyTypeParams(s *steps) {
+	for _, p := range c.fn.params {
+		if name := p.syntax.Name; p.local == nil && boundNames(c.fn.decl.syntax.Body)[name.ID] {
+			value, v := c.name(name), c.newLocal(name)
+			c.giveType(v, spec{typ: types.Meta})
+			c.store(s, v, name, value, nil)
+		}
+	}
 }
 
 // comptimeCall runs a call of a comptime def, once for each list of arguments.

@@ -218,6 +218,7 @@ func (c *context) truth(e typed.Expr) typed.Expr {
 		c.warnf("python", span, "the truth of a str tests for None, so an empty one is true").Hint("write 'len(s) > 0' or 's is not None'")
 		fallthrough
 	case types.IsAddress(t):
+		c.warnOfLookup(e)
 		return c.isPresent(e)
 	case c.method(t, "__bool__") != nil || c.method(t, "__len__") != nil:
 		e = c.once(&s, e)

@@ -32,7 +32,7 @@ func (c *context) shown(s *steps, x syntax.Expr) piece {
 	} else if _, isEmpty := e.(*emptyRef); isEmpty {
 		return piece{text: map[types.Type]string{hole("list"): "[]", hole("dict"): "{}", hole("set"): "set()"}[e.Type()]}
 	}
-	if call, ok := e.(*typed.Call); ok && call.Func != nil && call.Func.Library && isDataPointer(call.T) && call.T != types.Str && strings.Contains(call.Func.Display, "].get") {
+	if c.isLookup(e) {
 		return piece{value: c.hold(s, e), optional: true}
 	}
 	if k, ok := constInt(e); ok && isLiteral(e) && !inRange(k, e.Type()) {

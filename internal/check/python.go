@@ -13,6 +13,8 @@ import (
 // This file holds the warnings about Python that means something else here, and the copies that keep text a value.
 
 func (c *context) warnOfOperator(op string, x, y typed.Expr, span source.Span) {
+	c.warnOfLookup(x)
+	c.warnOfLookup(y)
 	_, isText := constText(x)
 	exponent, _ := constInt(y)
 	switch {
@@ -41,6 +43,23 @@ func (c *context) isLetter(e typed.Expr) bool {
 	}
 	v := c.variableOf(e)
 	return v != nil && v.letter
+}
+
+// isLookup reports whether e is the pointer that d.get(k) gives, or a variable that started as one.
+func (c *context) isLookup(e typed.Expr) bool {
+	if call, ok := e.(*typed.Call); ok && call.Func != nil && call.Func.Library && len(call.Args) == 2 {
+		_, isPointer := call.T.(types.Pointer)
+		return isPointer && c.libraryKind(objectType(call.Args[0].Type())) == "dict" && strings.Contains(call.Func.Display, "].get")
+	}
+	v := c.variableOf(e)
+	return v != nil && v.lookup
+}
+
+// warnOfLookup warns if the pointer that d.get(k) gives is used as if it were the number.
+func (c *context) warnOfLookup(e typed.Expr) {
+	if isDataPointer(e.Type()) && isNumeric(elemOf(e.Type())) && c.isLookup(e) {
+		c.warnf("python", e.Range(), "d.get(k) gives a pointer to the value, or None").Hint("write *p for the value, 'is not None' for a test, or d.get(k, default)")
+	}
 }
 
 // warnOfPanics warns about a handler for what, in the try block itself, is a panic.

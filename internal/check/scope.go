@@ -55,9 +55,12 @@ func (c *context) force(e entity) entity {
 	if !ok {
 		return e
 	}
-	if l.busy || c.nesting > maxNesting {
+	if l.busy {
 		c.Diagnostics.Errorf("cycle", l.name.Span, "'%s' is defined in terms of itself", l.name.ID)
 		l.value, l.busy = c.bad(l.name.Span), false
+	} else if l.value == nil && c.nesting > maxNesting {
+		c.Diagnostics.Errorf("limit", l.name.Span, "more than %d declarations need one another to be checked", maxNesting)
+		l.value = c.bad(l.name.Span)
 	}
 	if l.value == nil {
 		l.busy = true

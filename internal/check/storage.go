@@ -66,7 +66,10 @@ func (k *Checker) placeRecord(r *types.Record) bool {
 		inner := heldRecord(f.Type)
 		switch {
 		case inner == nil:
-		case k.placing[inner] || len(k.placing) > maxNesting:
+		case len(k.placing) > maxNesting:
+			report(cmp.Or(f.Span, inner.Span), "records are nested more than %d deep", maxNesting)
+			f.Type, f.Embedded, f.Base = types.Invalid, false, false
+		case k.placing[inner]:
 			report(cmp.Or(f.Span, inner.Span), "%s contains itself, through the field %s", inner, f.Name).Hint("make the field a pointer: %s*", f.Type)
 			f.Type, f.Embedded, f.Base = types.Invalid, false, false
 		case !k.place(inner):
@@ -170,12 +173,12 @@ func (k *Checker) recordLifecycle(r *types.Record) typed.Lifecycle {
 	life, known := k.lifecycles[r]
 	if known {
 		return life
-	} else if depth := slices.Index(k.surveying, r); depth >= 0 { // it holds itself, through a container
+	} else if depth := k.surveying[r] - 1; depth >= 0 { // it holds itself, through a container
 		k.assumed = min(k.assumed, depth)
 		return typed.Lifecycle{Copyable: true}
 	}
 	depth, assumed := len(k.surveying), k.assumed
-	k.surveying, k.assumed = append(k.surveying, r), math.MaxInt
+	k.surveying[r], k.assumed = depth+1, math.MaxInt
 	k.fields(r)
 	n := k.named[r]
 	life = typed.Lifecycle{Copyable: true, Custom: r.Virtual, Prepared: r.Virtual}
@@ -205,7 +208,8 @@ func (k *Checker) recordLifecycle(r *types.Record) typed.Lifecycle {
 	if k.assumed >= depth {
 		k.lifecycles[r] = life
 	}
-	k.surveying, k.assumed = k.surveying[:depth], min(k.assumed, assumed)
+	delete(k.surveying, r)
+	k.assumed = min(k.assumed, assumed)
 	return life
 }
 

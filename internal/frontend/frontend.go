@@ -46,9 +46,9 @@ func (c *compilation) compile(root *load.Module) {
 		Files: c.Files, Diagnostics: c.Diagnostics, Loader: c.loader, Target: c.Target, Includes: c.Includes, Defines: c.Defines,
 		CacheDir: c.CacheDir, Release: c.Release, Unchecked: c.Unchecked, Leaks: c.Leaks, Freestanding: c.Freestanding, Observer: c.Observer,
 	})
-	c.lowerer = lower.New(c.checker, c.Target, c.Unchecked)
-	c.lowerer.Guard = c.guard
-	c.checker.Interpreter = &interpreter{comptime.New(c.Target, c.Files, comptime.Limits{Steps: c.ComptimeSteps, Memory: c.ComptimeMemory}), c}
+	c.lowerer = c.newLowerer()
+	c.lowerer.SkipInert = c.Goal == Check
+	c.checker.Interpreter = &interpreter{comptime.New(c.Target, c.Files, comptime.Limits{Steps: c.ComptimeSteps, Memory: c.ComptimeMemory}), c.newLowerer(), c.Target}
 
 	c.checker.RootOnly = c.RootOnly
 	checked := c.checker.Check(root)
@@ -69,6 +69,12 @@ func (c *compilation) compile(root *load.Module) {
 		link.Link(program, world, link.Options{Optimize: c.Release})
 	}
 	c.Program = program
+}
+
+func (c *compilation) newLowerer() *lower.Lowerer {
+	l := lower.New(c.checker, c.Target, c.Unchecked)
+	l.Guard = c.guard
+	return l
 }
 
 // roots returns a program that has only what the outside can reach.

@@ -4,6 +4,8 @@ import (
 	"github.com/viper/viper/internal/comptime"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/layout"
+	"github.com/viper/viper/internal/lower"
+	"github.com/viper/viper/internal/target"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
 )
@@ -11,13 +13,14 @@ import (
 // interpreter lets the checker run code, by lowering it first.
 type interpreter struct {
 	*comptime.Machine
-	*compilation
+	lowerer *lower.Lowerer // its own, so that what runs at compile time leaves no trace in the program
+	target  *target.Target
 }
 
 func (i *interpreter) Run(f *typed.Func, t types.Type) (uint64, error) {
 	size, align := int64(1), int64(1)
 	if t != types.Void {
-		size, align = layout.Size(i.Target, t), layout.Align(i.Target, t)
+		size, align = layout.Size(i.target, t), layout.Align(i.target, t)
 	}
 	storage, err := i.Alloc(size, align)
 	if err == nil {

@@ -35,6 +35,7 @@ type escapes struct {
 	temporaries map[typed.Expr][]*sink
 	order       []typed.Expr
 	done        bool
+	active      bool // it does more than compute with numbers and move them about
 }
 
 func (l *Lowerer) analyse(f *typed.Func) *escapes {
@@ -185,6 +186,7 @@ func (a *escapes) flow(e typed.Expr, to *sink) {
 	if e == nil {
 		return
 	}
+	a.active = a.active || !isInert(e)
 	if to != nil && !a.checker.Lifecycle(e.Type()).Borrows {
 		to = nil
 	}
@@ -236,6 +238,21 @@ func (a *escapes) flow(e typed.Expr, to *sink) {
 	}
 }
 
+func isInert(e typed.Expr) bool {
+	switch e := e.(type) {
+	case *typed.Field:
+		return e.Offset == nil
+	case *typed.Const, *typed.Var, *typed.Deref, *typed.Index, *typed.Unary, *typed.Binary, *typed.Compare, *typed.Logic, *typed.Convert, *typed.Cond:
+		return true
+	}
+	return false
+}
+
+// isNumber reports whether e is missing, or can hold no reference.
+func isNumber(e typed.Expr) bool {
+	return e == nil || !types.IsAddress(e.Type()) && !types.IsAggregate(e.Type())
+}
+
 func operands(e typed.Expr) [2]typed.Expr {
 	switch e := e.(type) {
 	case *typed.Unary:
@@ -273,8 +290,23 @@ func (a *escapes) call(e *typed.Call, to *sink) {
 	}
 }
 
+func isInertStmt(s typed.Stmt) bool {
+	switch s := s.(type) {
+	case *typed.Assign:
+		return isNumber(s.Value)
+	case *typed.Return:
+		return isNumber(s.X)
+	case *typed.Keep:
+		return isNumber(s.X) || s.Local != nil && types.IsAddress(s.Local.Type)
+	case *typed.Eval, *typed.Check, *typed.If, *typed.Block, *typed.Region, *typed.Label, *typed.Goto:
+		return true
+	}
+	return false
+}
+
 func (a *escapes) stmts(list []typed.Stmt) {
 	for _, s := range list {
+		a.active = a.active || !isInertStmt(s)
 		switch s := s.(type) {
 		case *typed.Eval:
 			a.flow(s.X, nil)

@@ -23,6 +23,10 @@ type Lowerer struct {
 	// Guard runs the lowering of the function at a position.
 	Guard func(at source.Pos, f *ir.Func, lower func())
 
+	// SkipInert leaves without a body the functions that only compute with numbers. They reach nothing and
+	// keep no reference, so a compilation that makes no code has no use for them.
+	SkipInert bool
+
 	funcs     map[*typed.Func]*ir.Func
 	globals   map[*typed.Global]*ir.Global
 	statics   map[typed.Expr]*ir.Global
@@ -82,7 +86,7 @@ func (l *Lowerer) Func(f *typed.Func) *ir.Func {
 		out.Build = func() {
 			l.Guard(f.Span.Start, out, func() {
 				f.Define()
-				if out.Broken = f.Broken; !out.Broken {
+				if out.Broken = f.Broken; !out.Broken && (!l.SkipInert || l.summary(f).active) {
 					l.newBuilder(out).function(f)
 				}
 			})
