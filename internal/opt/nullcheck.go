@@ -3,12 +3,13 @@ package opt
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/viper/viper/internal/ir"
 )
 
-// removeNullChecks deletes the checks of addresses that cannot be null: self, storage, a member of
-// either, and a variable that only ever holds one of those. A back end cannot tell for a member,
+// removeNullChecks deletes the checks of addresses that cannot be null: self, storage, a container's element,
+// a member, and a variable that only ever holds one of those. A back end cannot tell for an element or a member,
 // because OpOffset wraps.
 func removeNullChecks(f *ir.Func) {
 	n := newTrace(f, notNull{})
@@ -36,7 +37,7 @@ func (notNull) survives(offset ir.Value) bool {
 	return ok && c.Bits <= math.MaxUint16
 }
 
-func (notNull) has(v ir.Value) bool {
+func (p notNull) has(v ir.Value) bool {
 	switch v := v.(type) {
 	case *ir.Param:
 		return v.Role == ir.Receiver || v.Role == ir.ResultSlot
@@ -46,6 +47,14 @@ func (notNull) has(v ir.Value) bool {
 		return !v.Weak
 	case *ir.Slot:
 		return true
+	case *ir.Instr:
+		return v.Op == ir.OpOffset && p.survives(v.Args[1]) && v.Args[1].(ir.Const).Bits > 0 || v.Op == ir.OpCall && isAccessor(v.Args[0])
 	}
 	return false
+}
+
+// isAccessor reports whether a callee is one of the library's methods that give an element's address.
+func isAccessor(callee ir.Value) bool {
+	f, ok := callee.(*ir.Func)
+	return ok && f.Library && slices.Contains([]string{"__at__", "__item__", "__second__"}, f.Display[strings.LastIndexByte(f.Display, '.')+1:])
 }

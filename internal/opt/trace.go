@@ -39,9 +39,10 @@ func newTrace(f *ir.Func, p property) *trace {
 		case in.Op == ir.OpStore && variable != nil && in.Args[1].Class() == ir.Ptr:
 			t.flow(in.Args[1], contents(variable))
 			rest = rest[1:]
+		case in.Of == ir.Ptr && p.has(in):
 		case in.Op == ir.OpBorn, in.Op == ir.OpOffset && p.survives(in.Args[1]):
 			t.flow(in.Args[0], in.ID)
-		case in.Of != ir.Ptr || !p.has(in):
+		default:
 			t.doubt(in.ID)
 		}
 		// Any other use of a slot may write anything to it.
