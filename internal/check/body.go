@@ -98,19 +98,23 @@ func (k *Checker) checkBody(f *function, diagnostics *diag.List) {
 }
 
 // rehearse checks a function only for what it shows about fields, globals and captured variables.
-func (k *Checker) rehearse(f *function, collecting *named) {
+// It returns the diagnostics, which nothing has seen.
+func (k *Checker) rehearse(f *function, collecting *named) (faults []*diag.Diagnostic) {
 	if f == nil || f.checking || f.write == nil || f.result == nil {
-		return
+		return nil
 	}
 	shared := f.Shared
 	f.checking = true
 	for again := true; again; again = f.hints.changed && collecting == nil {
-		f.write(k.enter(f, collecting))
+		c := k.enter(f, collecting)
+		f.write(c)
+		faults = c.diagnostics.Items
 	}
 	if collecting != nil && f.hints.changed {
 		collecting.hints.changed = true
 	}
 	f.checking, f.Shared = false, shared
+	return faults
 }
 
 func (c *context) rehearseAll(list []*funcDecl, self types.Type) {

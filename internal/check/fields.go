@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/layout"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
@@ -286,24 +287,26 @@ func (c *context) inferFields(n *named, r *types.Record) {
 		return
 	}
 	declared := len(r.Fields)
+	var faults []*diag.Diagnostic
 	unsettled := func() bool {
 		return slices.ContainsFunc(r.Fields[declared:], func(f *types.Field) bool { return isHole(f.Type) })
 	}
 	for n.hints.changed = true; n.hints.changed; {
 		r.Fields, n.hints.changed = r.Fields[:declared], false
 		delete(c.members, r)
-		c.rehearse(c.instantiate(init, r, nil, nil, r.Span), n)
+		faults = c.rehearse(c.instantiate(init, r, nil, nil, r.Span), n)
 		if unsettled() || slices.ContainsFunc(r.Fields[declared:], func(f *types.Field) bool { return c.inferred[f] != nil }) {
 			c.rehearseAll(n.order, r)
 		}
 	}
 	for _, f := range r.Fields[declared:] {
-		if delete(c.inferred, f); isHole(f.Type) {
+		if delete(c.inferred, f); f.Type == types.Invalid { // the real run will keep quiet about it
+			c.diagnostics.Items, faults = append(c.diagnostics.Items, faults...), nil
+		} else if isHole(f.Type) {
 			c.unsettled(f.Name, f.Type, f.Span)
 			f.Type = types.Invalid
 		}
 	}
-	n.faulty = n.faulty || slices.ContainsFunc(undeclared, func(name *syntax.Name) bool { return c.fieldTable(r)[name.ID] == nil })
 }
 
 // collectField declares a field, if target is a first self.x in the __init__ that is being tried.

@@ -113,9 +113,9 @@ func (c *context) checkMain(d *funcDecl) {
 	if f != nil && f.Broken {
 		return
 	}
-	if f == nil || f.result != types.Void && !types.IsInteger(f.result) || len(f.params) != 0 && (len(f.params) != 2 || !types.IsInteger(f.params[0].typ) ||
+	if f == nil || d.has("comptime") || f.result != types.Void && !types.IsInteger(f.result) || len(f.params) != 0 && (len(f.params) != 2 || !types.IsInteger(f.params[0].typ) ||
 		!c.converts(c.standIn(pointerTo(types.Str), d.syntax.Span), f.params[1].typ)) {
-		c.errorf("declaration", d.syntax.Name.Span, "main takes nothing or (argc: int, argv: str*), and returns nothing or an int")
+		c.errorf("declaration", d.syntax.Name.Span, "main is a plain function: it takes nothing or (argc: int, argv: str*), and returns nothing or an int")
 	}
 }
 
@@ -161,8 +161,8 @@ func (k *Checker) Entry(tests bool) *typed.Func {
 		if main := k.main(); tests {
 			index := c.keep(&s, c.parsed(types.Int32, arguments(c.element(args[1], number(1, span), span)), span))
 			for i, d := range k.tests() {
-				if d.isGeneric() || len(d.params()) > 0 {
-					c.errorf("declaration", d.syntax.Name.Span, "a test takes no parameters")
+				if d.isGeneric() || len(d.params()) > 0 || d.has("comptime") {
+					c.errorf("declaration", d.syntax.Name.Span, "a test takes no parameters, and is not comptime")
 					continue
 				}
 				s.add(when(compare("==", index, intConst(types.Int32, int64(i), span)), eval(c.apply(funcAt(d, span), nil, span, nil))))

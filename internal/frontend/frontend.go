@@ -3,6 +3,7 @@ package frontend
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/viper/viper/internal/check"
 	"github.com/viper/viper/internal/cimport"
@@ -59,6 +60,7 @@ func (c *compilation) compile(root *load.Module) {
 	}
 	program := c.roots(checked, root)
 	world := c.reach(program, checked)
+	c.explainBroken(world)
 	lifetime.Check(world, c.Target, c.Files, c.checker.Lifecycle, c.Diagnostics)
 	c.checker.PlaceAll()
 	c.describe(checked)
@@ -112,6 +114,15 @@ func (c *compilation) reach(p *ir.Program, checked *check.Program) *link.World {
 		if world := link.Reach(p, extra); !c.lowerer.Finish(fini, c.checker.Rank) {
 			return world
 		}
+	}
+}
+
+// explainBroken refuses a function whose every error was taken for the echo of another.
+func (c *compilation) explainBroken(world *link.World) {
+	if i := slices.IndexFunc(world.Funcs, func(f *ir.Func) bool { return f.Broken }); i >= 0 && !c.Diagnostics.HasErrors() {
+		f := world.Funcs[i]
+		c.Diagnostics.Errorf("cycle", source.Span{Start: f.Pos, End: f.Pos}, "the types in %s cannot be worked out", f.Display).
+			Hint("annotate the variables and fields that it uses")
 	}
 }
 
