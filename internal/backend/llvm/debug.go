@@ -66,7 +66,7 @@ func (d *debugInfo) global(g *ir.Global) string {
 	}
 	name := g.Name[strings.LastIndexByte(g.Name, '.')+1:] // a debugger would read a qualified name as a field
 	variable := d.add("distinct !DIGlobalVariable(name: ", quote(cmp.Or(name, "global")), ", scope: ", d.unit, ", file: ", d.file(file),
-		", line: ", strconv.Itoa(line), ", type: ", d.describe(g.Type),
+		", line: ", strconv.Itoa(line), ", type: ", d.variableType(g.Type, g.Ref),
 		", isLocal: ", strconv.FormatBool(g.Linkage == ir.Internal), ", isDefinition: true)")
 	id := d.add("!DIGlobalVariableExpression(var: ", variable, ", expr: !DIExpression())")
 	d.globals = append(d.globals, id)
@@ -187,6 +187,6 @@ func (s *scope) variable(slot *ir.Slot) (id, location string) {
 		argument = ", arg: " + strconv.Itoa(slot.Argument)
 	}
 	id = s.add("!DILocalVariable(name: ", quote(slot.Name), argument, ", scope: ", s.id, ", file: ", s.file(s.home),
-		", line: ", strconv.Itoa(at.line), ", type: ", s.describe(slot.Type), ")")
+		", line: ", strconv.Itoa(at.line), ", type: ", s.variableType(slot.Type, slot.Ref), ")")
 	return id, s.location(at)
 }

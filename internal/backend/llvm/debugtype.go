@@ -24,6 +24,14 @@ func (d *debugInfo) describe(t types.Type) string {
 	return id
 }
 
+// variableType makes a name that refers to an object a reference, so that a debugger prints the object.
+func (d *debugInfo) variableType(t types.Type, ref bool) string {
+	if p, ok := t.(types.Pointer); ok && ref {
+		return d.share("!DIDerivedType(tag: DW_TAG_reference_type, baseType: " + d.describe(p.Elem) + ", size: " + d.bits(t) + ")")
+	}
+	return d.describe(t)
+}
+
 func (d *debugInfo) typeText(t types.Type, id string) string {
 	switch t := t.(type) {
 	case types.Pointer:
@@ -107,6 +115,8 @@ func (d *debugInfo) member(f *types.Field, extra string) string {
 	name, size := quote(f.Name), d.bits(f.Type)
 	if f.Embedded { // an anonymous member, whose fields are reached directly
 		name = `""`
+	} else if _, err := strconv.Atoi(f.Name); err == nil { // a tuple's item, which no expression could name
+		name = quote("_" + f.Name)
 	}
 	if f.BitField {
 		size, extra = strconv.Itoa(f.Width), ", flags: DIFlagBitField, extraData: i64 "+itoa(8*f.Offset)
