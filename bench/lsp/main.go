@@ -23,11 +23,12 @@ import (
 )
 
 var (
-	viper = flag.String("viper", "viper", "the `program` to measure")
-	lines = flag.Int("lines", 10_000, "the size of the project")
-	edits = flag.Int("edits", 50, "how many edits of each kind to time")
-	pause = flag.Duration("pause", 100*time.Millisecond, "the typist's pause before each edit")
-	write = flag.String("write", "", "only write the project, to this `folder`")
+	viper       = flag.String("viper", "viper", "the `program` to measure")
+	lines       = flag.Int("lines", 10_000, "the size of the project")
+	moduleLines = flag.Int("module", 500, "the size of one module")
+	edits       = flag.Int("edits", 50, "how many edits of each kind to time")
+	pause       = flag.Duration("pause", 400*time.Millisecond, "the longest pause before an edit; they vary, so that some meet the server at work")
+	write       = flag.String("write", "", "only write the project, to this `folder`")
 )
 
 func check(err error) {
@@ -53,13 +54,21 @@ func main() {
 	editor, err := lsptest.Launch(ctx, command)
 	check(err)
 	check(editor.Greet(ctx))
-	// Every other module depends on the first.
-	t := &typist{editor, ctx, uri.File(filepath.Join(folder, "m0.vp")), 1, original}
-	check(editor.Open(ctx, t.file, module(0)))
+	// The module in the middle imports half of the others, and the rest import it.
+	text := module(modules / 2)
+	t := &typist{
+		Editor: editor, ctx: ctx, file: uri.File(filepath.Join(folder, fmt.Sprintf("m%d.vp", modules/2))), version: 1,
+		line: original, lineNumber: uint32(slices.Index(strings.Split(text, "\n"), original)),
+	}
+	check(editor.Open(ctx, t.file, text))
 	t.expect(0)
 
 	t.time("diagnostics, with no error", original+" + 1", func() { t.expect(0) })
 	t.time("diagnostics, with an error", original+" + nothing", func() { t.expect(1) })
+	t.time("a dangling reference, which needs the whole program", dangling, func() {
+		_, err := editor.Await(ctx, t.file, func(p *protocol.PublishDiagnosticsParams) bool { return len(p.Diagnostics) > 0 })
+		check(err)
+	})
 	t.time("hover", original+" + 1", func() {
 		hover, err := editor.Hover(ctx, &protocol.HoverParams{TextDocumentPositionParams: t.at(len(original))})
 		if check(err); hover == nil {
@@ -79,22 +88,24 @@ func main() {
 	check(os.RemoveAll(folder))
 }
 
-// original is the line that is edited.
-const original = "        total += item.count * item.price"
-
-var lineNumber = uint32(slices.Index(strings.Split(module(0), "\n"), original))
+// The line that is edited, and a version of it that only the lifetime check refuses.
+const (
+	original = "        total += item.count * item.price"
+	dangling = "        order.last = &total"
+)
 
 type typist struct {
 	*lsptest.Editor
-	ctx     context.Context
-	file    uri.URI
-	version int32
-	line    string
+	ctx        context.Context
+	file       uri.URI
+	version    int32
+	line       string
+	lineNumber uint32
 }
 
 func (t *typist) at(column int) protocol.TextDocumentPositionParams {
 	return protocol.TextDocumentPositionParams{
-		TextDocument: protocol.TextDocumentIdentifier{URI: t.file}, Position: protocol.Position{Line: lineNumber, Character: uint32(column)},
+		TextDocument: protocol.TextDocumentIdentifier{URI: t.file}, Position: protocol.Position{Line: t.lineNumber, Character: uint32(column)},
 	}
 }
 
@@ -119,10 +130,10 @@ func (t *typist) expect(count int) {
 // time types a line afresh each time, so that no answer is remembered.
 func (t *typist) time(what, line string, await func()) {
 	var times []float64
-	for range *edits {
+	for i := range *edits {
 		t.retype(original)
 		t.expect(0)
-		time.Sleep(*pause)
+		time.Sleep(*pause * time.Duration(i) / time.Duration(*edits))
 		start := time.Now()
 		t.retype(line)
 		await()

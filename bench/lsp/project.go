@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -43,6 +44,7 @@ class Order:
     items: list[Item]
     state: State
     owner: String
+    last: int*
 
     def add(self, code: uint32, count: int, price: int = 1):
         if count <= 0:
@@ -103,12 +105,18 @@ def run(seed: int) -> int:
     prices = [item.price for item in order.items if item.count > 1]
     return charge(order, Discount(10)) + len(histogram(order)) + sum(prices)`
 
-// module has types of its own, so that each one has its own instances of the library's generics.
+var declared = regexp.MustCompile(`\b(Item|State|Priced|Rule|Discount|Order|subtotal|charge|checksum|histogram|run)\b`)
+
+// module repeats the template under new names, so that each copy has its own instances of the library's generics.
 func module(n int) string {
-	if n == 0 {
-		return template[1:] + "\n"
+	text := template[1:] + "\n"
+	if n > 0 {
+		text = fmt.Sprintf("import m%d\n\n%s + m%[1]d.run(seed)\n", n-1, template)
 	}
-	return fmt.Sprintf("import m%d\n\n%s + m%[1]d.run(seed)\n", n-1, template)
+	for i := 1; i < *moduleLines/strings.Count(template, "\n"); i++ {
+		text += "\n" + declared.ReplaceAllString(template, fmt.Sprint("${1}", i)) + "\n"
+	}
+	return text
 }
 
 func writeProject(folder string, lines int) (modules, total int) {

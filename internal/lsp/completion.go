@@ -21,7 +21,7 @@ var completionKinds = map[string]protocol.CompletionItemKind{
 
 // Completion lists all that could stand at the cursor. The editor narrows the list to what has been typed.
 func (s *server) Completion(ctx context.Context, params *protocol.CompletionParams) (protocol.CompletionResult, error) {
-	c, err := s.cursor(ctx, params.TextDocumentPositionParams)
+	c, err := s.hurriedCursor(ctx, params.TextDocumentPositionParams)
 	if err != nil {
 		return nil, err
 	}
@@ -79,16 +79,6 @@ func (c *cursor) declaredMembers(typed *prefix, start int) (symbols []check.Symb
 		}
 	}
 	return c.described(symbols)
-}
-
-// scopeOfLine is the scope of a position which, on a line that has nothing yet, is past the end of its block.
-func (c *cursor) scopeOfLine(pos source.Pos) *declaration {
-	written := strings.TrimRight(c.file.Text[:pos-c.file.Base], " \t\r\n")
-	scope := c.outline(c.file).scopeAt(c.file.Base + source.Pos(len(written)))
-	for scope.parent != nil && scope.node.Range().End < pos && c.Files.Position(scope.node.Range().Start).Column >= c.Files.Position(pos).Column {
-		scope = scope.parent
-	}
-	return scope
 }
 
 func (c *cursor) inScope(pos source.Pos) (symbols []check.Symbol) {

@@ -123,3 +123,11 @@ func TestSignatureHelp(t *testing.T) {
 		s.equal(code, got, want)
 	}
 }
+
+func TestCompletionInAGenericThatAnotherFileUses(t *testing.T) {
+	s := start(t, map[string]string{
+		"main.vp": "import lib\n\nstruct Pair:\n    left: int\n\nlib.show(Pair())\n",
+		"lib.vp":  "def show[T](item: T):\n    item.\n",
+	}, "lib.vp")
+	s.equal("members", s.completions(s.at("lib.vp", "item.‸")), []string{"left"})
+}

@@ -2,8 +2,6 @@ package lsp
 
 import (
 	"context"
-	"maps"
-	"reflect"
 	"slices"
 
 	"go.lsp.dev/protocol"
@@ -11,85 +9,6 @@ import (
 
 	"github.com/viper/viper/internal/diag"
 )
-
-// recheck wakes the publisher. Edits that arrive while it is at work are checked together.
-func (s *server) recheck() error {
-	select {
-	case s.changed <- struct{}{}:
-	default:
-	}
-	return nil
-}
-
-// report is what the editor has been told about a file.
-type report struct {
-	document    *document // nil if it is not open
-	diagnostics []protocol.Diagnostic
-}
-
-func (s *server) publishDiagnostics(ctx context.Context) {
-	published := map[uri.URI]report{}
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-s.changed:
-		}
-		open := s.documents.snapshot()
-		reports := s.diagnose(ctx, open)
-		for u := range published {
-			if _, still := reports[u]; !still {
-				s.publish(ctx, u, report{})
-			}
-		}
-		for _, u := range slices.Sorted(maps.Keys(reports)) {
-			if r, was := reports[u], published[u]; r.document != was.document || !reflect.DeepEqual(r.diagnostics, was.diagnostics) {
-				s.publish(ctx, u, r)
-			}
-		}
-		published = reports
-		s.workspace.forgetUnused(open)
-	}
-}
-
-func (s *server) publish(ctx context.Context, u uri.URI, r report) {
-	params := &protocol.PublishDiagnosticsParams{URI: u, Diagnostics: r.diagnostics}
-	if r.document != nil {
-		params.Version.Set(r.document.version)
-	}
-	_ = s.client.PublishDiagnostics(ctx, params) // Serve notices a broken connection
-}
-
-// diagnose reports on every open document, and on the other files of their programs that have something wrong.
-func (s *server) diagnose(ctx context.Context, open snapshot) map[uri.URI]report {
-	reports := map[uri.URI]report{}
-	seen := map[*program]bool{}
-	others := map[uri.URI]report{}
-	for _, path := range slices.Sorted(maps.Keys(open)) {
-		if s.workspace.isLibrary(path) {
-			continue
-		}
-		own := report{document: open[path]}
-		if _, err := projectOf(path); err != nil {
-			own.diagnostics = append(own.diagnostics, wholeFile("project", err.Error()))
-		}
-		if p, err := s.workspace.programOf(ctx, path, open, false); err != nil {
-			own.diagnostics = append(own.diagnostics, wholeFile("internal", err.Error()+"\nThis is a fault in viper, not in your program. Please report it."))
-		} else {
-			byFile := p.diagnosticsByFile()
-			own.diagnostics = append(own.diagnostics, p.convertAll(byFile[path])...)
-			for other, list := range byFile {
-				if !seen[p] && open[other] == nil {
-					others[open.uri(other)] = report{diagnostics: p.convertAll(list)}
-				}
-			}
-			seen[p] = true
-		}
-		reports[open[path].uri] = own
-	}
-	maps.Copy(reports, others)
-	return reports
-}
 
 func wholeFile(code, message string) protocol.Diagnostic {
 	return protocol.Diagnostic{

@@ -98,3 +98,16 @@ func TestBufferWithoutAFile(t *testing.T) {
 		t.Errorf("got %+v", list)
 	}
 }
+
+// Only a check of the whole program finds a dangling reference, and it must stay on show in between.
+func TestLateDiagnosticsDoNotFlicker(t *testing.T) {
+	s := single(t, "# top\n\ndef f() -> int*:\n    n = 1\n    return &n\n")
+	s.awaitProblems("main.vp", 1)
+	s.replace("main.vp", "# top", "# top\n# more")
+	if got := s.problems("main.vp"); len(got) != 1 || !strings.HasPrefix(got[0], "main.vp:6 ") {
+		t.Errorf("after an edit above it: %v", got)
+	}
+	s.replace("main.vp", "n = 1", "global n")
+	s.replace("main.vp", "# top", "n = 1")
+	s.awaitProblems("main.vp", 0)
+}

@@ -97,7 +97,7 @@ func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocument
 	item := params.TextDocument
 	path := s.path(item.URI)
 	s.documents.set(path, &document{item.URI, path, item.Version, item.Text})
-	return s.recheck()
+	return s.publisher.recheck()
 }
 
 func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocumentParams) error {
@@ -119,20 +119,20 @@ func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocu
 		}
 	}
 	s.documents.set(old.path, &document{old.uri, old.path, params.TextDocument.Version, content})
-	return s.recheck()
+	return s.publisher.recheck()
 }
 
 func (s *server) DidClose(_ context.Context, params *protocol.DidCloseTextDocumentParams) error {
 	s.documents.set(s.path(params.TextDocument.URI), nil)
-	return s.recheck()
+	return s.publisher.recheck()
 }
 
 func (s *server) DidSave(context.Context, *protocol.DidSaveTextDocumentParams) error {
-	return s.recheck()
+	return s.publisher.recheck()
 }
 
 func (s *server) DidChangeWatchedFiles(context.Context, *protocol.DidChangeWatchedFilesParams) error {
-	return s.recheck()
+	return s.publisher.recheck()
 }
 
 // Formatting leaves a file with syntax errors alone. They are on show already, and saving must not fail for them.

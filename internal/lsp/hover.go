@@ -17,7 +17,7 @@ import (
 )
 
 func (s *server) Hover(ctx context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
-	c, err := s.cursor(ctx, params.TextDocumentPositionParams)
+	c, err := s.hurriedCursor(ctx, params.TextDocumentPositionParams)
 	if err != nil {
 		return nil, err
 	}

@@ -1,12 +1,10 @@
 package lsp
 
 import (
-	"context"
 	"maps"
 	"path/filepath"
 	"slices"
 
-	"go.lsp.dev/protocol"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/viper/viper/internal/check"
@@ -328,29 +326,4 @@ func (n *names) keyword(call *syntax.Call, name *syntax.Name) check.Symbol {
 		}
 	}
 	return check.Symbol{}
-}
-
-// cursor is a position in a program whose names are known.
-type cursor struct {
-	*names
-	document *document
-	open     snapshot // newer than the program's, if only other programs' files have changed
-	file     *source.File
-	pos      source.Pos
-}
-
-func (s *server) cursor(ctx context.Context, at protocol.TextDocumentPositionParams) (*cursor, error) {
-	d, open, err := s.document(at.TextDocument)
-	if err != nil {
-		return nil, err
-	}
-	p, err := s.workspace.programOf(ctx, d.path, open, true)
-	if err != nil {
-		return nil, err
-	}
-	f := p.files[d.path]
-	if f == nil {
-		return nil, refuse("%s could not be compiled", d.path)
-	}
-	return &cursor{p.names, d, open, f, p.pos(f, at.Position)}, nil
 }

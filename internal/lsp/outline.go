@@ -235,6 +235,32 @@ func (d *declaration) keyword() string {
 
 func (d *declaration) isEnum() bool { return strings.HasSuffix(d.keyword(), "enum") }
 
+// isInTemplate reports whether a scope is compiled anew for each use: in a generic, a mixin or a function with *args.
+func (d *declaration) isInTemplate() bool {
+	for ; d != nil; d = d.parent {
+		switch n := d.node.(type) {
+		case *syntax.FuncDecl:
+			if n.TypeParams != nil || hasWord(n.Prefixes, "comptime") || slices.ContainsFunc(n.Params, func(p *syntax.Param) bool { return p.Variadic }) {
+				return true
+			}
+		case *syntax.TypeDecl:
+			if n.TypeParams != nil || hasWord(n.Prefixes, "novirtual") {
+				return true
+			}
+		case *syntax.File:
+			return slices.ContainsFunc(n.Body, func(s syntax.Stmt) bool {
+				m, ok := s.(*syntax.ModuleDecl)
+				return ok && m.TypeParams != nil
+			})
+		}
+	}
+	return false
+}
+
+func hasWord(list []*syntax.Name, id string) bool {
+	return slices.ContainsFunc(list, func(word *syntax.Name) bool { return word.ID == id })
+}
+
 // scopeAt returns the innermost scope around a position.
 func (o *outline) scopeAt(pos source.Pos) *declaration {
 	for d := o.top; ; {
@@ -264,107 +290,6 @@ func (d *declaration) lookup(id string) *declaration {
 		return found[0]
 	}
 	return nil
-}
-
-// header returns a declaration as it is written, on one line and without a body.
-func (d *declaration) header(files *source.Set) string {
-	switch n := d.node.(type) {
-	case *syntax.FuncDecl:
-		params := make([]string, len(n.Params))
-		for i, p := range n.Params {
-			params[i] = oneLine(files, p)
-		}
-		return words(n.Prefixes) + "def " + n.Name.ID + typeParams(files, n.TypeParams) + "(" + strings.Join(params, ", ") + ")" + result(files, n)
-	case *syntax.TypeDecl:
-		header := words(n.Prefixes) + n.Keyword + " " + n.Name.ID + typeParams(files, n.TypeParams)
-		if len(n.Bases) > 0 {
-			header += "(" + oneLine(files, source.Span{Start: n.Bases[0].Range().Start, End: n.Bases[len(n.Bases)-1].Range().End}) + ")"
-		}
-		return header
-	case *syntax.AnnAssign:
-		return d.id() + ": " + oneLine(files, n.Type)
-	case *syntax.Param, *syntax.Typedef, *syntax.Define, *syntax.Import, *syntax.FromImport, *syntax.CImport:
-		return oneLine(files, n)
-	}
-	return d.id()
-}
-
-func oneLine(files *source.Set, n syntax.Node) string {
-	const longest = 200
-	lines := strings.Split(files.Text(n.Range()), "\n")
-	for i := range lines {
-		lines[i] = strings.TrimSpace(lines[i])
-	}
-	line := strings.Join(lines, " ")
-	if len(line) > longest {
-		line = strings.ToValidUTF8(line[:longest], "") + "…"
-	}
-	return line
-}
-
-func words(list []*syntax.Name) (text string) {
-	for _, word := range list {
-		text += word.ID + " "
-	}
-	return text
-}
-
-func typeParams(files *source.Set, list []syntax.TypeParam) string {
-	if len(list) == 0 {
-		return ""
-	}
-	var texts []string
-	for _, p := range list {
-		if texts = append(texts, p.Name.ID); p.Bound != nil {
-			texts[len(texts)-1] += ": " + oneLine(files, p.Bound)
-		}
-	}
-	return "[" + strings.Join(texts, ", ") + "]"
-}
-
-func result(files *source.Set, f *syntax.FuncDecl) string {
-	if f.Result == nil || f.Broken {
-		return ""
-	}
-	return " -> " + oneLine(files, f.Result)
-}
-
-func (d *declaration) doc() string {
-	var body []syntax.Stmt
-	switch n := d.node.(type) {
-	case *syntax.FuncDecl:
-		body = n.Body
-	case *syntax.TypeDecl:
-		body = n.Body
-	case *syntax.File:
-		body = n.Body
-	}
-	if len(body) > 0 {
-		if s, ok := body[0].(*syntax.ExprStmt); ok {
-			if text, ok := s.X.(*syntax.StringLit); ok {
-				return text.Value
-			}
-		}
-	}
-	return ""
-}
-
-// dedent removes the indentation that a docstring has from its place in the source.
-func dedent(doc string) string {
-	lines := strings.Split(doc, "\n")
-	var margins []int
-	for _, line := range lines[1:] {
-		if rest := strings.TrimLeft(line, " \t"); rest != "" {
-			margins = append(margins, len(line)-len(rest))
-		}
-	}
-	if margins != nil {
-		margin := slices.Min(margins)
-		for i, line := range lines[1:] {
-			lines[i+1] = line[min(margin, len(line)):]
-		}
-	}
-	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
 // hasBody reports whether a function has more than a docstring, pass or "...".

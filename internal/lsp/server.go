@@ -33,7 +33,7 @@ type server struct {
 	client    protocol.Client
 	workspace *workspace
 	documents documents
-	changed   chan struct{} // wakes the publisher of diagnostics
+	publisher *publisher
 	exit      chan error
 	stage     stage
 
@@ -51,10 +51,11 @@ func Serve(ctx context.Context, connection io.ReadWriteCloser, d *driver.Driver,
 	defer cancel()
 
 	conn := jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(connection), jsonrpc2.WithCodec(codec{}))
-	s := &server{client: protocol.ClientDispatcher(conn), workspace: w, changed: make(chan struct{}, 1), exit: make(chan error, 1)}
+	s := &server{client: protocol.ClientDispatcher(conn), workspace: w, exit: make(chan error, 1)}
+	s.publisher = newPublisher(s.client, w, &s.documents)
 	// Not protocol.NewServer, whose handlers run at once and so would apply edits out of order.
 	conn.Go(ctx, s.guard(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)))
-	go s.publishDiagnostics(ctx)
+	go s.publisher.run(ctx)
 
 	select {
 	case err := <-s.exit:

@@ -67,7 +67,7 @@ func (p *prefix) opener(closer int) int {
 }
 
 func (s *server) SignatureHelp(ctx context.Context, params *protocol.SignatureHelpParams) (*protocol.SignatureHelp, error) {
-	c, err := s.cursor(ctx, params.TextDocumentPositionParams)
+	c, err := s.hurriedCursor(ctx, params.TextDocumentPositionParams)
 	if err != nil {
 		return nil, err
 	}

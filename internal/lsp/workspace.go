@@ -76,7 +76,16 @@ func (w *workspace) programOf(ctx context.Context, path string, open snapshot, n
 			return w.program(ctx, root, includes, open, names)
 		}
 	}
-	return w.program(ctx, path, append(includes, sourceFolder(p, path)...), open, names)
+	return w.program(ctx, path, append(sourceFolder(p, path), includes...), open, names)
+}
+
+// glance checks only the names and types of one file, which takes a time that does not grow with the project. It
+// misses what needs the whole program: dangling references, and the instances that other files ask of its generics.
+func (w *workspace) glance(ctx context.Context, path string, open snapshot, names bool) (*program, error) {
+	p, _ := projectOf(path)
+	o := w.options
+	o.Root, o.Includes, o.RootOnly = path, slices.Concat(sourceFolder(p, path), o.Includes, p.Includes), true
+	return w.compile(ctx, o, open, names)
 }
 
 // sourceFolder lets a test, or a module in a package, import the project's other modules.
@@ -102,8 +111,6 @@ func (w *workspace) program(ctx context.Context, root string, includes []string,
 
 // variant compiles a program with other texts, to try something out, and does not remember it.
 func (w *workspace) variant(ctx context.Context, p *program, open snapshot) (*program, error) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
 	return w.compile(ctx, p.options, open, true)
 }
 

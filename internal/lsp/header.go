@@ -1,0 +1,110 @@
+package lsp
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
+)
+
+// header returns a declaration as it is written, on one line and without a body.
+func (d *declaration) header(files *source.Set) string {
+	switch n := d.node.(type) {
+	case *syntax.FuncDecl:
+		params := make([]string, len(n.Params))
+		for i, p := range n.Params {
+			params[i] = oneLine(files, p)
+		}
+		return words(n.Prefixes) + "def " + n.Name.ID + typeParams(files, n.TypeParams) + "(" + strings.Join(params, ", ") + ")" + result(files, n)
+	case *syntax.TypeDecl:
+		header := words(n.Prefixes) + n.Keyword + " " + n.Name.ID + typeParams(files, n.TypeParams)
+		if len(n.Bases) > 0 {
+			header += "(" + oneLine(files, source.Span{Start: n.Bases[0].Range().Start, End: n.Bases[len(n.Bases)-1].Range().End}) + ")"
+		}
+		return header
+	case *syntax.AnnAssign:
+		return d.id() + ": " + oneLine(files, n.Type)
+	case *syntax.Param, *syntax.Typedef, *syntax.Define, *syntax.Import, *syntax.FromImport, *syntax.CImport:
+		return oneLine(files, n)
+	}
+	return d.id()
+}
+
+func oneLine(files *source.Set, n syntax.Node) string {
+	const longest = 200
+	lines := strings.Split(files.Text(n.Range()), "\n")
+	for i := range lines {
+		lines[i] = strings.TrimSpace(lines[i])
+	}
+	line := strings.Join(lines, " ")
+	if len(line) > longest {
+		line = strings.ToValidUTF8(line[:longest], "") + "…"
+	}
+	return line
+}
+
+func words(list []*syntax.Name) (text string) {
+	for _, word := range list {
+		text += word.ID + " "
+	}
+	return text
+}
+
+func typeParams(files *source.Set, list []syntax.TypeParam) string {
+	if len(list) == 0 {
+		return ""
+	}
+	var texts []string
+	for _, p := range list {
+		if texts = append(texts, p.Name.ID); p.Bound != nil {
+			texts[len(texts)-1] += ": " + oneLine(files, p.Bound)
+		}
+	}
+	return "[" + strings.Join(texts, ", ") + "]"
+}
+
+func result(files *source.Set, f *syntax.FuncDecl) string {
+	if f.Result == nil || f.Broken {
+		return ""
+	}
+	return " -> " + oneLine(files, f.Result)
+}
+
+func (d *declaration) doc() string {
+	var body []syntax.Stmt
+	switch n := d.node.(type) {
+	case *syntax.FuncDecl:
+		body = n.Body
+	case *syntax.TypeDecl:
+		body = n.Body
+	case *syntax.File:
+		body = n.Body
+	}
+	if len(body) > 0 {
+		if s, ok := body[0].(*syntax.ExprStmt); ok {
+			if text, ok := s.X.(*syntax.StringLit); ok {
+				return text.Value
+			}
+		}
+	}
+	return ""
+}
+
+// dedent removes the indentation that a docstring has from its place in the source.
+func dedent(doc string) string {
+	lines := strings.Split(doc, "\n")
+	var margins []int
+	for _, line := range lines[1:] {
+		if rest := strings.TrimLeft(line, " \t"); rest != "" {
+			margins = append(margins, len(line)-len(rest))
+		}
+	}
+	if margins != nil {
+		margin := slices.Min(margins)
+		for i, line := range lines[1:] {
+			lines[i+1] = line[min(margin, len(line)):]
+		}
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
