@@ -6,6 +6,7 @@ package abi
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/viper/viper/internal/layout"
@@ -70,7 +71,7 @@ func (p Part) String() string {
 	return scalar
 }
 
-// Call says how a whole signature travels. A variadic's extra arguments are scalars, extended as Extend says.
+// Call says how a whole signature travels. A variadic's extra arguments follow its parameters.
 type Call struct {
 	Result Pass
 	Params []Pass
@@ -112,10 +113,11 @@ func conventionOf(t *target.Target) convention {
 	return nil
 }
 
-// Classify works out how a signature travels. It fails only for an aggregate on a host outside target.All.
-func Classify(t *target.Target, c *types.Callable) (*Call, error) {
+// Classify works out how a signature travels, with the promoted types of any extra arguments. It fails only for an
+// aggregate on a host outside target.All.
+func Classify(t *target.Target, c *types.Callable, extra ...types.Type) (*Call, error) {
 	rules := conventionOf(t)
-	call := &Call{Params: make([]Pass, len(c.Params))}
+	call := &Call{Params: make([]Pass, len(c.Params)+len(extra))}
 	switch {
 	case c.Result == types.Void:
 		call.Result.Kind = Ignored
@@ -126,7 +128,10 @@ func Classify(t *target.Target, c *types.Callable) (*Call, error) {
 	default:
 		call.Result = rules.result(Equivalent(t, c.Result))
 	}
-	for k, param := range c.Params {
+	for k, param := range slices.Concat(c.Params, extra) {
+		if v, ok := rules.(*riscv); ok && k == len(c.Params) {
+			v.floats = 0 // extra arguments never take the float registers
+		}
 		switch {
 		case !types.IsAggregate(param):
 			call.Params[k].Extension = Extend(t, param)

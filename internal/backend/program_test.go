@@ -235,7 +235,7 @@ func TestLLVMText(t *testing.T) {
 	text := llvmRelease.text(t, b.Program)
 	missing := slices.DeleteFunc([]string{
 		`.Point" = type { i32, i32 }`, `.Tight" = type <{ i8, %"`, `alloca %"`, "define internal i8 @shapes.get(ptr noalias %p0, ptr nonnull %p1)",
-		"nounwind", "internal unnamed_addr constant", "!invariant.load", "branch_weights",
+		"nounwind", "private unnamed_addr constant", "!invariant.load", "branch_weights",
 	}, func(want string) bool { return strings.Contains(text, want) })
 	if len(missing) > 0 {
 		t.Errorf("%q missing from\n%s", missing, text)

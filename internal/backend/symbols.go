@@ -6,6 +6,7 @@ import (
 
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/target"
+	"github.com/viper/viper/internal/types"
 )
 
 // Symbol returns the name that the linker knows an exported or external function by.
@@ -17,6 +18,19 @@ func Symbol(t *target.Target, f *ir.Func) string {
 		return "__main_void"
 	}
 	return "__main_argc_argv"
+}
+
+// Extra returns the types of a call's arguments for C's "...". Where it has none, they are all scalars.
+func Extra(call *ir.Instr) []types.Type {
+	if extra, ok := call.Type.(*types.Callable); ok {
+		return extra.Params
+	}
+	return nil
+}
+
+// IsEntry reports whether f is where a system starts a program on x86, without the stack alignment that a call gives.
+func IsEntry(t *target.Target, f *ir.Func) bool {
+	return f.Linkage == ir.Export && f.Name == "_start" && (t.Arch == "x86_64" || t.Arch == "i686")
 }
 
 // DLLExport reports whether a symbol must be marked for a Windows library's export table.

@@ -213,7 +213,9 @@ func convert(to, from, value string) string {
 func (w *function) call(i *ir.Instr) {
 	args := i.Args[1:]
 	var s *signature
-	if c := i.Signature(); c != nil {
+	if extra := backend.Extra(i); extra != nil {
+		s = w.classify(i.Signature(), extra)
+	} else if c := i.Signature(); c != nil {
 		s = w.cSignature(c)
 	} else {
 		s = plainSignature(i.Of, args)
@@ -235,17 +237,18 @@ func (w *function) call(i *ir.Instr) {
 		result += convert(classTypes[i.Of], s.result.name, "")
 	}
 	var list []string
+	known := slices.Concat(s.params, s.extra)
 	for k, a := range args {
 		switch {
-		case k >= len(s.params):
+		case k >= len(known), k >= len(s.params) && !known[k].aggregate:
 			list = append(list, "("+classTypes[a.Class()]+")"+w.value(a))
-		case s.params[k].name == "void":
-		case s.params[k].aggregate:
+		case known[k].name == "void":
+		case known[k].aggregate:
 			name := "a" + strconv.Itoa(k)
-			before += s.params[k].name + " " + name + "; __builtin_memcpy(&" + name + ", " + w.value(a) + ", " + itoa(s.params[k].size) + "); "
+			before += known[k].name + " " + name + "; __builtin_memcpy(&" + name + ", " + w.value(a) + ", " + itoa(known[k].size) + "); "
 			list = append(list, name)
 		default:
-			list = append(list, convert(s.params[k].name, classTypes[a.Class()], w.value(a)))
+			list = append(list, convert(known[k].name, classTypes[a.Class()], w.value(a)))
 		}
 	}
 	if before != "" {

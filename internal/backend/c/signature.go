@@ -26,6 +26,7 @@ type carrier struct {
 type signature struct {
 	result   carrier
 	params   []carrier
+	extra    []carrier // for one call of a variadic
 	variadic bool
 }
 
@@ -67,13 +68,17 @@ func (e *emitter) funcSignature(f *ir.Func) *signature {
 }
 
 func (e *emitter) cSignature(c *types.Callable) *signature {
-	if s := e.signatures[c]; s != nil {
-		return s
+	if e.signatures[c] == nil {
+		e.signatures[c] = e.classify(c, nil)
 	}
+	return e.signatures[c]
+}
+
+func (e *emitter) classify(c *types.Callable, extra []types.Type) *signature {
 	// gcc and clang disagree about some records on x86-64, so there a record travels as a simpler one that
 	// both treat as package abi says. Elsewhere the C compiler is left to decide.
 	t := e.program.Target
-	call, err := abi.Classify(t, c)
+	call, err := abi.Classify(t, c, extra...)
 	carry := func(typ types.Type, pass func() abi.Pass) carrier {
 		switch {
 		case !types.IsAggregate(typ):
@@ -87,7 +92,9 @@ func (e *emitter) cSignature(c *types.Callable) *signature {
 	for k, param := range c.Params {
 		s.params = append(s.params, carry(param, func() abi.Pass { return call.Params[k] }))
 	}
-	e.signatures[c] = s
+	for k, arg := range extra {
+		s.extra = append(s.extra, carry(arg, func() abi.Pass { return call.Params[len(c.Params)+k] }))
+	}
 	return s
 }
 

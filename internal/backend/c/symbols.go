@@ -60,6 +60,7 @@ func (e *emitter) declareFunc(f *ir.Func) {
 	list.add(f.NoInline, "noinline")
 	list.add(e.inlined[f], "always_inline")
 	list.add(backend.ReturnsTwice(f), "returns_twice")
+	list.add(backend.IsEntry(e.program.Target, f), "force_align_arg_pointer")
 	list.add(f == e.program.Init, "constructor")
 	list.add(f == e.program.Fini, "destructor")
 	e.write(storage(f.Linkage))

@@ -1,10 +1,12 @@
 package llvm
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/viper/viper/internal/abi"
+	"github.com/viper/viper/internal/backend"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/types"
 )
@@ -76,7 +78,10 @@ func (w *function) leave(i *ir.Instr) {
 }
 
 func (w *function) call(i *ir.Instr) {
-	if c := i.Signature(); c != nil {
+	if extra := backend.Extra(i); extra != nil {
+		w.callC(i, w.classify(i.Signature(), extra))
+		return
+	} else if c := i.Signature(); c != nil {
 		w.callC(i, w.cSignature(c))
 		return
 	}
@@ -95,9 +100,10 @@ func (w *function) call(i *ir.Instr) {
 
 func (w *function) callC(i *ir.Instr, s *signature) {
 	var args []string
+	known := slices.Concat(s.params, s.extra)
 	for k, a := range i.Args[1:] {
-		if k < len(s.params) {
-			args = w.pass(args, s.params[k], w.value(a))
+		if k < len(known) {
+			args = w.pass(args, known[k], w.value(a))
 			continue
 		}
 		var extension abi.Extension

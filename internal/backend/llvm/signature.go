@@ -23,6 +23,7 @@ type crossing struct {
 type signature struct {
 	result   operand
 	params   []crossing // one for each IR parameter
+	extra    []crossing // for one call of a variadic
 	lent     bool       // the first is the slot for a C function's result
 	variadic bool
 }
@@ -45,12 +46,16 @@ func (e *emitter) funcSignature(f *ir.Func) *signature {
 }
 
 func (e *emitter) cSignature(c *types.Callable) *signature {
-	if s := e.signatures[c]; s != nil {
-		return s
+	if e.signatures[c] == nil {
+		e.signatures[c] = e.classify(c, nil)
 	}
-	call, err := abi.Classify(e.target, c)
+	return e.signatures[c]
+}
+
+func (e *emitter) classify(c *types.Callable, extra []types.Type) *signature {
+	call, err := abi.Classify(e.target, c, extra...)
 	if err != nil { // carry on with anything, since nothing will be written
-		e.err, call = err, &abi.Call{Params: make([]abi.Pass, len(c.Params))}
+		e.err, call = err, &abi.Call{Params: make([]abi.Pass, len(c.Params)+len(extra))}
 	}
 	s := &signature{variadic: c.Variadic, lent: types.IsAggregate(c.Result), result: operand{kind: "void"}}
 	if s.lent {
@@ -72,7 +77,9 @@ func (e *emitter) cSignature(c *types.Callable) *signature {
 	for k, t := range c.Params {
 		s.params = append(s.params, e.crossing(t, call.Params[k]))
 	}
-	e.signatures[c] = s
+	for k, t := range extra {
+		s.extra = append(s.extra, e.crossing(t, call.Params[len(c.Params)+k]))
+	}
 	return s
 }
 

@@ -181,6 +181,9 @@ func (e *emitter) funcAttributes(f *ir.Func) string {
 	}
 	// An export may have the name of a libc function without its meaning.
 	text += when(f.Linkage == ir.Export, " nobuiltin") + when(e.ownLibc, ` "no-builtins"`)
+	text += when(backend.IsEntry(e.target, f), ` "stackrealign"`)
+	// LLVM would make each new a call of calloc, which bypasses glibc's fastest free lists.
+	text += when(e.Optimize, ` "no-builtin-calloc"`)
 	// Debuggers, profilers and Windows itself walk the stack with these.
 	text += when(e.target.OS != "none" && e.target.OS != "wasi", " uwtable")
 	switch {
