@@ -35,21 +35,46 @@ func freeNames(params []*syntax.Param, body []syntax.Stmt) []string {
 		}
 	})
 	var names []string
+	use := func(list ...string) {
+		for _, name := range list {
+			if !bound[name] {
+				bound[name], names = true, append(names, name)
+			}
+		}
+	}
 	var visit func(syntax.Node) bool
 	visit = func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Attr:
 			syntax.Inspect(n.X, visit)
 			return false
+		case *syntax.Lambda:
+			use(freeNames(n.Params, []syntax.Stmt{&syntax.ExprStmt{X: n.Body}})...)
+			return false
+		case *syntax.Comprehension:
+			syntax.Inspect(n.Clauses[0].Iter, visit)
+			use(freeNames(nil, comprehensionBody(n))...)
+			return false
 		case *syntax.Name:
-			if !bound[n.ID] {
-				bound[n.ID], names = true, append(names, n.ID)
-			}
+			use(n.ID)
 		}
 		return true
 	}
 	syntax.Inspect(&syntax.Defer{Body: body}, visit)
 	return names
+}
+
+// comprehensionBody returns statements that bind and use the names that a comprehension does.
+func comprehensionBody(x *syntax.Comprehension) []syntax.Stmt {
+	used := &syntax.Tuple{Items: []syntax.Expr{x.Item}}
+	if x.Key != nil {
+		used.Items = append(used.Items, x.Key)
+	}
+	body := []syntax.Stmt{&syntax.ExprStmt{X: used}}
+	for _, clause := range x.Clauses {
+		used.Items, body = append(used.Items, clause.Ifs...), append(body, &syntax.For{Target: clause.Target, Iter: clause.Iter})
+	}
+	return body
 }
 
 // usesThis reports whether a name is reached through the instance of a parameterized module.

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"strings"
+
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
@@ -300,8 +302,31 @@ func (c *context) augmentPlace(out *steps, place typed.Expr, s *syntax.AugAssign
 		c.changing(place)
 		out.add(&typed.Eval{Span: s.Span, X: c.apply(c.bindMethod(place, m, s.Span), []syntax.Arg{{Value: s.Value}}, s.Span, nil)})
 	} else if c.writable(place) {
-		place = c.holdPlace(out, place)
+		if c.hasEffects(s.Value) {
+			place = c.holdPath(out, place)
+		} else {
+			place = c.holdPlace(out, place)
+		}
 		result := c.convertFor(c.expr(combined(ready(place), s), place.Type()), place)
 		out.add(&typed.Assign{Span: s.Span, Target: place, Value: c.owned(result)})
 	}
+}
+
+// holdPath is holdPlace, where an element of a container is found anew each time, as the container may move it.
+func (c *context) holdPath(s *steps, e typed.Expr) typed.Expr {
+	switch e := e.(type) {
+	case *typed.Field:
+		return &typed.Field{Node: e.Node, X: c.holdPath(s, e.X), Field: e.Field, Offset: e.Offset}
+	case *typed.Deref:
+		if seq, ok := e.X.(*typed.Seq); ok {
+			s.add(seq.Body...)
+			return c.holdPath(s, &typed.Deref{Node: e.Node, X: seq.X, Trusted: e.Trusted})
+		}
+		if call, ok := e.X.(*typed.Call); ok && call.Func != nil && call.Func.Library && strings.Contains(call.Func.Display, ".__at__") {
+			again := *call
+			again.Args = []typed.Expr{addr(c.holdPath(s, deref(call.Args[0]))), c.snapshot(s, call.Args[1])}
+			return &typed.Deref{Node: e.Node, X: &again, Trusted: e.Trusted}
+		}
+	}
+	return c.holdPlace(s, e)
 }

@@ -82,7 +82,7 @@ const (
 
 	// OpCall takes the callee and its arguments. A callee that is not a *Func has the C convention if
 	// Aux is a *types.Callable, and otherwise Viper's. Aux is also set for every call of a C variadic,
-	// whose extra arguments are promoted scalars.
+	// whose extra arguments are promoted scalars or records; Type is then a *types.Callable of their types.
 	// In open IR a call with Targets may raise: the exception is then in Func.Exception, and control
 	// goes to Targets[0]. A call without Targets never raises.
 	OpCall

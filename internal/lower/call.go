@@ -68,6 +68,14 @@ func (b *builder) call(e *typed.Call, result ir.Value) ir.Value {
 			b.checker.Place(t)
 		}
 		in.Aux = signature
+		if len(e.Args) > len(signature.Params) { // a back end needs the types of records among the extra arguments
+			extra := &types.Callable{Result: types.Void}
+			for _, arg := range e.Args[len(signature.Params):] {
+				b.checker.Place(arg.Type())
+				extra.Params = append(extra.Params, arg.Type())
+			}
+			in.Type = extra
+		}
 	}
 	if e.Func != nil && e.Func.NoReturn && e.Query == nil {
 		b.emit(ir.OpUnreachable, ir.Void)
