@@ -9,10 +9,10 @@ import (
 )
 
 // removeNullChecks deletes the checks of addresses that cannot be null: self, storage, a container's element,
-// a member, and a variable that only ever holds one of those. A back end cannot tell for an element or a member,
-// because OpOffset wraps.
-func removeNullChecks(f *ir.Func) {
-	n := newTrace(f, notNull{})
+// a member, and a variable or a result that is only ever one of those. A back end cannot tell for an element or
+// a member, because OpOffset wraps.
+func (o *Optimizer) removeNullChecks(f *ir.Func) {
+	n := o.traceNotNull(f)
 	for _, b := range f.Blocks {
 		b.Instrs = slices.DeleteFunc(b.Instrs, func(in *ir.Instr) bool {
 			if in.Op != ir.OpCheck {
@@ -30,7 +30,23 @@ func removeNullChecks(f *ir.Func) {
 
 var null ir.Value = ir.Const{Of: ir.Ptr}
 
-type notNull struct{}
+type notNull struct {
+	*Optimizer
+	indexes map[ir.Value]bool // that a bounds check has passed
+}
+
+func (o *Optimizer) traceNotNull(f *ir.Func) *trace {
+	p := notNull{o, map[ir.Value]bool{}}
+	eachInstr(f, func(in *ir.Instr) {
+		if in.Op == ir.OpCheck && in.Args[1].(*ir.Func).Name == "_runtime.fail_index" {
+			// Only the access that is being checked uses a computed index, though any may use a constant.
+			if condition, ok := in.Args[0].(*ir.Instr); ok && condition.Op == ir.OpULt {
+				_, p.indexes[condition.Args[0]] = condition.Args[0].(*ir.Instr)
+			}
+		}
+	})
+	return newTrace(f, p)
+}
 
 func (notNull) survives(offset ir.Value) bool {
 	c, ok := offset.(ir.Const)
@@ -48,9 +64,20 @@ func (p notNull) has(v ir.Value) bool {
 	case *ir.Slot:
 		return true
 	case *ir.Instr:
-		return v.Op == ir.OpOffset && p.survives(v.Args[1]) && v.Args[1].(ir.Const).Bits > 0 || v.Op == ir.OpCall && isAccessor(v.Args[0])
+		if v.Op == ir.OpOffset {
+			return p.leadsInside(v.Args[1])
+		}
+		return v.Op == ir.OpCall && isAccessor(v.Args[0]) || p.addresses.always(v, p.traceNotNull)
 	}
 	return false
+}
+
+// leadsInside reports whether an offset is that of a member other than the first, or of an element that exists.
+func (p notNull) leadsInside(offset ir.Value) bool {
+	if scaled, ok := offset.(*ir.Instr); ok && scaled.Op == ir.OpMul && p.indexes[scaled.Args[0]] {
+		return true
+	}
+	return p.indexes[offset] || p.survives(offset) && offset.(ir.Const).Bits > 0
 }
 
 // isAccessor reports whether a callee is one of the library's methods that give an element's address.

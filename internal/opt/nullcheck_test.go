@@ -1,6 +1,7 @@
 package opt_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/viper/viper/internal/ir"
@@ -12,6 +13,13 @@ func TestNullChecks(t *testing.T) {
 	var b *irtest.Builder
 	var self, other ir.Value
 	member := func(of ir.Value, offset int64) ir.Value { return b.Do(ir.OpOffset, ir.Ptr, of, irtest.I64(offset)) }
+	indexed := func(checked bool) ir.Value {
+		i := b.Load(ir.I64, self)
+		if checked {
+			b.Do(ir.OpCheck, ir.Void, b.Do(ir.OpULt, ir.Bool, i, irtest.I64(9)), irtest.Extern("_runtime.fail_index"))
+		}
+		return b.Do(ir.OpOffset, ir.Ptr, other, b.Do(ir.OpMul, ir.I64, i, irtest.I64(4)))
+	}
 	// variable loads a variable that holds self, and then does something to it.
 	variable := func(later func(s *ir.Slot)) func() ir.Value {
 		return func() ir.Value {
@@ -36,6 +44,10 @@ func TestNullChecks(t *testing.T) {
 		{"an element", func() ir.Value { return b.Call(&ir.Func{Display: "list[int].__at__", Library: true, Result: ir.Ptr}) }, false},
 		{"what the library finds", func() ir.Value { return b.Call(&ir.Func{Display: "dict[int, int].get", Library: true, Result: ir.Ptr}) }, true},
 		{"what a user's method gives", func() ir.Value { return b.Call(&ir.Func{Display: "Grid.__at__", Result: ir.Ptr}) }, true},
+		{"an element within bounds", func() ir.Value { return indexed(true) }, false},
+		{"an unchecked element", func() ir.Value { return indexed(false) }, true},
+		{"a result that is storage", func() ir.Value { return b.Call(irtest.Returning("g", irtest.Text("a"))) }, false},
+		{"a result that is null", func() ir.Value { return b.Call(irtest.Returning("g", irtest.Null)) }, true},
 		{"before self", func() ir.Value { return member(self, -8) }, true},
 		{"what self holds", func() ir.Value { return b.Load(ir.Ptr, self) }, true},
 		{"a weak symbol", func() ir.Value { return &ir.Global{Attributes: ir.Attributes{Weak: true}} }, true},
@@ -49,10 +61,10 @@ func TestNullChecks(t *testing.T) {
 		b = irtest.New("f", ir.Void, ir.Ptr, ir.Ptr)
 		b.Params[0].Role = ir.Receiver
 		self, other = b.Params[0], b.Params[1]
-		b.Do(ir.OpCheck, ir.Void, b.Do(ir.OpNe, ir.Bool, c.address(), irtest.Null), irtest.Extern("abort"))
+		check := b.Do(ir.OpCheck, ir.Void, b.Do(ir.OpNe, ir.Bool, c.address(), irtest.Null), irtest.Extern("abort"))
 		b.Return()
 		opt.New(nil).Run(b.Func)
-		if kept := len(irtest.Find(b.Func, ir.OpCheck)) == 1; kept != c.kept {
+		if kept := slices.Contains(irtest.Find(b.Func, ir.OpCheck), check); kept != c.kept {
 			t.Errorf("%s: the check is kept: %v, want %v", c.name, kept, c.kept)
 		}
 	}

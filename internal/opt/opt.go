@@ -20,17 +20,18 @@ type Optimizer struct {
 	answers func(*ir.Query) []Answer
 	runs    map[*ir.Query][]run
 	holders map[*types.Record]bool // of lists
-	givers  map[*ir.Func]bool      // of elements
+
+	elements, addresses results // that lie in a list, and that are not null
 }
 
 // New makes an Optimizer. The function gives all the answers to a query, ordered by number.
 func New(answers func(*ir.Query) []Answer) *Optimizer {
-	return &Optimizer{answers: answers, runs: map[*ir.Query][]run{}, holders: map[*types.Record]bool{}, givers: map[*ir.Func]bool{}}
+	return &Optimizer{answers: answers, runs: map[*ir.Query][]run{}, holders: map[*types.Record]bool{}, elements: results{}, addresses: results{}}
 }
 
 // Run optimizes a function whose blocks are all reachable. It may leave some that are not.
 func (o *Optimizer) Run(f *ir.Func) {
-	removeNullChecks(f)
+	o.removeNullChecks(f)
 	o.markZones(f)
 	o.makeSwitches(f)
 	o.devirtualize(f)

@@ -83,3 +83,23 @@ func (t *trace) proves(v ir.Value) bool {
 	}
 	return t.has(v)
 }
+
+// results remembers which functions always return an address that has one property.
+type results map[*ir.Func]bool
+
+// always reports whether an instruction calls such a function. A recursive call is not known to.
+func (r results) always(in *ir.Instr, traceOf func(*ir.Func) *trace) bool {
+	if in.Op != ir.OpCall {
+		return false
+	}
+	f, direct := in.Args[0].(*ir.Func)
+	holds, known := r[f]
+	if known || !direct || f.Weak || len(f.Blocks) == 0 {
+		return holds
+	}
+	r[f], holds = false, true
+	t := traceOf(f)
+	eachInstr(f, func(in *ir.Instr) { holds = holds && (in.Op != ir.OpReturn || t.proves(in.Args[0])) })
+	r[f] = holds
+	return holds
+}

@@ -11,7 +11,7 @@ import (
 // markZones tells the back end that storing an element changes no list's pointer or length. A loop can then keep
 // those in registers, and drop the bounds checks that its range implies.
 func (o *Optimizer) markZones(f *ir.Func) {
-	elements := newTrace(f, inList{o})
+	elements := o.traceElements(f)
 	eachInstr(f, func(in *ir.Instr) {
 		switch {
 		case in.Op != ir.OpLoad && in.Op != ir.OpStore, in.Volatile:
@@ -63,6 +63,8 @@ func (o *Optimizer) holdsList(t types.Type) bool {
 // inList is the property of pointing into the zone ir.ListElements.
 type inList struct{ *Optimizer }
 
+func (o *Optimizer) traceElements(f *ir.Func) *trace { return newTrace(f, inList{o}) }
+
 func (inList) survives(ir.Value) bool { return true }
 
 func (p inList) has(v ir.Value) bool {
@@ -71,25 +73,10 @@ func (p inList) has(v ir.Value) bool {
 	case !ok:
 		return false
 	case in.Op == ir.OpCall:
-		callee, direct := in.Args[0].(*ir.Func)
-		return direct && p.givesElement(callee)
+		callee, _ := in.Args[0].(*ir.Func)
+		return callee != nil && callee.Library && p.elements.always(in, p.traceElements)
 	case in.Aux == ir.Elements{} && listAt(in.Args[0]) != nil:
 		return !p.holdsList(in.Type.(types.Pointer).Elem)
 	}
 	return false
-}
-
-// givesElement reports whether a function of the library always returns an address in ir.ListElements.
-func (p inList) givesElement(f *ir.Func) bool {
-	gives, known := p.givers[f]
-	if known || !f.Library || len(f.Blocks) == 0 {
-		return gives
-	}
-	p.givers[f], gives = false, true // a recursive call does not count
-	elements := newTrace(f, p)
-	eachInstr(f, func(in *ir.Instr) {
-		gives = gives && (in.Op != ir.OpReturn || elements.proves(in.Args[0]))
-	})
-	p.givers[f] = gives
-	return gives
 }
