@@ -65,7 +65,8 @@ func (p notNull) has(v ir.Value) bool {
 		return true
 	case *ir.Instr:
 		if v.Op == ir.OpOffset {
-			return p.leadsInside(v.Args[1])
+			_, isMember := v.Aux.(ir.Member)
+			return isMember || p.leadsInside(v.Args[1])
 		}
 		return v.Op == ir.OpCall && isAccessor(v.Args[0]) || p.addresses.always(v, p.traceNotNull)
 	}

@@ -41,6 +41,7 @@ func TestNullChecks(t *testing.T) {
 		{"a parameter", func() ir.Value { return other }, true},
 		{"a member of a parameter", func() ir.Value { return member(other, 8) }, false},
 		{"the first member of a parameter", func() ir.Value { return member(other, 0) }, true},
+		{"a member that is looked up", func() ir.Value { return b.With(ir.Member{Offset: 8}, ir.OpOffset, ir.Ptr, other, b.Load(ir.I64, self)) }, false},
 		{"an element", func() ir.Value { return b.Call(&ir.Func{Display: "list[int].__at__", Library: true, Result: ir.Ptr}) }, false},
 		{"what the library finds", func() ir.Value { return b.Call(&ir.Func{Display: "dict[int, int].get", Library: true, Result: ir.Ptr}) }, true},
 		{"what a user's method gives", func() ir.Value { return b.Call(&ir.Func{Display: "Grid.__at__", Result: ir.Ptr}) }, true},
