@@ -58,7 +58,8 @@ func (c *context) bindTarget(out *steps, target syntax.Expr, e typed.Expr, loopi
 	}
 	e = c.storable(e)
 	v := c.assignable(name)
-	isCopy := looping && recordOf(e.Type()) != nil && !types.IsClass(e.Type())
+	lent := heldArray(e.Type()) && !c.misaligned(e) && typed.QualifiersOf(e) == typed.Qualifiers{} // as it is to a parameter
+	isCopy := looping && (recordOf(e.Type()) != nil && !types.IsClass(e.Type()) || lent)
 	if v != nil && v.typ == nil && v.body == c.body {
 		v.hints, v.key, v.loopCopy = &c.fn.hints, name, isCopy
 		c.giveType(v, spec{typ: c.initialType(v, e)})

@@ -68,7 +68,7 @@ func (c *context) compared(op string, x, y typed.Expr, span source.Span) typed.E
 	if y = c.asValue(y, c.comparedWith(x, op)); isBad(x, y) {
 		return c.bad(span)
 	}
-	x, y = characterFor(x, y.Type()), characterFor(y, x.Type())
+	x, y = c.comparable(x, y.Type()), c.comparable(y, x.Type())
 	a, b := x.Type(), y.Type()
 	isEquality := op == "==" || op == "!="
 	switch {
@@ -98,6 +98,14 @@ func (c *context) compared(op string, x, y typed.Expr, span source.Span) typed.E
 		return c.comparedValues(op, x, y, span)
 	}
 	return c.noOperator(op, x, y, span)
+}
+
+// comparable returns a one-character literal or a function as the type that it is compared with.
+func (c *context) comparable(e typed.Expr, other types.Type) typed.Expr {
+	if _, isCallable := other.(*types.Callable); isCallable && isFunction(e) {
+		return c.convert(e, other)
+	}
+	return characterFor(e, other)
 }
 
 func (c *context) negation(e typed.Expr) typed.Expr {

@@ -193,7 +193,9 @@ func (c *context) length(e typed.Expr) typed.Expr {
 	span, word := e.Range(), c.word(true)
 	switch t := e.Type().(type) {
 	case types.Array:
-		if t.Len == types.Flexible {
+		if t.Len == types.Flexible && c.scope.module.Library { // so that its record prints and compares
+			t.Len = 0
+		} else if t.Len == types.Flexible {
 			return c.fail("type", span, "a flexible array has no length: slice it, as in items[0:count]")
 		}
 		return c.after(e, flexible(word, t.Len, span))

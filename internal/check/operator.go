@@ -101,7 +101,7 @@ func (c *context) address(e typed.Expr, want types.Type, span source.Span) typed
 
 // truthValue checks and, or and not where their result is a value.
 func (c *context) truthValue(x syntax.Expr) typed.Expr {
-	if b, ok := x.(*syntax.Binary); ok && !c.scope.module.Library && c.hasPlainOperand(b) {
+	if b, ok := x.(*syntax.Binary); ok && (b.Op == "and" || b.Op == "or") && !c.scope.module.Library && c.hasPlainOperand(b) {
 		c.warnf("python", b.Span, "'%s' gives a bool here, where Python gives one of its operands", b.Op).Hint("write 'a if a else b', or compare the operands")
 	}
 	e, yes, no := c.condition(x)

@@ -135,7 +135,7 @@ func (c *context) writable(place typed.Expr) bool {
 		c.errorf("type", span, "cannot assign to '%s', which is const", c.text(span))
 	case field != nil && recordOf(field.X.Type(), types.Instance) != nil:
 		c.errorf("type", span, "%s is a parameter of a module, and an instance never changes", field.Field.Name)
-	case v != nil && v.loopCopy && whole != place && !c.throughObject(place):
+	case v != nil && v.loopCopy && !heldArray(v.typ) && whole != place && !c.throughObject(place):
 		c.errorf("type", span, "%s is only a copy of the element, so this would change nothing", v.name).Hint("loop over the indexes, and assign to the element")
 	default:
 		c.changing(place)

@@ -94,7 +94,7 @@ func (c *context) newVariable(name *syntax.Name) *variable {
 func (c *context) giveType(v *variable, s spec) {
 	v.typ = s.typ
 	stored, q := s.typ, s.Qualifiers
-	ref := types.IsClass(s.typ) && v.field == nil && (v.top == nil || !v.top.direct) || v.loopCopy && !isHole(s.typ) && c.Lifecycle(s.typ).Drops
+	ref := types.IsClass(s.typ) && v.field == nil && (v.top == nil || !v.top.direct) || v.loopCopy && !isHole(s.typ) && (heldArray(s.typ) || c.Lifecycle(s.typ).Drops)
 	if ref {
 		stored, q = types.Pointer{Elem: s.typ, Const: s.Const, Volatile: s.Volatile}, typed.Qualifiers{}
 	}

@@ -176,7 +176,7 @@ func (b *builder) touched(t types.Type, addr ir.Value) ir.Value {
 
 func (b *builder) writeCopy(t types.Type, to, from ir.Value) {
 	if isVirtual(t) {
-		why := "cannot copy an object of a derived class into storage for a " + t.String()
+		why := "cannot copy an object of a derived class into storage for its base " + t.String()
 		b.require(b.test(ir.OpEq, b.get(ir.I32, from), ir.TypeID{Type: t}), why)
 	}
 	if r, ok := t.(*types.Record); ok && b.checker.Copier(r) != nil {
