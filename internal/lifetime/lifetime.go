@@ -75,8 +75,10 @@ func mayDangle(f *ir.Func) bool {
 // summary analyses a function, unless that has been done. It returns nil if nothing is known of it.
 func (p *program) summary(f *ir.Func) *summary {
 	s, started := p.summaries[f]
-	if started || f.Broken || len(f.Blocks) == 0 {
+	if started || f.Broken {
 		return s
+	} else if len(f.Blocks) == 0 {
+		return &summary{} // it only computes with numbers, so viper check gave it no body
 	}
 	p.summaries[f] = nil
 	a := p.newAnalysis(f)

@@ -125,6 +125,8 @@ func (a *analysis) returnFix(object, to *region) string {
 	switch {
 	case to != nil:
 		return "make the object with new, or let the result hold the object itself: a .copy(), or the original with move()"
+	case a.f.C != nil && types.IsClass(object.typ):
+		return "C gets only a pointer to the object: make it with new"
 	case a.f.Returns == types.Str:
 		return "declare the result as String, which moves the text out or takes a .copy() of it, or make the text with new"
 	case types.IsClass(a.f.Returns):
