@@ -115,8 +115,8 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 	} else if v == nil || v.typ == nil {
 		want = c.fn.hints.types[name]
 	}
-	e := typed.Expr(holeOfHoles(x))
-	if want != nil || e.Type() == nil {
+	e := holeOfHoles(x)
+	if want != nil || e == nil {
 		e = c.expr(x, want)
 	}
 	if _, isType := e.(*typeRef); isType && v == nil && c.fn.decl != nil && !c.inComptime() {
@@ -145,14 +145,14 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 }
 
 // holeOfHoles returns, for [[] for …] and its kin, an empty container that the variable's uses will give a type.
-// For anything else its type is nil.
-func holeOfHoles(x syntax.Expr) *emptyRef {
+// For anything else it returns nil.
+func holeOfHoles(x syntax.Expr) typed.Expr {
 	if c, ok := x.(*syntax.Comprehension); ok && c.Kind != "generator" {
 		if list, ok := c.Item.(*syntax.List); ok && len(list.Items) == 0 {
 			return &emptyRef{at(hole(c.Kind), c.Span)}
 		}
 	}
-	return &emptyRef{}
+	return nil
 }
 
 // noteAliases marks the strings that a value which is about to be kept may refer to.

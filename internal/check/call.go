@@ -34,53 +34,6 @@ func (c *context) call(x *syntax.Call, want types.Type) typed.Expr {
 	return s.then(e)
 }
 
-// learnFromCall refines the type of an inferred container from a call of its method. While a dict's first
-// stored value is being looked at, it returns the default of d.get(k, default).
-func (c *context) learnFromCall(container typed.Expr, v *variable, method string, args []syntax.Arg) typed.Expr {
-	arg := func(i int) typed.Expr { return c.peek(args[i].Value) }
-	switch n := len(args); {
-	case n == 1 && (method == "append" || method == "add"), n == 2 && method == "insert":
-		c.learnElements(container, arg(n-1))
-	case n == 2 && method == "get" && c.guessing == v && isHole(v.typ):
-		return arg(1)
-	case n == 2 && method == "setdefault", n == 2 && method == "get" && isHole(v.typ) && !isLiteral(arg(1)):
-		c.learnElements(container, arg(0), arg(1))
-	case n == 1 && (method == "extend" || method == "update"):
-		if source := arg(0); c.libraryKind(source.Type()) == "dict" {
-			c.learn(v, source)
-		} else if item := c.itemType(source.Type(), source.Range()); item != nil {
-			c.learnElements(container, c.standIn(item, source.Range()))
-		}
-	}
-	return nil
-}
-
-// learnFromInnerCall finds the type of a container of containers from xs[i].append(x) or d.setdefault(k, []).append(x).
-func (c *context) learnFromInnerCall(method *syntax.Attr, args []syntax.Arg) {
-	kind := map[string]string{"append": "list", "add": "set"}[method.Name.ID]
-	var outer, key syntax.Expr
-	if index, ok := method.X.(*syntax.Index); ok && len(index.Args) == 1 {
-		outer, key = index.X, index.Args[0]
-	} else if call, ok := method.X.(*syntax.Call); ok && len(call.Args) == 2 {
-		if attr, ok := call.Fun.(*syntax.Attr); ok && attr.Name.ID == "setdefault" {
-			outer, key = attr.X, call.Args[0].Value
-		}
-	}
-	if outer == nil || kind == "" || len(args) != 1 {
-		return
-	}
-	container := c.peek(outer)
-	if !isHole(container.Type()) {
-		return
-	}
-	var item types.Type
-	if c.quietly(func() { item = c.storable(c.peek(args[0].Value)).Type() }) && item != types.Invalid {
-		inner := c.standIn(c.container(kind, method.Span, item), method.Span)
-		c.learnElements(container, inner)
-		c.learnElements(container, c.peek(key), inner)
-	}
-}
-
 // spreading is *items, for a parameter *args: T.
 type spreading struct {
 	typed.Node

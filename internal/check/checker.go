@@ -43,14 +43,12 @@ type Config struct {
 // Interpreter runs code at compile time.
 type Interpreter interface {
 	ir.Memory
-	// Run calls a function that fills storage for a value of type t, and returns the storage.
-	Run(f *typed.Func, t types.Type) (uint64, error)
+	// Run calls a function that takes the address of storage for a value of type t.
+	Run(f *typed.Func, t types.Type) error
 	// Locate returns the address of a constant.
 	Locate(constant *typed.Static) (uint64, error)
 	// Func returns the function at an address, or nil.
 	Func(address uint64) *typed.Func
-	// TypeOf returns the type that has a number.
-	TypeOf(number uint32) types.Type
 }
 
 // Checker checks one program.

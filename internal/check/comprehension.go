@@ -36,7 +36,7 @@ func (c *context) comprehension(x *syntax.Comprehension, want types.Type) typed.
 			return nil
 		}
 		local.Type = pointerTo(t)
-		c.gathering(&typed.Build{Local: local}, values)
+		c.gather(local, values)
 		add := map[string]string{"list": "append", "set": "add", "dict": "__setitem__"}[kind]
 		return steps{eval(c.callMethod(trusted(varOf(local, x.Span)), add, x.Item.Range(), values...))}
 	})

@@ -67,13 +67,12 @@ func (c *context) settledConstant(e typed.Expr, span source.Span) typed.Expr {
 
 func (c *context) run(f *function, e typed.Expr, span source.Span) typed.Expr {
 	t := e.Type()
-	if _, sized := c.sizeOf(cmp.Or(map[types.Type]types.Type{types.Void: types.Bool}[t], t), span); !sized {
+	if _, sized := c.sizeOf(pick[types.Type](t == types.Void, types.Bool, t), span); !sized {
 		return c.bad(span)
 	}
 	result := &typed.Local{Type: pointerTo(t), Span: span, Func: f.Func}
 	f.Params, f.Body = []*typed.Local{result}, steps{eval(e)}
 	if t != types.Void {
-		// The value is read while the temporaries that it may refer to are still there.
 		f.Body = steps{&typed.Assign{Span: span, Target: trusted(varOf(result, span)), Value: e, Mode: typed.Fill}}
 	}
 	value := steps{}.done(span)
@@ -83,8 +82,8 @@ func (c *context) run(f *function, e typed.Expr, span source.Span) typed.Expr {
 		}
 		return 0, err
 	}}
-	f.Body = steps{&typed.Keep{Span: span, X: steps(f.Body).done(span)}, eval(read)}
-	if _, err := c.Interpreter.Run(f.Func, t); err != nil {
+	f.Body = append(f.Body, eval(read)) // while the objects that the value may refer to are still there
+	if err := c.Interpreter.Run(f.Func, t); err != nil {
 		return c.comptimeFailure(err, span)
 	} else if ref := c.typeIn(value); ref != nil {
 		return typeAt(ref, span)
@@ -198,7 +197,6 @@ func (c *context) typeComputation(x syntax.Expr, want types.Type) typed.Expr {
 	if variables == nil || c.quietly(func() { e = c.form(x, want) }) {
 		return e
 	}
-	var s steps
 	host := &typed.Host{Node: at(result, x.Range())}
 	for _, v := range variables {
 		value := c.asValue(c.read(v, x.Range()), nil)
@@ -212,7 +210,7 @@ func (c *context) typeComputation(x syntax.Expr, want types.Type) typed.Expr {
 		return host
 	}
 	host.T = pointerTo(result)
-	return s.then(trusted(host))
+	return trusted(host)
 }
 
 // computedType returns the type of a form that needs constants, or nil if x is not one.

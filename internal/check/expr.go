@@ -146,11 +146,7 @@ func (c *context) asValue(e typed.Expr, want types.Type) typed.Expr {
 	case *emptyRef:
 		return c.emptyValue(ref, want)
 	case *holeRef:
-		if want != nil && (hole(c.libraryKind(objectType(want))) == ref.T || ref.T == hole("None") && (types.IsAddress(want) && want != types.VoidPointer && want != types.None || isInterface(want) && want != c.any)) {
-			c.settle(ref.variable, pick[types.Type](ref.T == hole("None"), want, objectType(want)))
-		} else if slice, ok := want.(types.Slice); ok && ref.T == hole("list") {
-			c.settle(ref.variable, c.container("list", span, slice.Elem))
-		}
+		c.learnFromUse(ref, want)
 		return c.bad(span) // the next pass knows the type, or this one reports that nothing shows it
 	case *genericRef:
 		return c.fail("type", span, "%s is a generic type, not a value", ref.decl.syntax.Name.ID)

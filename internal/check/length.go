@@ -88,11 +88,15 @@ func (c *context) derive(local *typed.Local, from typed.Expr) {
 // gathering notes that a container is made of lengths, if some of its values are.
 func (c *context) gathering(container typed.Expr, values []typed.Expr) typed.Expr {
 	if build, ok := container.(*typed.Build); ok {
-		if i := slices.IndexFunc(values, c.holdsLength); i >= 0 {
-			c.derive(build.Local, values[i])
-		}
+		c.gather(build.Local, values)
 	}
 	return container
+}
+
+func (c *context) gather(container *typed.Local, values []typed.Expr) {
+	if i := slices.IndexFunc(values, c.holdsLength); i >= 0 {
+		c.derive(container, values[i])
+	}
 }
 
 // differsByLength reports whether to is the tuple or container from, with other integers for its ssize_t.

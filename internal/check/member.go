@@ -208,7 +208,7 @@ func (c *context) staticMember(t types.Type, name *syntax.Name, span source.Span
 		c.observe(name, &lazy{name: nameAt(name.ID, c.variant(r, name.ID).Span)}, null(r, span))
 		return ref
 	}
-	if m := c.method(pick[types.Type](t == types.Str, c.stringTypeFor(t), t), name.ID); m != nil {
+	if m := c.method(cmp.Or(c.stringTypeFor(t), t), name.ID); m != nil {
 		c.observe(name, m, m)
 		return &funcRef{Node: at(marker("function"), span), decl: m, self: cmp.Or(c.stringTypeFor(t), t), static: true}
 	}

@@ -66,7 +66,7 @@ func (c *context) addressOf(x *syntax.Unary, want types.Type) typed.Expr {
 	if _, isFunc := e.(*typed.FuncAddr); isFunc {
 		return e
 	} else if !types.IsAggregate(e.Type()) && typed.IsTemporary(e) {
-		return c.fail("type", x.Span, "'%s' is a value, which has no address", c.text(e.Range())).(*typed.Const)
+		return c.fail("type", x.Span, "'%s' is a value, which has no address", c.text(e.Range()))
 	}
 	if v := c.variableOf(e); v != nil && types.IsClass(v.typ) {
 		c.share(v, false)

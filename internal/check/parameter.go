@@ -84,16 +84,11 @@ func (c *context) this(span source.Span) typed.Expr {
 
 func (c *context) useThisMember(name *syntax.Name) typed.Expr {
 	m := c.scope.module
-	for s := c.scope; s != nil && m.parameter == nil; s = s.parent {
-		m = s.module
-	}
 	if m.parameter == nil {
 		return c.fail("module", name.Span, "%s belongs to the instances of a parameterized module: import the module itself", name.ID)
 	}
 	this := c.this(name.Span)
 	switch {
-	case name.ID == "instance" && c.lookup("Self") != nil && recordOf(c.typeIn(c.name(nameAt("Self", source.Span{}))), types.Instance) != nil:
-		return typeAt(c.typeIn(c.name(nameAt("Self", source.Span{}))), name.Span)
 	case this == nil && (name.ID == "BASE" || m.isParameter(name.ID)):
 		return c.fail("module", name.Span, "%s belongs to an instance of %s, and there is none here", name.ID, m.Name)
 	case this == nil || name.ID == "instance":

@@ -36,7 +36,7 @@ func (c *context) shown(s *steps, x syntax.Expr) piece {
 		return piece{value: c.hold(s, e), optional: true}
 	}
 	if k, ok := constInt(e); ok && isLiteral(e) && !inRange(k, e.Type()) {
-		return piece{text: k.String(), value: nil}
+		return piece{text: k.String()}
 	}
 	return piece{value: c.snapshot(s, c.storable(e))}
 }

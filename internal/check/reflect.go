@@ -297,7 +297,7 @@ func (c *context) makeStruct(args []syntax.Expr, span source.Span) typed.Expr {
 			n.setDefault(f, func(_ *context, span source.Span) typed.Expr { return constantPart(value, span) })
 			ok = ok && !isBad(value)
 		}
-		if k, isInt := constInt(c.convert(parts[len(parts)-1], parts[len(parts)-1].Type())); len(parts) == 4 && isInt && k.Sign() != 0 {
+		if k, isInt := constInt(parts[len(parts)-1]); len(parts) == 4 && isInt && k.Sign() != 0 {
 			f.Aligned = c.alignment(k.Int64(), args[1].Range())
 		}
 		if slices.ContainsFunc(r.Fields, func(g *types.Field) bool { return g.Name == text }) {

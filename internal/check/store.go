@@ -129,7 +129,7 @@ func (c *context) writable(place typed.Expr) bool {
 	building := field != nil && c.fn.decl != nil && c.fn.decl.name() == "__init__" && isSelfField(field)
 	switch v := c.variableOf(whole); {
 	case isBad(place):
-	case isNode || typed.IsTemporary(whole) && (whole == place || !types.IsClass(whole.Type())) || place.Type() == types.Meta && whole == place && v == nil && typed.IsTemporary(place):
+	case isNode || typed.IsTemporary(whole) && (whole == place || !types.IsClass(whole.Type())):
 		c.errorf("type", span, "cannot assign to '%s': it is a value, not a place that holds one", c.text(span))
 	case typed.QualifiersOf(place).Const && !building:
 		c.errorf("type", span, "cannot assign to '%s', which is const", c.text(span))
@@ -179,12 +179,8 @@ func (c *context) assignElement(out *steps, target *syntax.Index, x syntax.Expr)
 	args := []syntax.Arg{{Value: ready(index)}, {Value: x}}
 	if c.hasEffects(x) && len(setter.params()) == 2 {
 		// The value goes first, so that it cannot move the container or change the index after they are read.
-		ref.late, args = 1, []syntax.Arg{{Name: setter.params()[1].Name, Value: x}, {Name: setter.params()[0].Name, Value: ready(index)}}
-		ref.receiver, ref.decl = s.then(ref.receiver), setter
-		if s != nil {
-			ref.late = 0
-		}
-		s = nil
+		args = []syntax.Arg{{Name: setter.params()[1].Name, Value: x}, {Name: setter.params()[0].Name, Value: ready(index)}}
+		ref.receiver, ref.late, s = s.then(ref.receiver), 1, nil
 	}
 	out.add(&typed.Eval{Span: target.Span, X: s.then(c.apply(ref, args, target.Span, nil))})
 }

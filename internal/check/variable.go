@@ -1,7 +1,6 @@
 package check
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/viper/viper/internal/source"
@@ -110,116 +109,6 @@ func (c *context) giveType(v *variable, s spec) {
 	if v.hints != nil && c.mayChange(s.typ) {
 		c.inferred[storage] = v
 	}
-}
-
-// mayChange reports whether later lines may refine an inferred type.
-func (c *context) mayChange(t types.Type) bool {
-	r := recordOf(t)
-	return isHole(t) || t == types.Str || r != nil && r.Library && slices.Contains(r.Args, types.Type(types.Str))
-}
-
-// initialType returns the type that a first assignment gives a variable.
-func (c *context) initialType(v *variable, value typed.Expr) types.Type {
-	if hinted := v.hints.types[v.key]; hinted != nil {
-		return hinted
-	}
-	if empty, ok := value.(*emptyRef); ok {
-		return empty.T
-	}
-	switch t := c.storable(value).Type(); t {
-	case types.None:
-		return hole("None")
-	default:
-		return t
-	}
-}
-
-// settle gives an inferred variable the type that a later use shows, and asks for another pass.
-func (c *context) settle(v *variable, t types.Type) {
-	if t == types.Invalid || v.hints == nil {
-		return
-	}
-	if v.hints.types == nil {
-		v.hints.types = map[syntax.Node]types.Type{}
-	}
-	if earlier := v.hints.types[v.key]; earlier == nil || c.mayChange(earlier) && !types.Identical(earlier, t) {
-		v.hints.types[v.key], v.hints.changed = t, true
-	}
-	c.giveType(v, spec{typ: t})
-}
-
-// learn refines the type of an inferred variable from a value that is assigned to it.
-func (c *context) learn(v *variable, value typed.Expr) {
-	if v == nil || v.hints == nil || !c.mayChange(v.typ) {
-		return
-	}
-	switch value.(type) {
-	case *emptyRef, *holeRef:
-		return
-	}
-	t := c.storable(value).Type()
-	switch kind := c.libraryKind(objectType(t)); {
-	case v.typ == hole("None") && t != types.None:
-		if types.IsClass(t) {
-			c.settle(v, pointerTo(t))
-		} else if types.IsAddress(t) || isInterface(t) {
-			c.settle(v, t)
-		} else if t != types.Invalid {
-			c.errorf("type", value.Range(), "%s starts as None, which a %s cannot be", v.name, t).Note(v.span, "start it with a value of that type")
-			c.giveType(v, spec{typ: types.Invalid})
-		}
-	case v.typ == hole(kind), v.typ == types.Str && kind == "String", c.differsByText(v.typ, t):
-		c.settle(v, objectType(t))
-	}
-}
-
-// differsByText reports whether to is the container from, with String for str.
-func (c *context) differsByText(from, to types.Type) bool {
-	a, b := recordOf(from), recordOf(to)
-	return a != nil && b != nil && a != b && a.Library && c.libraryKind(a) == c.libraryKind(b) &&
-		slices.EqualFunc(a.Args, b.Args, func(x, y types.Type) bool { return types.Identical(x, y) || x == types.Str && c.isString(y) })
-}
-
-// learnElements refines the type of an inferred container from what is put in it; nil stands for what is not known.
-func (c *context) learnElements(x typed.Expr, elements ...typed.Expr) {
-	v := c.inferredVariable(x)
-	if v == nil || v.typ == hole("None") || v.typ == types.Str {
-		return
-	}
-	kind, args := v.typ.String(), make([]types.Type, len(elements))
-	if r := recordOf(v.typ); r != nil {
-		kind, args = c.libraryKind(r), slices.Clone(r.Args)
-	}
-	if len(args) != len(elements) || (kind == "dict") != (len(args) == 2) {
-		return
-	}
-	for i, e := range elements {
-		var t types.Type
-		if e != nil && c.quietly(func() { t = c.storable(e).Type() }) && t != types.None && (args[i] == nil || args[i] == types.Str && c.isString(t)) {
-			if args[i] = t; c.holdsLength(e) {
-				mark(&v.hints.lengths, v.key)
-			}
-		}
-	}
-	if !slices.Contains(args, nil) {
-		if t := c.container(kind, x.Range(), args...); t != v.typ {
-			c.settle(v, t)
-		}
-	}
-}
-
-// inferredVariable returns the variable or field that x is, if its type may yet change.
-func (c *context) inferredVariable(x typed.Expr) *variable {
-	switch x := x.(type) {
-	case *holeRef:
-		return x.variable
-	case *typed.Field:
-		return c.inferred[x.Field.Declared()]
-	}
-	if v := c.variableOf(x); v != nil && v.hints != nil && c.mayChange(v.typ) && (v.body == nil || v.body.fn.checking) {
-		return v
-	}
-	return nil
 }
 
 // variableOf returns the variable that x reads, or nil.

@@ -17,7 +17,7 @@ type interpreter struct {
 	target  *target.Target
 }
 
-func (i *interpreter) Run(f *typed.Func, t types.Type) (uint64, error) {
+func (i *interpreter) Run(f *typed.Func, t types.Type) error {
 	size, align := int64(1), int64(1)
 	if t != types.Void {
 		size, align = layout.Size(i.target, t), layout.Align(i.target, t)
@@ -26,7 +26,7 @@ func (i *interpreter) Run(f *typed.Func, t types.Type) (uint64, error) {
 	if err == nil {
 		_, err = i.Call(i.lowerer.Func(f), storage)
 	}
-	return storage, err
+	return err
 }
 
 func (i *interpreter) Locate(constant *typed.Static) (uint64, error) {

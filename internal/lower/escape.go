@@ -241,11 +241,18 @@ func (a *escapes) flow(e typed.Expr, to *sink) {
 func isInert(e typed.Expr) bool {
 	switch e := e.(type) {
 	case *typed.Field:
-		return e.Offset == nil
-	case *typed.Const, *typed.Var, *typed.Deref, *typed.Index, *typed.Unary, *typed.Binary, *typed.Compare, *typed.Logic, *typed.Convert, *typed.Cond:
+		return e.Offset == nil && (isNumber(e) || isRecord(e.T))
+	case *typed.Deref, *typed.Index:
+		return isNumber(e) || isRecord(e.Type())
+	case *typed.Const, *typed.Var, *typed.Unary, *typed.Binary, *typed.Compare, *typed.Logic, *typed.Convert, *typed.Cond:
 		return true
 	}
 	return false
+}
+
+func isRecord(t types.Type) bool {
+	_, ok := t.(*types.Record)
+	return ok
 }
 
 // isNumber reports whether e is missing, or can hold no reference.

@@ -1,0 +1,182 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// This file finds the types of unannotated variables from their later uses.
+
+// mayChange reports whether later lines may refine an inferred type.
+func (c *context) mayChange(t types.Type) bool {
+	r := recordOf(t)
+	return isHole(t) || t == types.Str || r != nil && r.Library && slices.Contains(r.Args, types.Type(types.Str))
+}
+
+// initialType returns the type that a first assignment gives a variable.
+func (c *context) initialType(v *variable, value typed.Expr) types.Type {
+	if hinted := v.hints.types[v.key]; hinted != nil {
+		return hinted
+	}
+	if empty, ok := value.(*emptyRef); ok {
+		return empty.T
+	}
+	switch t := c.storable(value).Type(); t {
+	case types.None:
+		return hole("None")
+	default:
+		return t
+	}
+}
+
+// settle gives an inferred variable the type that a later use shows, and asks for another pass.
+func (c *context) settle(v *variable, t types.Type) {
+	if t == types.Invalid || v.hints == nil {
+		return
+	}
+	if v.hints.types == nil {
+		v.hints.types = map[syntax.Node]types.Type{}
+	}
+	if earlier := v.hints.types[v.key]; earlier == nil || c.mayChange(earlier) && !types.Identical(earlier, t) {
+		v.hints.types[v.key], v.hints.changed = t, true
+	}
+	c.giveType(v, spec{typ: t})
+}
+
+// learn refines the type of an inferred variable from a value that is assigned to it.
+func (c *context) learn(v *variable, value typed.Expr) {
+	if v == nil || v.hints == nil || !c.mayChange(v.typ) {
+		return
+	}
+	switch value.(type) {
+	case *emptyRef, *holeRef:
+		return
+	}
+	t := c.storable(value).Type()
+	switch kind := c.libraryKind(objectType(t)); {
+	case v.typ == hole("None") && t != types.None:
+		if types.IsClass(t) {
+			c.settle(v, pointerTo(t))
+		} else if types.IsAddress(t) || isInterface(t) {
+			c.settle(v, t)
+		} else if t != types.Invalid {
+			c.errorf("type", value.Range(), "%s starts as None, which a %s cannot be", v.name, t).Note(v.span, "start it with a value of that type")
+			c.giveType(v, spec{typ: types.Invalid})
+		}
+	case v.typ == hole(kind), v.typ == types.Str && kind == "String", c.differsByText(v.typ, t):
+		c.settle(v, objectType(t))
+	}
+}
+
+// learnFromUse gives a variable without a type the one that is wanted of it.
+func (c *context) learnFromUse(ref *holeRef, want types.Type) {
+	slice, isSlice := want.(types.Slice)
+	switch {
+	case want == nil || want == types.VoidPointer || want == types.None || want == c.any:
+	case ref.T == hole(c.libraryKind(objectType(want))):
+		c.settle(ref.variable, objectType(want))
+	case ref.T == hole("None") && (types.IsAddress(want) || isInterface(want)):
+		c.settle(ref.variable, want)
+	case ref.T == hole("list") && isSlice:
+		c.settle(ref.variable, c.container("list", ref.Span, slice.Elem))
+	}
+}
+
+// differsByText reports whether to is the container from, with String for str.
+func (c *context) differsByText(from, to types.Type) bool {
+	a, b := recordOf(from), recordOf(to)
+	return a != nil && b != nil && a != b && a.Library && c.libraryKind(a) == c.libraryKind(b) &&
+		slices.EqualFunc(a.Args, b.Args, func(x, y types.Type) bool { return types.Identical(x, y) || x == types.Str && c.isString(y) })
+}
+
+// learnElements refines the type of an inferred container from what is put in it; nil stands for what is not known.
+func (c *context) learnElements(x typed.Expr, elements ...typed.Expr) {
+	v := c.inferredVariable(x)
+	if v == nil || v.typ == hole("None") || v.typ == types.Str {
+		return
+	}
+	kind, args := v.typ.String(), make([]types.Type, len(elements))
+	if r := recordOf(v.typ); r != nil {
+		kind, args = c.libraryKind(r), slices.Clone(r.Args)
+	}
+	if len(args) != len(elements) || (kind == "dict") != (len(args) == 2) {
+		return
+	}
+	for i, e := range elements {
+		var t types.Type
+		if e != nil && c.quietly(func() { t = c.storable(e).Type() }) && t != types.None && (args[i] == nil || args[i] == types.Str && c.isString(t)) {
+			if args[i] = t; c.holdsLength(e) {
+				mark(&v.hints.lengths, v.key)
+			}
+		}
+	}
+	if !slices.Contains(args, nil) {
+		if t := c.container(kind, x.Range(), args...); t != v.typ {
+			c.settle(v, t)
+		}
+	}
+}
+
+// inferredVariable returns the variable or field that x is, if its type may yet change.
+func (c *context) inferredVariable(x typed.Expr) *variable {
+	switch x := x.(type) {
+	case *holeRef:
+		return x.variable
+	case *typed.Field:
+		return c.inferred[x.Field.Declared()]
+	}
+	if v := c.variableOf(x); v != nil && v.hints != nil && c.mayChange(v.typ) && (v.body == nil || v.body.fn.checking) {
+		return v
+	}
+	return nil
+}
+
+// learnFromCall refines the type of an inferred container from a call of its method. While a dict's first
+// stored value is being looked at, it returns the default of d.get(k, default).
+func (c *context) learnFromCall(container typed.Expr, v *variable, method string, args []syntax.Arg) typed.Expr {
+	arg := func(i int) typed.Expr { return c.peek(args[i].Value) }
+	switch n := len(args); {
+	case n == 1 && (method == "append" || method == "add"), n == 2 && method == "insert":
+		c.learnElements(container, arg(n-1))
+	case n == 2 && method == "get" && c.guessing == v && isHole(v.typ):
+		return arg(1)
+	case n == 2 && method == "setdefault", n == 2 && method == "get" && isHole(v.typ) && !isLiteral(arg(1)):
+		c.learnElements(container, arg(0), arg(1))
+	case n == 1 && (method == "extend" || method == "update"):
+		if source := arg(0); c.libraryKind(source.Type()) == "dict" {
+			c.learn(v, source)
+		} else if item := c.itemType(source.Type(), source.Range()); item != nil {
+			c.learnElements(container, c.standIn(item, source.Range()))
+		}
+	}
+	return nil
+}
+
+// learnFromInnerCall finds the type of a container of containers from xs[i].append(x) or d.setdefault(k, []).append(x).
+func (c *context) learnFromInnerCall(method *syntax.Attr, args []syntax.Arg) {
+	kind := map[string]string{"append": "list", "add": "set"}[method.Name.ID]
+	var outer, key syntax.Expr
+	if index, ok := method.X.(*syntax.Index); ok && len(index.Args) == 1 {
+		outer, key = index.X, index.Args[0]
+	} else if call, ok := method.X.(*syntax.Call); ok && len(call.Args) == 2 {
+		if attr, ok := call.Fun.(*syntax.Attr); ok && attr.Name.ID == "setdefault" {
+			outer, key = attr.X, call.Args[0].Value
+		}
+	}
+	if outer == nil || kind == "" || len(args) != 1 {
+		return
+	}
+	container := c.peek(outer)
+	if !isHole(container.Type()) {
+		return
+	}
+	var item types.Type
+	if c.quietly(func() { item = c.storable(c.peek(args[0].Value)).Type() }) && item != types.Invalid {
+		inner := c.standIn(c.container(kind, method.Span, item), method.Span)
+		c.learnElements(container, inner)
+		c.learnElements(container, c.peek(key), inner)
+	}
+}

@@ -1,0 +1,94 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// This file makes the copies that keep a String a value, as text is in Python.
+
+// isChangedInPlace reports whether the function may tell the String of a name from a copy of it.
+func (c *context) isChangedInPlace(name string) bool {
+	if c.changedNames == nil {
+		c.changedNames = map[string]bool{}
+		note := func(x syntax.Expr) {
+			if n, ok := x.(*syntax.Name); ok {
+				c.changedNames[n.ID] = true
+			}
+		}
+		body := c.scope.module.File.Body
+		if c.fn.decl != nil {
+			body = c.fn.decl.syntax.Body
+		}
+		syntax.Inspect(&syntax.Defer{Body: body}, func(n syntax.Node) bool {
+			switch n := n.(type) {
+			case *syntax.Attr:
+				if slices.Contains([]string{"append", "clear", "reserve", "as_bytes"}, n.Name.ID) {
+					note(n.X)
+				}
+			case *syntax.Unary:
+				if n.Op == "&" {
+					note(n.X)
+				}
+			case *syntax.Compare:
+				if strings.HasPrefix(n.Ops[0], "is") && !isKeyword(n.Operands[1], "None") {
+					note(n.Operands[0])
+					note(n.Operands[1])
+				}
+			case syntax.Stmt:
+				for _, target := range targetsOf(n) {
+					if index, ok := target.(*syntax.Index); ok {
+						note(index.X)
+					}
+				}
+			}
+			return true
+		})
+	}
+	return c.changedNames[name]
+}
+
+// keptText copies a String that is assigned to a name which has one of its own, as in best = word. Python's
+// text never changes, so no one can tell; and the name then outlives what it was assigned from.
+func (c *context) keptText(v *variable, e typed.Expr) typed.Expr {
+	from := c.variableOf(e)
+	if !c.isString(v.typ) || e.Type() != v.typ || typed.IsTemporary(e) || c.scope.module.Library || v.body != c.body || !c.has(v) || !v.owns || v.borrowed ||
+		c.isChangedInPlace(v.name) || from != nil && (from.param || c.isChangedInPlace(from.name)) {
+		return e
+	}
+	return &typed.Copy{Node: at(v.typ, e.Range()), X: e}
+}
+
+// returnedText copies a returned String that may be part of something which ends with the function.
+func (c *context) returnedText(e typed.Expr) typed.Expr {
+	v := c.variableOf(e)
+	if !c.isString(e.Type()) || typed.IsTemporary(e) || c.scope.module.Library || v != nil && !v.borrowed || c.outlivesFunction(e) {
+		return e
+	}
+	return &typed.Copy{Node: at(e.Type(), e.Range()), X: e}
+}
+
+// outlivesFunction reports whether a place is surely reached from a global or from an object that the caller lent.
+func (c *context) outlivesFunction(e typed.Expr) bool {
+	switch e := e.(type) {
+	case *typed.GlobalVar:
+		return true
+	case *typed.Var:
+		return slices.Contains(c.fn.Params, e.Local) && types.IsAddress(e.T) && !e.Local.Owned
+	case *typed.Deref:
+		return c.outlivesFunction(e.X)
+	case *typed.Addr:
+		return c.outlivesFunction(e.X)
+	case *typed.Field:
+		return c.outlivesFunction(e.X)
+	case *typed.Index:
+		return c.outlivesFunction(e.X)
+	case *typed.Call:
+		return types.IsAddress(e.T) && len(e.Args) > 0 && c.outlivesFunction(e.Args[0])
+	}
+	return false
+}
