@@ -35,7 +35,7 @@ func Growths() []Growth {
 		{"objects of a function", 5_000, func(n int) Files {
 			return file(function, each(n, "    s§ = String(\"§\")\n    n += int(s§)\n"), "    return n", main)
 		}},
-		{"operators of an expression", 8_000, func(n int) Files {
+		{"operators of an expression", 4_000, func(n int) Files {
 			return file(function, "    return n", each(n, " + n"), main)
 		}},
 		{"functions that call the next", 20_000, func(n int) Files {

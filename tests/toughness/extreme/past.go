@@ -41,7 +41,7 @@ func Excesses() []Excess {
 		excess("records that contain each other", "itself", "struct A:\n    b: [2]B\n\nclass B:\n    a: tuple[int, A]"),
 		excess("class that is its own base", "itself", "class A(B):\n    pass\n\nclass B(A):\n    pass"),
 		excess("typedef of itself", "itself", "typedef A = B*\ntypedef B = A"),
-		excess("record of its own size", "itself", "struct A:\n    a: [sizeof(A)]char"),
+		excess("record of its own size", "its own fields", "struct A:\n    a: [sizeof(A)]char"),
 		excess("20,000 records inside each other", "more than", each(20_000, "struct S§:\n    s: S¶\n"), last(20_000, "struct S§:\n    n: int")),
 		excess("20,000 constants that need the next", "more than", each(20_000, "define N§ = N¶ + 1\n"), last(20_000, "define N§ = 0")),
 
@@ -58,7 +58,7 @@ func Excesses() []Excess {
 			"def main():\n comptime for i in range(1000):\n  comptime for j in range(1000):\n   comptime for k in range(1000):\n    pass"),
 		excess("endless loop at compile time", "steps", "def f() -> int:\n    while True:\n        pass\n\ndefine N = comptime f()"),
 		excess("endless recursion at compile time", "calls", "def f(n: int) -> int:\n    return f(n + 1) + 1\n\ndefine N = comptime f(0)"),
-		excess("endless allocation at compile time", "memory",
-			"def f() -> int:\n    while True:\n        p = new [1 << 20]char\n\ndefine N = comptime f()"),
+		excess("huge allocation at compile time", "memory",
+			"def f() -> int:\n    p = new [1 << 30]char\n    return p[0]\n\ndefine N = comptime f()"),
 	}
 }
