@@ -37,6 +37,9 @@ void show(const char *kinds, ...) {
         if (*kinds == 'i') printf("%d ", va_arg(list, int));
         if (*kinds == 'l') printf("%lld ", va_arg(list, long long));
         if (*kinds == 'd') printf("%g ", va_arg(list, double));
+        if (*kinds == 'm') printf("%g ", va_arg(list, struct mixed).y);
+        if (*kinds == 'L') printf("%d ", (int)va_arg(list, struct large).values[4]);
+        if (*kinds == 'w') printf("%g ", va_arg(list, union word).real);
         if (*kinds == 's') printf("%s ", va_arg(list, const char *));
     }
     va_end(list);
