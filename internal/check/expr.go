@@ -78,6 +78,9 @@ func (c *context) form(x syntax.Expr, want types.Type) typed.Expr {
 	case *syntax.Lambda:
 		return c.lambda(x)
 	case *syntax.Walrus:
+		if c.fn.Name == "" {
+			return c.fail("syntax", x.Span, "':=' makes a variable, so it cannot be part of a declaration")
+		}
 		var s steps
 		c.assignName(&s, x.Name, x.Value, nil)
 		return s.then(c.value(x.Name, nil))

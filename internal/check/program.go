@@ -113,7 +113,7 @@ func (c *context) checkMain(d *funcDecl) {
 	if f != nil && f.Broken {
 		return
 	}
-	if f == nil || d.has("comptime") || f.result != types.Void && !types.IsInteger(f.result) || len(f.params) != 0 && (len(f.params) != 2 || !types.IsInteger(f.params[0].typ) ||
+	if f == nil || d.has("comptime") || f.result != types.Void && !types.IsInteger(f.result) || len(f.params) != 0 && (len(f.params) != 2 || !types.IsInteger(f.params[0].typ) || bitsOf(f.params[0].typ) < 32 ||
 		!c.converts(c.standIn(pointerTo(types.Str), d.syntax.Span), f.params[1].typ)) {
 		c.errorf("declaration", d.syntax.Name.Span, "main is a plain function: it takes nothing or (argc: int, argv: str*), and returns nothing or an int")
 	}
