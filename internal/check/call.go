@@ -1,7 +1,9 @@
 package check
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
@@ -241,6 +243,8 @@ func (c *context) callC(fn typed.Expr, signature *types.Callable, args []syntax.
 	for i, arg := range args {
 		if i < len(signature.Params) {
 			call.Args = append(call.Args, c.owned(c.convert(c.expr(arg.Value, signature.Params[i]), signature.Params[i])))
+		} else if fixed := len(signature.Params); fixed > 0 && formatsCharacter(call.Args[fixed-1], i-fixed) {
+			call.Args = append(call.Args, c.variadicArgument(characterFor(c.value(arg.Value, nil), types.Char)))
 		} else {
 			call.Args = append(call.Args, c.variadicArgument(c.value(arg.Value, nil)))
 		}
@@ -249,6 +253,21 @@ func (c *context) callC(fn typed.Expr, signature *types.Callable, args []syntax.
 		return c.bad(span)
 	}
 	return call
+}
+
+var conversionPattern = regexp.MustCompile(`%[-+ #0-9.*hljztL]*.`)
+
+// formatsCharacter reports whether a constant format of printf's kind takes its n-th argument with %c.
+func formatsCharacter(format typed.Expr, n int) bool {
+	text, _ := constText(format)
+	for _, conversion := range conversionPattern.FindAllString(text, -1) {
+		if n -= strings.Count(conversion, "*"); conversion == "%%" {
+			continue
+		} else if n--; n < 0 {
+			return n == -1 && strings.HasSuffix(conversion, "c")
+		}
+	}
+	return false
 }
 
 func (c *context) callVariadic(d *funcDecl, args []syntax.Arg, span source.Span) typed.Expr {

@@ -166,7 +166,7 @@ func declaredAt(e entity) source.Span {
 	case *variable:
 		return e.span
 	case thisMember:
-		return e.declared
+		return e.name.Span
 	}
 	return source.Span{}
 }

@@ -14,7 +14,10 @@ import (
 // functions are its methods, whose receiver is named THIS.
 
 // thisMember is a parameter or a function of a parameterized module, or BASE, as a bare name.
-type thisMember struct{ declared source.Span }
+type thisMember struct {
+	module *module
+	name   *syntax.Name // where it is declared
+}
 
 // declareParameters returns the statements of a module, without its module line.
 func (c *context) declareParameters(m *module) []syntax.Stmt {
@@ -44,13 +47,13 @@ func (c *context) declareParameters(m *module) []syntax.Stmt {
 			continue
 		}
 		decl.Body = append(decl.Body, &syntax.AnnAssign{StmtNode: syntax.StmtNode{Span: p.Span}, Target: p.Name, Type: p.Type, Value: p.Default})
-		c.define(p.Name, thisMember{p.Name.Span})
+		c.define(p.Name, thisMember{m, p.Name})
 	}
 	if m.scope.names[s.Name.ID] == nil {
 		m.scope.bind(s.Name.ID, &moduleRef{Node: at(marker("module"), s.Name.Span), module: m})
 	}
-	if m.scope.bind("instance", thisMember{s.Name.Span}); s.Extends != nil {
-		m.scope.bind("BASE", thisMember{s.Extends.Range()})
+	if m.scope.bind("instance", thisMember{m, nameAt("instance", s.Name.Span)}); s.Extends != nil {
+		m.scope.bind("BASE", thisMember{m, nameAt("BASE", s.Extends.Range())})
 	}
 	return slices.Delete(slices.Clone(body), i, i+1)
 }
@@ -61,7 +64,7 @@ func (c *context) declareInstanceFunction(d *funcDecl) bool {
 	if m.parameter == nil || c.scope != m.scope || d.has("extern") || d.has("export") || d.has("comptime") || d.has("define") {
 		return false
 	}
-	c.define(d.syntax.Name, thisMember{d.syntax.Name.Span})
+	c.define(d.syntax.Name, thisMember{m, d.syntax.Name})
 	m.parameter.syntax.Body = append(m.parameter.syntax.Body, d.syntax)
 	return true
 }
@@ -82,10 +85,9 @@ func (c *context) this(span source.Span) typed.Expr {
 	return c.use(e, nameAt("THIS", span))
 }
 
-func (c *context) useThisMember(name *syntax.Name) typed.Expr {
-	m := c.scope.module
-	if m.parameter == nil {
-		return c.fail("module", name.Span, "%s belongs to the instances of a parameterized module: import the module itself", name.ID)
+func (c *context) useThisMember(m *module, name *syntax.Name) typed.Expr {
+	if m != c.scope.module {
+		return c.parameterizedMember(m, name)
 	}
 	this := c.this(name.Span)
 	switch {

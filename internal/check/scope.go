@@ -191,7 +191,7 @@ func (c *context) use(e entity, name *syntax.Name) typed.Expr {
 		}
 		return typeAt(c.instantiateType(e, nil, span), span)
 	case thisMember:
-		return c.useThisMember(name)
+		return c.useThisMember(e.module, nameAt(e.name.ID, span))
 	case *typeRef:
 		return &typeRef{at(types.Meta, span), e.spec}
 	case *moduleRef:

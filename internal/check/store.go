@@ -1,14 +1,12 @@
 package check
 
 import (
-	"strings"
-
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
 )
 
-// This file checks stores into fields and elements, and compound assignment.
+// This file checks stores into fields and elements.
 
 func (c *context) assignMember(out *steps, target, x syntax.Expr) {
 	attr, isAttr := target.(*syntax.Attr)
@@ -205,124 +203,4 @@ func (c *context) hasEffects(x syntax.Expr) (found bool) {
 		return !found
 	})
 	return found
-}
-
-var inPlaceDunders = map[string]string{
-	"+": "__iadd__", "-": "__isub__", "*": "__imul__", "/": "__itruediv__", "//": "__ifloordiv__", "%": "__imod__", "**": "__ipow__",
-	"&": "__iand__", "|": "__ior__", "^": "__ixor__", "<<": "__ilshift__", ">>": "__irshift__", "@": "__imatmul__",
-}
-
-func (c *context) augmentedStmt(out *steps, s *syntax.AugAssign) {
-	var body steps
-	c.augmented = s.Span
-	switch target := unparen(s.Target).(type) {
-	case *syntax.Name:
-		c.augmentName(&body, target, s)
-	case *syntax.Index:
-		c.augmentElement(&body, target, s)
-	case *syntax.Attr:
-		if owner := c.peek(target.X); c.setter(objectType(owner.Type()), target.Name.ID) != nil {
-			held := &syntax.Attr{ExprNode: target.ExprNode, X: ready(c.hold(&body, c.value(target.X, nil))), Name: target.Name}
-			c.assignMember(&body, held, combined(held, s))
-			break
-		}
-		c.augmentPlace(&body, c.expr(target, nil), s)
-	default:
-		c.augmentPlace(&body, c.expr(target, nil), s)
-	}
-	if len(body) == 1 {
-		out.add(body...)
-	} else {
-		out.add(&typed.Block{Span: s.Span, Body: body})
-	}
-}
-
-func combined(left syntax.Expr, s *syntax.AugAssign) syntax.Expr {
-	return &syntax.Binary{ExprNode: syntax.ExprNode{Span: s.Span}, Op: s.Op, X: left, Y: s.Value}
-}
-
-func (c *context) augmentName(out *steps, name *syntax.Name, s *syntax.AugAssign) {
-	v := c.assignable(name)
-	if v == nil {
-		if e := c.name(name); c.variableOf(e) != nil {
-			c.errorf("name", name.Span, "%s is assigned in this function, so it is a local, and has no value yet", name.ID).
-				Hint("to change the outer one, first write 'global %s' or 'nonlocal %s'", name.ID, name.ID)
-		} else if !isBad(e) {
-			c.errorf("type", name.Span, "cannot assign to %s, which is not a variable", name.ID)
-		}
-		return
-	}
-	if v.top != nil && v.body != c.body {
-		c.typeGlobal(v)
-	}
-	if s.Op == "+" && v.typ != nil && c.mayChange(v.typ) && v.typ != types.Str {
-		c.learn(v, c.peek(s.Value))
-	}
-	// Text does not change in Python, so += makes a new String unless no one could tell.
-	_, isRef := v.storage(name.Span)
-	if c.method(v.typ, inPlaceDunders[s.Op]) != nil && (!c.isString(v.typ) || !isRef || c.isSole(v) && !mentions(s.Value, name.ID)) {
-		c.augmentPlace(out, c.name(name), s)
-		return
-	}
-	c.assignName(out, name, combined(name, s), nil)
-}
-
-func (c *context) augmentElement(out *steps, target *syntax.Index, s *syntax.AugAssign) {
-	container := c.indexed(c.value(target.X, nil))
-	if c.method(container.Type(), "__setitem__") == nil || c.method(container.Type(), "__at__") != nil && !c.hasEffects(s.Value) {
-		c.augmentPlace(out, c.index(container, target), s)
-		return
-	}
-	container, index := c.subscript(out, container, target)
-	container = c.hold(out, container)
-	held := &syntax.Index{ExprNode: target.ExprNode, X: ready(container), Args: []syntax.Expr{ready(c.hold(out, index))}}
-	if current := c.index(container, held); c.method(current.Type(), inPlaceDunders[s.Op]) != nil && !typed.IsTemporary(current) {
-		value := c.hold(out, c.value(s.Value, current.Type()))
-		c.augmentPlace(out, current, &syntax.AugAssign{StmtNode: s.StmtNode, Op: s.Op, Value: ready(value)})
-		return
-	}
-	c.assignElement(out, held, combined(held, s))
-}
-
-func (c *context) augmentPlace(out *steps, place typed.Expr, s *syntax.AugAssign) {
-	if v := c.inferredVariable(place); v != nil && s.Op == "+" {
-		if c.learn(v, c.peek(s.Value)); v.typ == types.Str {
-			c.learn(v, c.peek(combined(ready(place), s)))
-		}
-	}
-	if place = c.asValue(place, nil); isBad(place) {
-		c.expr(s.Value, nil)
-		return
-	}
-	if m := c.method(place.Type(), inPlaceDunders[s.Op]); m != nil {
-		c.changing(place)
-		out.add(&typed.Eval{Span: s.Span, X: c.apply(c.bindMethod(place, m, s.Span), []syntax.Arg{{Value: s.Value}}, s.Span, nil)})
-	} else if c.writable(place) {
-		if c.hasEffects(s.Value) {
-			place = c.holdPath(out, place)
-		} else {
-			place = c.holdPlace(out, place)
-		}
-		result := c.convertFor(c.expr(combined(ready(place), s), place.Type()), place)
-		out.add(&typed.Assign{Span: s.Span, Target: place, Value: c.owned(result)})
-	}
-}
-
-// holdPath is holdPlace, where an element of a container is found anew each time, as the container may move it.
-func (c *context) holdPath(s *steps, e typed.Expr) typed.Expr {
-	switch e := e.(type) {
-	case *typed.Field:
-		return &typed.Field{Node: e.Node, X: c.holdPath(s, e.X), Field: e.Field, Offset: e.Offset}
-	case *typed.Deref:
-		if seq, ok := e.X.(*typed.Seq); ok {
-			s.add(seq.Body...)
-			return c.holdPath(s, &typed.Deref{Node: e.Node, X: seq.X, Trusted: e.Trusted})
-		}
-		if call, ok := e.X.(*typed.Call); ok && call.Func != nil && call.Func.Library && strings.Contains(call.Func.Display, ".__at__") {
-			again := *call
-			again.Args = []typed.Expr{addr(c.holdPath(s, deref(call.Args[0]))), c.snapshot(s, call.Args[1])}
-			return &typed.Deref{Node: e.Node, X: &again, Trusted: e.Trusted}
-		}
-	}
-	return c.holdPlace(s, e)
 }
