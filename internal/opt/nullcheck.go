@@ -3,7 +3,6 @@ package opt
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/viper/viper/internal/ir"
 )
@@ -83,6 +82,5 @@ func (p notNull) leadsInside(offset ir.Value) bool {
 
 // isAccessor reports whether a callee is one of the library's methods that give an element's address.
 func isAccessor(callee ir.Value) bool {
-	f, ok := callee.(*ir.Func)
-	return ok && f.Library && slices.Contains([]string{"__at__", "__item__", "__second__"}, f.Display[strings.LastIndexByte(f.Display, '.')+1:])
+	return slices.Contains([]string{"__at__", "__item__", "__second__"}, libraryMethod(callee, ""))
 }

@@ -5,6 +5,8 @@
 package opt
 
 import (
+	"strings"
+
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/types"
 )
@@ -33,6 +35,7 @@ func New(answers func(*ir.Query) []Answer) *Optimizer {
 func (o *Optimizer) Run(f *ir.Func) {
 	o.removeNullChecks(f)
 	o.markZones(f)
+	peelLoops(f)
 	o.makeSwitches(f)
 	o.devirtualize(f)
 }
@@ -44,4 +47,35 @@ func eachInstr(f *ir.Func, visit func(*ir.Instr)) {
 			visit(in)
 		}
 	}
+}
+
+// libraryMethod returns the name of a callee that is a method of a library class whose name has a prefix, or "".
+func libraryMethod(callee ir.Value, prefix string) string {
+	f, ok := callee.(*ir.Func)
+	if !ok || !f.Library || !strings.HasPrefix(f.Display, prefix) {
+		return ""
+	}
+	return f.Display[strings.LastIndexByte(f.Display, '.')+1:]
+}
+
+// users lists, for each block, the other blocks that use its values.
+type users map[*ir.Block][]*ir.Block
+
+func sharedValues(f *ir.Func) users {
+	home, found := make([]*ir.Block, f.Values), users{}
+	for _, b := range f.Blocks {
+		for _, in := range b.Instrs {
+			home[in.ID] = b
+		}
+	}
+	for _, b := range f.Blocks {
+		for _, in := range b.Instrs {
+			for _, arg := range in.Args {
+				if used, ok := arg.(*ir.Instr); ok && home[used.ID] != b {
+					found[home[used.ID]] = append(found[home[used.ID]], b)
+				}
+			}
+		}
+	}
+	return found
 }

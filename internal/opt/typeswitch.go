@@ -46,21 +46,9 @@ func (o *Optimizer) makeSwitches(f *ir.Func) {
 
 // idleBlocks marks the blocks that can be bypassed: they only read, and no other block uses what they find.
 func idleBlocks(f *ir.Func) []bool {
-	idle, home := make([]bool, len(f.Blocks)), make([]*ir.Block, f.Values)
+	idle, shared := make([]bool, len(f.Blocks)), sharedValues(f)
 	for _, b := range f.Blocks {
-		idle[b.Index] = !slices.ContainsFunc(b.Instrs, hasEffect)
-		for _, in := range b.Instrs {
-			home[in.ID] = b
-		}
-	}
-	for _, b := range f.Blocks {
-		for _, in := range b.Instrs {
-			for _, arg := range in.Args {
-				if used, ok := arg.(*ir.Instr); ok && home[used.ID] != b {
-					idle[home[used.ID].Index] = false
-				}
-			}
-		}
+		idle[b.Index] = shared[b] == nil && !slices.ContainsFunc(b.Instrs, hasEffect)
 	}
 	return idle
 }

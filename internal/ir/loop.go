@@ -1,0 +1,45 @@
+package ir
+
+import "slices"
+
+// Loop is a cycle that is entered only through its head, which is the first of its blocks.
+type Loop struct{ Blocks []*Block }
+
+// InnermostLoops returns the loops that hold no other, in the order of their heads. Every block must be reachable.
+func (f *Func) InnermostLoops() []Loop {
+	successors, predecessors := make([][]int32, len(f.Blocks)), make([][]*Block, len(f.Blocks))
+	for _, b := range f.Blocks {
+		for _, in := range b.Instrs {
+			for _, to := range in.Targets {
+				successors[b.Index], predecessors[to.Index] = append(successors[b.Index], int32(to.Index)), append(predecessors[to.Index], b)
+			}
+		}
+	}
+	tree := newDominance(successors)
+	latches := make([][]*Block, len(f.Blocks))
+	for head, from := range predecessors {
+		latches[head] = slices.DeleteFunc(slices.Clone(from), func(b *Block) bool { return !tree.dominates(int32(head), int32(b.Index)) })
+	}
+
+	var loops []Loop
+	owner := make([]*Block, len(f.Blocks))
+heads:
+	for _, head := range f.Blocks {
+		if len(latches[head.Index]) == 0 {
+			continue
+		}
+		blocks := []*Block{head}
+		owner[head.Index] = head
+		for work := slices.Clone(latches[head.Index]); len(work) > 0; {
+			b := work[len(work)-1]
+			if work = work[:len(work)-1]; owner[b.Index] == head {
+				continue
+			} else if len(latches[b.Index]) > 0 {
+				continue heads
+			}
+			owner[b.Index], blocks, work = head, append(blocks, b), append(work, predecessors[b.Index]...)
+		}
+		loops = append(loops, Loop{blocks})
+	}
+	return loops
+}
