@@ -85,6 +85,7 @@ func (r *recorder) Open(path string) (fs.File, error) {
 	}
 	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
 	data = bytes.ToValidUTF8(data, []byte("\ufffd"))
+	blankLoneApostrophes(data)
 	// Packing is positional, so it must stay among the tokens.
 	if bytes.Contains(data, []byte("pragma")) {
 		data = packDirective.ReplaceAll(data, []byte("__viper_pack"))
@@ -94,6 +95,39 @@ func (r *recorder) Open(path string) (fs.File, error) {
 	}
 	text := "#pragma viper_enter\n" + string(data) + "\n\n#pragma viper_leave\n"
 	return &memoryFile{Reader: strings.NewReader(text)}, nil
+}
+
+// blankLoneApostrophes lets through the prose that C compilers allow after #error and in skipped groups.
+func blankLoneApostrophes(data []byte) {
+	for i := 0; i < len(data); i++ {
+		switch rest := data[i:]; {
+		case rest[0] == '/' && bytes.HasPrefix(rest, []byte("/*")):
+			length := bytes.Index(rest[2:], []byte("*/"))
+			if length < 0 {
+				return
+			}
+			i += length + 3
+		case rest[0] == '/' && bytes.HasPrefix(rest, []byte("//")):
+			i += closing(rest, '\n')
+		case rest[0] == '"' || rest[0] == '\'':
+			if end := closing(rest, rest[0]); end < len(rest) && rest[end] == rest[0] {
+				i += end
+			} else if rest[0] == '\'' {
+				rest[0] = ' '
+			}
+		}
+	}
+}
+
+// closing returns the index, after the first byte, of the next unescaped quote or end of a line.
+func closing(text []byte, quote byte) int {
+	i := 1
+	for ; i < len(text) && text[i] != quote && text[i] != '\n'; i++ {
+		if text[i] == '\\' {
+			i++
+		}
+	}
+	return i
 }
 
 // addedLines is how many lines Open puts before a file's own.

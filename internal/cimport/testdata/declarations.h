@@ -92,6 +92,12 @@ struct four { char c; int i; };               //= four: type four size 8, align 
 #define HERE __LINE__                         //= HERE: !only in a C file
 #define SQUARE(x) ((x) * (x))                 //= SQUARE: !what type its parameter x has
 #define CLEARED(x) ((x) & ~1)                 //= CLEARED: !what type its parameter x has
+#if 0
+#error this isn't read
+and nor's this /* it's a comment */
+#endif
+#define APOSTROPHE '\'' /* it's */            //= APOSTROPHE: const int 39
+#define POSSESSIVE "it's"                     //= POSSESSIVE: const str "it's"
 #define ZEROS {0, 0}                          //= ZEROS: !initialiser
 #define TELL(x) say(#x, add(x, 1))            //= TELL: !text of an argument
 //= linux: nothing
