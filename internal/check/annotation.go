@@ -296,6 +296,10 @@ func (c *context) callableSpec(x *syntax.Index) spec {
 	if signature.Result == types.Invalid || slices.Contains(signature.Params, types.Type(types.Invalid)) {
 		return spec{typ: types.Invalid}
 	}
+	if len(signature.String()) > maxInstanceName {
+		c.errorf("limit", x.Span, "this type is too large: its name has more than %d bytes", maxInstanceName)
+		return spec{typ: types.Invalid}
+	}
 	return spec{typ: signature}
 }
 

@@ -121,10 +121,21 @@ func (c *context) defaultArgument(f *function, p *param, span source.Span) typed
 	return e
 }
 
+// maxExpansions bounds the defaults that one default needs, since each is written out where it is used.
+const maxExpansions = 200_000
+
 // guarded checks a default, unless that is needed for itself.
 func (c *context) guarded(of any, span source.Span, check func() typed.Expr) typed.Expr {
 	if c.defaulting[of] {
 		return c.fail("cycle", span, "this default is needed to make itself")
+	}
+	if len(c.defaulting) == 0 {
+		c.expansions = 0
+	}
+	if c.expansions++; c.expansions == maxExpansions {
+		return c.fail("limit", span, "this needs more than %d defaults, counting those of the defaults", maxExpansions)
+	} else if c.expansions > maxExpansions {
+		return c.bad(span)
 	}
 	c.defaulting[of] = true
 	defer delete(c.defaulting, of)

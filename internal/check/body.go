@@ -175,6 +175,7 @@ func (c *context) functionBody() []typed.Stmt {
 		c.unpackCaptures(&s, d.closure)
 	}
 	c.copyTypeParams(&s)
+	c.warnOfDefaults()
 	if d.abstract && isEmptyBody(d.syntax.Body) {
 		return []typed.Stmt{c.panicking("the abstract method "+f.Display+" was called", d.syntax.Name.Span)}
 	}

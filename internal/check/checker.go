@@ -7,6 +7,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -93,7 +94,7 @@ type Checker struct {
 	eager              []*typed.Func
 	checked, validated int // how many of eager and of records have been
 
-	nesting, deepInstances int
+	nesting, deepInstances, expansions, suggestions int
 }
 
 // New returns a checker.
@@ -155,6 +156,7 @@ func (k *Checker) inLibrary(span source.Span) bool {
 // errorf reports an error. One in the library is moved to the user's line that led there.
 func (c *context) errorf(code string, span source.Span, format string, args ...any) *diag.Diagnostic {
 	c.broken, format = true, withArticles(format, args)
+	span = cmp.Or(span, source.Span{Start: c.fn.Span.Start, End: c.fn.Span.Start})
 	from := c.fn.origin
 	if c.inLibrary(span) {
 		for from != nil && c.inLibrary(from.span) {

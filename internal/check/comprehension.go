@@ -73,9 +73,12 @@ func (c *context) clauses(list []syntax.Clause, body func(*context) []typed.Stmt
 	return loops
 }
 
+// unwritten is the name of a variable that is not in the source.
+const unwritten = "each item"
+
 // collecting returns the syntax of a container of what iterating over x yields.
 func collecting(kind string, x syntax.Expr) *syntax.Comprehension {
-	item := nameAt("each item", source.Span{})
+	item := nameAt(unwritten, x.Range())
 	return &syntax.Comprehension{ExprNode: syntax.ExprNode{Span: x.Range()}, Kind: kind, Item: item, Clauses: []syntax.Clause{{Target: item, Iter: x}}}
 }
 

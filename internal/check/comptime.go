@@ -42,9 +42,12 @@ func (c *context) evaluate(span source.Span, check func(*context) typed.Expr) ty
 		}
 	}
 	c.diagnostics.Items = append(c.diagnostics.Items, inner.diagnostics.Items...)
+	text, _ := constText(e)
 	switch _, isType := e.(*typeRef); {
 	case inner.broken:
 		return c.bad(span)
+	case len(text) > maxConstantText:
+		return c.fail("limit", span, "this constant is too large: the limit for text is %d MiB", maxConstantText>>20)
 	case isType || e.Type() == marker("module"):
 		return e
 	case typed.IsConstant(e):

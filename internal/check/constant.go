@@ -14,8 +14,11 @@ import (
 
 // This file folds constants.
 
-// maxConstantBits bounds the exact integers of constant expressions.
-const maxConstantBits = 16384
+// The limits on the exact integers and the text of constant expressions.
+const (
+	maxConstantBits = 16384
+	maxConstantText = 32 << 20
+)
 
 // exactInt returns an integer literal: an int, or wider if it does not fit.
 func exactInt(n *big.Int, span source.Span) *typed.Const {

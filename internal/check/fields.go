@@ -95,7 +95,7 @@ func alignBitFields(k *Checker, r *types.Record, own []*types.Field) {
 
 func (c *context) addField(r *types.Record, f *types.Field, span source.Span) {
 	names := []*types.Field{f}
-	if f.Embedded {
+	if f.Embedded && len(r.Fields) > 0 {
 		names = nil
 		for _, path := range c.flatFields(f.Type.(*types.Record)) {
 			names = append(names, path[len(path)-1])
@@ -154,15 +154,17 @@ func (k *Checker) enterField(table map[string][]*types.Field, outer []*types.Fie
 // flatFields lists the paths to a record's named fields, in order.
 func (k *Checker) flatFields(r *types.Record) [][]*types.Field {
 	var paths [][]*types.Field
-	for _, f := range k.fields(r) {
-		if f.Embedded {
-			for _, inner := range k.flatFields(f.Type.(*types.Record)) {
-				paths = append(paths, append([]*types.Field{f}, inner...))
+	var walk func(r *types.Record, outer []*types.Field)
+	walk = func(r *types.Record, outer []*types.Field) {
+		for _, f := range k.fields(r) {
+			if path := append(outer, f); f.Embedded {
+				walk(f.Type.(*types.Record), path)
+			} else if f.Name != "_" && f.Name != "" {
+				paths = append(paths, slices.Clone(path))
 			}
-		} else if f.Name != "_" && f.Name != "" {
-			paths = append(paths, []*types.Field{f})
 		}
 	}
+	walk(r, nil)
 	return paths
 }
 

@@ -126,13 +126,17 @@ func (k *Checker) mro(t types.Type) []*named {
 			list = append(list, k.named[base])
 		}
 	} else if isInterface(t) {
-		for _, embedded := range n.interfaces {
-			for _, base := range k.mro(embedded) {
-				if !slices.Contains(list, base) {
-					list = append(list, base)
+		seen := map[*types.Interface]bool{}
+		var embed func(*named)
+		embed = func(n *named) {
+			for _, embedded := range n.interfaces {
+				if !seen[embedded] {
+					seen[embedded], list = true, append(list, k.link(embedded))
+					embed(k.link(embedded))
 				}
 			}
 		}
+		embed(n)
 	}
 	return list
 }

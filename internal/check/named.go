@@ -280,7 +280,8 @@ func (k *Checker) tupleType(items []types.Type) types.Type {
 		for i, t := range items {
 			fields[i] = &types.Field{Name: strconv.Itoa(i), Type: t}
 		}
-		k.structural[id] = k.anonymous("tuple["+types.Join(items)+"]", types.Tuple, source.Span{}, fields)
+		shown := types.Join(items)
+		k.structural[id] = k.anonymous("tuple["+pick(len(shown) > maxInstanceName, "…", shown)+"]", types.Tuple, source.Span{}, fields)
 		k.structural[id].record().Args = items
 	}
 	return k.structural[id].typ

@@ -37,7 +37,7 @@ func (c *context) observing(span source.Span) bool { return c.Observer != nil &&
 
 // observe reports a name that is bound to e, which stands for resolved.
 func (c *context) observe(name *syntax.Name, e, resolved entity) {
-	if c.observing(name.Span) {
+	if c.observing(name.Span) && name.ID != unwritten {
 		symbol := c.symbol(name.ID, resolved)
 		if l, ok := e.(*lazy); ok && !l.isAlias {
 			symbol.Declared = l.name.Span

@@ -61,6 +61,18 @@ func (c *context) warnOfLookup(e typed.Expr) {
 	}
 }
 
+// warnOfDefaults warns about a default container that the function changes, which Python would share between calls.
+func (c *context) warnOfDefaults() {
+	for _, p := range c.fn.params {
+		switch p.syntax.Default.(type) {
+		case *syntax.List, *syntax.Dict:
+			if types.IsClass(p.typ) && c.isChangedInPlace(p.syntax.Name.ID) {
+				c.warnf("python", p.syntax.Default.Range(), "each call gets a new default here, where Python's calls share one")
+			}
+		}
+	}
+}
+
 // warnOfPanics warns about a handler for what, in the try block itself, is a panic.
 func (c *context) warnOfPanics(s *syntax.Try) {
 	for _, h := range s.Handlers {

@@ -96,6 +96,9 @@ func (c *context) lookup(name string) entity {
 	return nil
 }
 
+// maxSuggestions bounds the unknown names that are compared with every visible one.
+const maxSuggestions = 500
+
 func (c *context) visibleNames() []string {
 	names := slices.Collect(maps.Keys(c.library("builtins").scope.names))
 	for name := range c.universe.names {
@@ -220,7 +223,7 @@ func (c *context) name(x *syntax.Name) typed.Expr {
 			d.Replace(x.Span, word, fmt.Sprintf("did you mean '%s'?", word))
 		} else if r := recordOf(c.fn.self); r != nil && c.lookup("self") != nil && (c.fieldTable(r)[x.ID] != nil || c.method(r, x.ID) != nil) {
 			d.Replace(x.Span, "self."+x.ID, fmt.Sprintf("did you mean 'self.%s'?", x.ID))
-		} else {
+		} else if c.suggestions++; c.suggestions <= maxSuggestions {
 			suggest(d, x, c.visibleNames())
 		}
 		return c.bad(x.Span)

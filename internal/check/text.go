@@ -11,7 +11,7 @@ import (
 
 // This file makes the copies that keep a String a value, as text is in Python.
 
-// isChangedInPlace reports whether the function may tell the String of a name from a copy of it.
+// isChangedInPlace reports whether the function may tell the object of a name from a copy of it.
 func (c *context) isChangedInPlace(name string) bool {
 	if c.changedNames == nil {
 		c.changedNames = map[string]bool{}

@@ -17,11 +17,12 @@ type cleanup struct {
 // deferred is a block of the user's code that every way out passes through. It is lowered once, and a
 // selector says where to go on.
 type deferred struct {
-	body     []typed.Stmt
-	entry    *ir.Block
-	selector *ir.Slot
-	exits    []*ir.Block
-	pending  ir.Value // holds the exception that is on its way out, if there is one
+	body      []typed.Stmt
+	entry     *ir.Block
+	selector  *ir.Slot
+	exits     []*ir.Block
+	returning int      // the exit that returns take, counted from 1
+	pending   ir.Value // holds the exception that is on its way out, if there is one
 }
 
 // flag makes a cell for an address, which starts as null.

@@ -176,7 +176,18 @@ func (b *builder) returnStmt(s *typed.Return) {
 		b.returnAggregate(s.X)
 	}
 	b.at(s.Span)
-	b.leave(0)
+	for _, c := range slices.Backward(b.cleanups) {
+		if d := c.deferred; d != nil && d.returning > 0 { // an earlier return has written the rest of the way
+			b.put(d.selector, integer(ir.I32, int64(d.returning-1)))
+			b.jump(d.entry)
+			return
+		} else if d != nil {
+			b.through(d)
+			d.returning = len(d.exits)
+		} else if !c.errorOnly {
+			c.run()
+		}
+	}
 	b.jump(b.exit)
 }
 
