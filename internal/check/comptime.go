@@ -32,6 +32,11 @@ func (c *context) constant(x syntax.Expr, want types.Type) typed.Expr {
 // evaluate checks an expression in a function of its own, and runs that unless the result is a constant already.
 func (c *context) evaluate(span source.Span, check func(*context) typed.Expr) typed.Expr {
 	f := &function{Func: &typed.Func{Name: "<comptime>", Display: "<comptime>", Span: span, Result: types.Void, Sealed: true}, origin: c.fn.origin, scope: c.scope}
+	c.nesting++
+	defer func() { c.nesting-- }()
+	if c.nesting > 3*maxNesting {
+		return c.fail("limit", span, "more than %d constants need one another to be worked out", maxNesting)
+	}
 	var inner *context
 	var e typed.Expr
 	for again := true; again; again = f.hints.changed {
@@ -186,8 +191,9 @@ func (c *context) comptimeCall(ref *funcRef, args []syntax.Arg, span source.Span
 // typeComputation checks, in compile-time code, a form that needs constants and is given variables. Such a
 // form is checked when it runs, with the values that they have then. For any other it returns nil.
 func (c *context) typeComputation(x syntax.Expr, want types.Type) typed.Expr {
-	result := c.computedType(x)
-	if result == nil {
+	switch x.(type) {
+	case *syntax.PointerType, *syntax.ArrayType, *syntax.Index, *syntax.Call:
+	default:
 		return nil
 	}
 	var variables []*variable
@@ -196,8 +202,12 @@ func (c *context) typeComputation(x syntax.Expr, want types.Type) typed.Expr {
 			variables = append(variables, v)
 		}
 	}
+	if variables == nil {
+		return nil
+	}
 	var e typed.Expr
-	if variables == nil || c.quietly(func() { e = c.form(x, want) }) {
+	result := c.computedType(x)
+	if result == nil || c.quietly(func() { e = c.form(x, want) }) {
 		return e
 	}
 	host := &typed.Host{Node: at(result, x.Range())}

@@ -58,7 +58,7 @@ func (c *context) force(e entity) entity {
 	if l.busy {
 		c.Diagnostics.Errorf("cycle", l.name.Span, "'%s' is defined in terms of itself", l.name.ID)
 		l.value, l.busy = c.bad(l.name.Span), false
-	} else if l.value == nil && c.nesting > maxNesting {
+	} else if l.value == nil && c.nesting > 2*maxNesting { // a name and its constant each count
 		c.Diagnostics.Errorf("limit", l.name.Span, "more than %d declarations need one another to be checked", maxNesting)
 		l.value = c.bad(l.name.Span)
 	}
