@@ -257,7 +257,7 @@ func (c *context) structuralType(name string, x *syntax.Index) spec {
 		elem.raw = true
 		return c.pointerSpec(elem, x.Span)
 	case "tuple":
-		return spec{typ: c.tupleType(c.valueTypes(args))}
+		return spec{typ: c.tupleType(c.valueTypes(args), x.Span)}
 	case "callable":
 		return c.callableSpec(x)
 	}

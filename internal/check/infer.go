@@ -328,7 +328,7 @@ func (c *context) implicitType(d *funcDecl, p *syntax.Param, index int, bound []
 		}
 	}
 	if p.Variadic {
-		return c.tupleType(list)
+		return c.tupleType(list, p.Span)
 	} else if d.isTypeParam(p) {
 		return c.in(d.scope).typ(p.Default)
 	}

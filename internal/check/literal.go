@@ -36,7 +36,7 @@ func (c *context) tupleOf(parts []typed.Expr, want types.Type, span source.Span)
 			parts[i] = c.storable(parts[i])
 			list[i] = parts[i].Type()
 		}
-		if r = recordOf(c.tupleType(list)); r == nil {
+		if r = recordOf(c.tupleType(list, span)); r == nil {
 			return c.bad(span)
 		}
 	}

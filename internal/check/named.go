@@ -270,7 +270,8 @@ func (k *Checker) anonymous(name string, kind types.RecordKind, span source.Span
 	return k.named[r]
 }
 
-func (k *Checker) tupleType(items []types.Type) types.Type {
+// tupleType returns the one tuple of some types. Span is where it is needed, in case it is too large.
+func (k *Checker) tupleType(items []types.Type, span source.Span) types.Type {
 	if slices.Contains(items, types.Type(types.Invalid)) {
 		return types.Invalid
 	}
@@ -281,7 +282,7 @@ func (k *Checker) tupleType(items []types.Type) types.Type {
 			fields[i] = &types.Field{Name: strconv.Itoa(i), Type: t}
 		}
 		shown := types.Join(items)
-		k.structural[id] = k.anonymous("tuple["+pick(len(shown) > maxInstanceName, "…", shown)+"]", types.Tuple, source.Span{}, fields)
+		k.structural[id] = k.anonymous("tuple["+pick(len(shown) > maxInstanceName, "…", shown)+"]", types.Tuple, span, fields)
 		k.structural[id].record().Args = items
 	}
 	return k.structural[id].typ

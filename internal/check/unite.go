@@ -95,7 +95,7 @@ func (c *context) unitedTypes(a, b types.Type) types.Type {
 				return nil
 			}
 		}
-		return c.tupleType(parts)
+		return c.tupleType(parts, r.Span)
 	}
 	for _, pair := range [][2]types.Type{{a, b}, {b, a}} {
 		if _, isSlice := pair[1].(types.Slice); (isSlice || types.IsAddress(pair[1]) || isInterface(pair[1])) && c.converts(c.standIn(pair[0], source.Span{}), pair[1]) {
