@@ -186,8 +186,11 @@ func (c *context) yielding(e typed.Expr, span source.Span) steps {
 func (c *context) interfaceQuery(iface *types.Interface, d *funcDecl, span source.Span) *typed.Query {
 	later := c.later(span)
 	return c.query(iface.Name+"."+d.name(), key(iface), nil, func(t types.Type) typed.Expr {
+		if !later.provides(t, iface) {
+			return nil
+		}
 		prototype := later.instantiate(d, d.owner.typ, nil, nil, span)
-		if prototype == nil || !later.provides(t, iface) {
+		if prototype == nil {
 			return nil
 		}
 		if recordOf(t, types.Closure) != nil && d.name() == "__call__" {

@@ -108,6 +108,9 @@ func (c *context) unsatisfied(t types.Type, iface *types.Interface, self types.T
 // provides reports whether an interface value may hold a type. That may lack a method which has a default,
 // or have one of another signature, if it came through an interface without that method.
 func (c *context) provides(t types.Type, iface *types.Interface) bool {
+	if c.lacksName(t, iface) {
+		return false
+	}
 	id := key(t) + key(iface)
 	answer, known := c.providing[id]
 	if !known {
@@ -262,4 +265,26 @@ func (c *context) equalInterfaces(x, y typed.Expr, span source.Span) typed.Expr 
 		return steps{c.returning(compare("==", addr(value), addr(other)), span)}
 	})
 	return s.then(and(compare("==", part(x, typed.NumberField), part(y, typed.NumberField)), or(not(c.isPresent(x)), sameValue)))
+}
+
+// lacksName reports whether t is a class with no method of a name that iface requires. Every live class is asked
+// about every interface, so this, the usual answer, must not depend on the depth of the class.
+func (k *Checker) lacksName(t types.Type, iface *types.Interface) bool {
+	n, wanted := k.link(t), k.link(iface)
+	if recordOf(t, types.Class) == nil || n == nil || wanted == nil || n.stage != complete {
+		return false
+	}
+	if n.methodNames == nil {
+		n.methodNames = map[string]bool{"__call__": true}
+		for _, base := range k.mro(t) {
+			methods := slices.Clip(base.order)
+			for _, listed := range base.interfaces {
+				methods = append(methods, k.allMethods(listed)...)
+			}
+			for _, m := range methods {
+				n.methodNames[m.name()] = true
+			}
+		}
+	}
+	return slices.ContainsFunc(wanted.order, func(m *funcDecl) bool { return !m.setter && !hasDefault(m) && !n.methodNames[m.name()] })
 }

@@ -47,6 +47,7 @@ type named struct {
 	body                 []syntax.Stmt // what declares neither a method nor a name
 	methods              map[string]*funcDecl
 	order                []*funcDecl
+	methodNames          map[string]bool // with those of its bases and listed interfaces; made by lacksName
 	setters              map[string]*funcDecl
 	interfaces           []*types.Interface // listed among its bases
 	novirtual            bool
