@@ -1,6 +1,8 @@
 package toughness
 
 import (
+	"fmt"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -29,6 +31,20 @@ func TestPastTheLimits(t *testing.T) {
 				t.Errorf("the error is %d bytes long:\n%.2000s", len(text), text)
 			}
 		})
+	}
+}
+
+// Each level has two ways to the one below, so this ends only if no type is visited once for each way.
+func TestDiamonds(t *testing.T) {
+	c := newCompiler(t)
+	text := "interface I0:\n    def f(self)\nvirtual class C0:\n    def f(self): pass\n"
+	for i := range 40 {
+		text += fmt.Sprintf("interface J%[1]d(I%[1]d): pass\ninterface K%[1]d(I%[1]d): pass\ninterface I%[2]d(J%[1]d, K%[1]d): pass\n"+
+			"class D%[1]d(C%[1]d): pass\nclass E%[1]d(C%[1]d): pass\nclass C%[2]d(D%[1]d, E%[1]d): pass\n", i, i+1)
+	}
+	result, err := c.accept(t.Context(), filepath.Join(t.TempDir(), "main.vp"), text+"x: I40 = C40()\nx.f()\n", false)
+	if must(t, err); result == nil {
+		t.Error("check refuses the program")
 	}
 }
 

@@ -35,6 +35,9 @@ func Growths() []Growth {
 		{"objects of a function", 5_000, func(n int) Files {
 			return file(function, each(n, "    s§ = String(\"§\")\n    n += int(s§)\n"), "    return n", main)
 		}},
+		{"defers and returns", 3_000, func(n int) Files {
+			return file(function, each(n, "    defer print(§)\n    if n == §:\n        return n\n"), "    return 0", main)
+		}},
 		{"operators of an expression", 4_000, func(n int) Files {
 			return file(function, "    return n", each(n, " + n"), main)
 		}},
