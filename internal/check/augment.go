@@ -83,7 +83,7 @@ func (c *context) augmentName(out *steps, name *syntax.Name, s *syntax.AugAssign
 	if m := c.method(v.typ, inPlaceDunders[s.Op]); m != nil && !changesSelf(m) {
 		c.assignName(out, name, inPlaceCall(name, s), nil)
 		return
-	} else if m != nil && (!c.isString(v.typ) || !isRef || c.isSole(v) && !mentions(s.Value, name.ID)) {
+	} else if m != nil && (!c.isString(v.typ) || !isRef || !c.deferring && c.finishing == 0 && c.isSole(v) && !mentions(s.Value, name.ID)) {
 		c.augmentPlace(out, c.name(name), s)
 		return
 	}

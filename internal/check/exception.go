@@ -138,7 +138,9 @@ func (c *context) tryStmt(out *steps, s *syntax.Try) {
 	}
 	if s.Finally != nil {
 		c.flow = c.interrupted(entry, moves)
+		c.finishing++
 		body = []typed.Stmt{&typed.Defer{Span: s.Span, Body: c.stmts(s.Finally)}, block(body...)}
+		c.finishing--
 		for _, v := range c.variables {
 			if c.has(v) && !entry.has(v) {
 				after.set(v, true)

@@ -231,6 +231,23 @@ func (c *context) earlyGlobal(v *variable) bool {
 	return v.typ != nil && v.top.assignedInFunctions()
 }
 
+// staticRoot returns the annotated global, bound once and to a value, of which x is a part; or nil.
+func (c *context) staticRoot(x syntax.Expr) *variable {
+	switch x := x.(type) {
+	case *syntax.Attr:
+		return c.staticRoot(x.X)
+	case *syntax.Index:
+		return c.staticRoot(x.X)
+	case *syntax.Name:
+		if v, ok := c.lookup(x.ID).(*variable); ok && v.top != nil && v.top.bindings == 1 && isAnnotated(v.top.first) {
+			if c.typeGlobal(v); v.typ != nil && !v.global.Ref && !types.IsAddress(v.typ) {
+				return v
+			}
+		}
+	}
+	return nil
+}
+
 // moduleFunction returns the function that runs a module's top level.
 func (c *context) moduleFunction(m *module) *function {
 	f := &function{Func: &typed.Func{Name: m.Name + ".<module>", Display: "<module>", Result: types.Void, Module: true}, scope: m.scope, result: types.Void}

@@ -56,6 +56,10 @@ func (c *context) addressOf(x *syntax.Unary, want types.Type) typed.Expr {
 	if p, ok := want.(types.Pointer); ok && p.Elem != types.Void {
 		hint = p.Elem
 	}
+	if v := c.staticRoot(x.X); v != nil && v.body == c.body && !c.has(v) {
+		c.set(v, true) // its storage is there from the start
+		defer c.set(v, false)
+	}
 	e := c.expr(x.X, hint)
 	if _, isFunc := e.(*funcRef); isFunc {
 		return c.asValue(e, want)

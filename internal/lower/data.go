@@ -88,8 +88,12 @@ func (l *Lowerer) symbol(e typed.Expr) (ir.Value, int64) {
 	case *typed.GlobalVar:
 		return l.Global(e.Global), 0
 	case *typed.Field:
+		l.checker.Place(e.X.Type())
 		base, offset := l.symbol(e.X)
 		return base, offset + e.Field.Offset
+	case *typed.Index:
+		base, offset := l.symbol(e.X)
+		return base, offset + e.Index.(*typed.Const).Int.Int64()*l.size(e.T)
 	}
 	panic(fmt.Sprintf("lowering %T as a constant", e))
 }

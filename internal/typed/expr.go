@@ -304,6 +304,10 @@ func isStatic(e Expr) bool {
 		return true
 	case *Field:
 		return e.Offset == nil && isStatic(e.X)
+	case *Index:
+		array, _ := e.X.Type().(types.Array)
+		i, _ := e.Index.(*Const)
+		return i != nil && i.Int.IsInt64() && i.Int.Sign() >= 0 && i.Int.Int64() < array.Len && isStatic(e.X)
 	}
 	return false
 }
