@@ -75,7 +75,9 @@ func (c *context) isinstance(call *syntax.Call, _ types.Type) typed.Expr {
 
 // testedType returns the type that a subject is tested for. A generic without arguments takes the subject's.
 func (c *context) testedType(e, subject typed.Expr) types.Type {
-	if generic, ok := e.(*genericRef); ok {
+	if ref, ok := e.(*moduleRef); ok && ref.module != nil && ref.module.parameter == nil {
+		return c.moduleValue(ref).Type()
+	} else if generic, ok := e.(*genericRef); ok {
 		if n := c.instanceAmong(objectType(subject.Type()), generic.decl); n != nil {
 			return n.typ
 		}

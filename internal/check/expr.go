@@ -285,7 +285,9 @@ func (c *context) conditional(x *syntax.Conditional, want types.Type) typed.Expr
 	arms := []typed.Expr{then, otherwise}
 	t := want
 	if !c.suitsArms(want, arms) {
-		t = c.unite(arms, x.Span)
+		if t = c.unite(arms, x.Span); t == types.Int64 && !isLiteral(then) && !isLiteral(otherwise) {
+			t = commonType(then.Type(), otherwise.Type()) // as an operator's operands are
+		}
 	}
 	then, otherwise = c.convert(then, t), c.convert(otherwise, t)
 	if isBad(then, otherwise) {

@@ -160,7 +160,7 @@ func (c *context) pattern(m *matching, x syntax.Expr, subject typed.Expr, outer 
 		switch head := c.expr(x.Fun, nil).(type) {
 		case *variantRef:
 			return c.variantPattern(m, head, x.Args, subject, outer)
-		case *typeRef, *genericRef:
+		case *typeRef, *genericRef, *moduleRef:
 			return c.classPattern(m, x, head, subject, outer, &total)
 		}
 	}

@@ -75,7 +75,7 @@ func (c *context) valueMember(x typed.Expr, name *syntax.Name, span source.Span)
 		}
 	}
 	n, r := c.link(t), recordOf(t)
-	if n != nil && n.module != nil {
+	if n != nil && n.module != nil && (n.module.scope.names[name.ID] != nil || c.defaultMethod(t, name.ID) == nil) {
 		return c.moduleMember(&moduleRef{Node: at(marker("module"), span), module: n.module}, name)
 	}
 	if r != nil {

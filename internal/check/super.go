@@ -56,12 +56,10 @@ func (c *context) superQuery(r *types.Record, owner *named, ref *funcRef, protot
 // lastSuper returns super().name where no base has the method, though the next class of a derived one may.
 func (c *context) lastSuper(self typed.Expr, name *syntax.Name, span source.Span) typed.Expr {
 	owner, r := c.fn.decl.owner, recordOf(self.Type())
-	for _, iface := range owner.interfaces {
-		if m := c.method(iface, name.ID); m != nil && !isEmptyBody(m.syntax.Body) {
-			ref := c.bindMethod(c.box(self, iface), m, span)
-			ref.static = true
-			return c.accessed(ref)
-		}
+	if m := c.listedDefault(r, name.ID); m != nil {
+		ref := c.bindMethod(c.box(self, m.owner.typ.(*types.Interface)), m, span)
+		ref.static = true
+		return c.accessed(ref)
 	}
 	if name.ID != "__init__" {
 		return c.fail("member", name.Span, "no base of %s has a method %s", r, name.ID)

@@ -76,6 +76,8 @@ func (c *context) unitedTypes(a, b types.Type) types.Type {
 		}
 	case types.IsInteger(a) && types.IsInteger(b) && types.IsSigned(a) == types.IsSigned(b) && bitsOf(a) != bitsOf(b):
 		return pick[types.Type](bitsOf(a) > bitsOf(b), a, b)
+	case types.IsInteger(a) && types.IsInteger(b) && types.IsSigned(a) != types.IsSigned(b) && commonType(a, b) == types.Uint32:
+		return types.Int64 // which holds the values of both
 	case isNumeric(a) && isNumeric(b):
 		return commonType(a, b)
 	case (c.isText(a) || a == types.Char) && (c.isText(b) || b == types.Char):
