@@ -55,6 +55,16 @@ func (c *context) match(name string, params []*syntax.Param, args []syntax.Arg, 
 	return bound, missing == nil
 }
 
+func omitted(params []*syntax.Param, bound []argument) []int {
+	var list []int
+	for i, p := range params {
+		if p.Default != nil && !slices.ContainsFunc(bound, func(a argument) bool { return a.param == i }) {
+			list = append(list, i)
+		}
+	}
+	return list
+}
+
 func (c *context) checkArgument(a *argument, want types.Type) typed.Expr {
 	if a.value == nil {
 		a.value = c.expr(a.syntax, want)

@@ -180,10 +180,13 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 		call.Order = appendLast(call.Order)
 	}
 	if d.takesSelf() {
+		ref.omitted = omitted(params, bound)
 		c.sendTo(call, &ref, f)
 	}
 	if isBad(call.Args...) || f.result == types.Invalid {
 		return c.bad(span)
+	} else if !d.takesSelf() && ref.receiver != nil {
+		return c.sendToClass(call, &ref, f)
 	}
 	if f.Library && name == "round" {
 		c.usedAsFloat(bound[0].value)

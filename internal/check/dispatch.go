@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/viper/viper/internal/source"
@@ -23,7 +24,7 @@ func (c *context) sendTo(call *typed.Call, ref *funcRef, f *function) {
 	case iface != nil && ref.static:
 		call.Args[0] = retype(receiver, f.self)
 	case iface != nil:
-		c.dispatchInterface(call, receiver, c.interfaceQuery(iface, d, call.Span))
+		c.dispatchInterface(call, receiver, c.interfaceQuery(iface, ref, call.Span))
 	case r == nil:
 		call.Args[0] = receiver
 	case ref.next != nil:
@@ -107,7 +108,7 @@ func (c *context) later(span source.Span) *context {
 
 func (c *context) methodQuery(r *types.Record, ref *funcRef, prototype *function, span source.Span) *typed.Query {
 	d, later := ref.decl, c.later(span)
-	return c.query(r.Name+"."+d.name(), fmt.Sprintf("%p %p", r, prototype), r, func(t types.Type) typed.Expr {
+	return c.query(r.Name+"."+d.name(), fmt.Sprintf("%p %p %v", r, prototype, ref.omitted), r, func(t types.Type) typed.Expr {
 		m := later.method(t, d.name())
 		if d.setter {
 			m = later.setter(t, d.name())
@@ -121,13 +122,9 @@ func (c *context) methodQuery(r *types.Record, ref *funcRef, prototype *function
 
 // entry returns a function that takes an object of type t, and runs the method m in place of a prototype.
 func (c *context) entry(t types.Type, m *funcDecl, ref *funcRef, prototype *function, span source.Span) *typed.Func {
-	if m.takesSelf() && m.owner != nil && !isInterface(m.owner.typ) && (!m.isGeneric() || ref != nil && prototype.decl.isGeneric()) {
-		var typeArgs []typed.Expr
-		var implicit []types.Type
-		if ref != nil {
-			typeArgs, implicit = slices.Clone(ref.typeArgs), ref.implicit
-		}
-		f := c.instantiate(m, c.methodSelf(m, t), typeArgs, implicit, span)
+	own := c.ownDefaults(m, ref)
+	if own == nil && m.takesSelf() && m.owner != nil && !isInterface(m.owner.typ) && (!m.isGeneric() || prototype.decl.isGeneric()) {
+		f := c.instantiate(m, c.methodSelf(m, t), slices.Clone(ref.typeArgs), ref.implicit, span)
 		if f == nil {
 			return nil
 		}
@@ -138,7 +135,7 @@ func (c *context) entry(t types.Type, m *funcDecl, ref *funcRef, prototype *func
 			return f.Func
 		}
 	}
-	return c.adapter(t, fmt.Sprintf("%p", m), prototype, span, func(c *context, object typed.Expr) typed.Expr {
+	return c.adapter(t, fmt.Sprintf("%p", m), prototype, own, span, func(c *context, object typed.Expr) typed.Expr {
 		if m.owner != nil && isInterface(m.owner.typ) {
 			object = c.box(object, m.owner.typ.(*types.Interface))
 		}
@@ -146,23 +143,52 @@ func (c *context) entry(t types.Type, m *funcDecl, ref *funcRef, prototype *func
 			object = c.baseOf(object)
 		}
 		method := c.bindMethod(object, m, span)
-		if method.static = true; ref != nil {
-			method.typeArgs = ref.typeArgs
-		}
+		method.static, method.typeArgs = true, ref.typeArgs
 		return method
 	})
 }
 
+// ownDefaults returns, by place, the defaults of m that differ from those which a call has filled in.
+func (c *context) ownDefaults(m *funcDecl, ref *funcRef) map[int]func(*context) typed.Expr {
+	var own map[int]func(*context) typed.Expr
+	for _, i := range ref.omitted {
+		if params := m.params(); i < len(params) && params[i].Default != nil &&
+			c.Files.Text(params[i].Default.Range()) != c.Files.Text(ref.decl.params()[i].Default.Range()) {
+			if own == nil {
+				own = map[int]func(*context) typed.Expr{}
+			}
+			own[i] = func(c *context) typed.Expr { return c.in(m.scope).expr(params[i].Default, nil) }
+		}
+	}
+	return own
+}
+
+// sendToClass calls a static or class method through an object, as the object's own class has it.
+func (c *context) sendToClass(call *typed.Call, ref *funcRef, f *function) typed.Expr {
+	r, span := recordOf(ref.self), call.Span
+	if r == nil || !r.Virtual || isExact(ref.receiver) || ref.decl.has("static") || ref.decl.isGeneric() || call.Order != nil || c.isA(objectType(f.result), r) ||
+		slices.ContainsFunc(f.params, func(p *param) bool { return p.syntax.Move || p.syntax.Variadic }) {
+		return c.after(ref.receiver, call)
+	}
+	name := ref.decl.name()
+	return c.dispatchOn(c.box(deref(liveAddr(ref.receiver)), c.any), name, key(r), call.Args, f.result, span, c.mayHold(r), func(c *context, object typed.Expr, args []typed.Expr) steps {
+		return c.yielding(c.apply(c.staticMember(object.Type(), nameAt(name, source.Span{}), span), arguments(args...), span, f.result), span)
+	})
+}
+
 // adapter returns a function with a prototype's signature, which takes an object of type t and calls a target.
-func (c *context) adapter(t types.Type, id string, prototype *function, span source.Span, target func(*context, typed.Expr) typed.Expr) *typed.Func {
+// Own has the arguments that it replaces.
+func (c *context) adapter(t types.Type, id string, prototype *function, own map[int]func(*context) typed.Expr, span source.Span, target func(*context, typed.Expr) typed.Expr) *typed.Func {
 	params := []types.Type{pointerTo(t)}
 	for _, p := range prototype.params {
 		params = append(params, p.local.Type)
 	}
 	name := t.String() + "." + prototype.decl.name()
-	f := c.helper(name, fmt.Sprintf("%s %s %p", key(t), id, prototype), params, prototype.result, span, func(c *context, args []typed.Expr) steps {
+	f := c.helper(name, fmt.Sprintf("%s %s %p %v", key(t), id, prototype, slices.Sorted(maps.Keys(own))), params, prototype.result, span, func(c *context, args []typed.Expr) steps {
 		for i, p := range prototype.params {
-			if p.syntax.Variadic && p.syntax.Type != nil {
+			if own[i] != nil {
+				args[i+1] = own[i](c)
+			} else if p.syntax.Variadic && p.syntax.Type != nil {
 				args[i+1] = &spreading{at(marker("a starred sequence"), span), args[i+1]}
 			}
 		}
@@ -183,9 +209,9 @@ func (c *context) yielding(e typed.Expr, span source.Span) steps {
 	return steps{c.returning(e, span)}
 }
 
-func (c *context) interfaceQuery(iface *types.Interface, d *funcDecl, span source.Span) *typed.Query {
-	later := c.later(span)
-	return c.query(iface.Name+"."+d.name(), key(iface), nil, func(t types.Type) typed.Expr {
+func (c *context) interfaceQuery(iface *types.Interface, ref *funcRef, span source.Span) *typed.Query {
+	d, later := ref.decl, c.later(span)
+	return c.query(iface.Name+"."+d.name(), fmt.Sprint(key(iface), ref.omitted), nil, func(t types.Type) typed.Expr {
 		if !later.provides(t, iface) {
 			return nil
 		}
@@ -194,13 +220,13 @@ func (c *context) interfaceQuery(iface *types.Interface, d *funcDecl, span sourc
 			return nil
 		}
 		if recordOf(t, types.Closure) != nil && d.name() == "__call__" {
-			return funcAnswer(later.adapter(t, "", prototype, span, func(_ *context, object typed.Expr) typed.Expr { return object }))
+			return funcAnswer(later.adapter(t, "", prototype, nil, span, func(_ *context, object typed.Expr) typed.Expr { return object }))
 		}
 		m, why := later.implementation(t, d, d.owner.typ)
 		if why != "" {
 			m = d
 		}
-		return funcAnswer(later.entry(t, m, nil, prototype, span))
+		return funcAnswer(later.entry(t, m, ref, prototype, span))
 	})
 }
 

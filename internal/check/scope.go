@@ -146,6 +146,7 @@ type (
 		static   bool                                   // never dispatched
 		late     int                                    // how many of the arguments are evaluated before the receiver
 		implicit []types.Type                           // the types of the parameters that take their argument's, once a call has shown them
+		omitted  []int                                  // the parameters that a call leaves to their defaults
 		env      typed.Expr                             // of a nested function that a closure holds
 		next     func(prototype *function) *typed.Query // finds the method that super() leads to
 	}

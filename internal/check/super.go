@@ -45,7 +45,7 @@ func (c *context) superMember(name *syntax.Name, span source.Span) typed.Expr {
 
 func (c *context) superQuery(r *types.Record, owner *named, ref *funcRef, prototype *function, span source.Span) *typed.Query {
 	name, later := prototype.decl.name(), c.later(span)
-	return c.query("super of "+owner.typ.String()+"."+name, fmt.Sprintf("%p %p", r, prototype), r, func(t types.Type) typed.Expr {
+	return c.query("super of "+owner.typ.String()+"."+name, fmt.Sprintf("%p %p %v", r, prototype, ref.omitted), r, func(t types.Type) typed.Expr {
 		if prototype.decl.isGeneric() {
 			return funcAnswer(prototype.Func)
 		}
