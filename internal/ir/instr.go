@@ -114,6 +114,10 @@ const (
 // Likely marks a branch that nearly always takes its first target.
 type Likely struct{}
 
+// ByWords marks an OpCopy whose source may just have been written a word at a time. Wider loads would have to wait
+// for those stores to reach the cache.
+type ByWords struct{}
+
 // Elements marks, for the lifetime check, the load of a library container's pointer to storage that it owns.
 type Elements struct{}
 

@@ -35,6 +35,7 @@ func New(answers func(*ir.Query) []Answer) *Optimizer {
 func (o *Optimizer) Run(f *ir.Func) {
 	o.removeNullChecks(f)
 	o.markZones(f)
+	markStringMoves(f)
 	peelLoops(f)
 	o.makeSwitches(f)
 	o.devirtualize(f)

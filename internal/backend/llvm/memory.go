@@ -35,6 +35,8 @@ func (w *function) memory(i *ir.Instr) {
 		switch {
 		case i.Volatile:
 			w.move("memmove", address, from, size, align, true)
+		case i.Aux == (ir.ByWords{}) && w.target.Arch == "x86_64" && align >= 8:
+			w.copyPieces(address, from, size, align, true)
 		case distinct(base(i.Args[0]), base(i.Args[1])):
 			w.copy("memcpy", address, from, size, align)
 		default:
@@ -119,9 +121,14 @@ func (w *function) copy(intrinsic, to, from string, size, align int64) {
 		w.move(intrinsic, to, from, size, align, false)
 		return
 	}
+	w.copyPieces(to, from, size, align, false)
+}
+
+// copyPieces copies with loads and stores. To keep them apart, it makes the loads atomic, which LLVM never merges.
+func (w *function) copyPieces(to, from string, size, align int64, apart bool) {
 	var loaded []string // all before any store, since the two may overlap
 	w.pieces(size, func(offset int64, kind string) {
-		loaded = append(loaded, w.assign(w.fresh(), "load ", kind, ", ptr ", w.at(from, offset), alignAt(align, offset)))
+		loaded = append(loaded, w.assign(w.fresh(), "load ", when(apart, "atomic "), kind, ", ptr ", w.at(from, offset), when(apart, " unordered"), alignAt(align, offset)))
 	})
 	w.pieces(size, func(offset int64, kind string) {
 		w.line("store ", kind, " ", loaded[0], ", ptr ", w.at(to, offset), alignAt(align, offset))

@@ -174,7 +174,7 @@ func (e *emitter) funcAttributes(f *ir.Func) string {
 		return text + when(backend.ReturnsTwice(f), " returns_twice")
 	case f.NoInline:
 		text += " noinline"
-	case f.AlwaysInline:
+	case f.AlwaysInline && (e.Optimize || !f.Library): // the library asks only for speed
 		text += " alwaysinline"
 	case f.Inline:
 		text += " inlinehint"

@@ -1,0 +1,16 @@
+package opt
+
+import (
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/types"
+)
+
+// markStringMoves has Strings moved a word at a time. Short text lies inside its String, which a function often
+// returns right after appending to it.
+func markStringMoves(f *ir.Func) {
+	eachInstr(f, func(in *ir.Instr) {
+		if r, ok := in.Type.(*types.Record); ok && in.Op == ir.OpCopy && r.Library && r.Name == "String" {
+			in.Aux = ir.ByWords{}
+		}
+	})
+}
