@@ -90,6 +90,9 @@ func (c *context) setAside(out *steps, targets []syntax.Expr, i int, e typed.Exp
 		return held
 	}
 	if v := c.wantedBy(targets[i]); v == types.Str && c.isString(t) || toName && types.IsClass(t) && (v == nil || c.assignable(unparen(targets[i]).(*syntax.Name)).body == c.body) {
+		if c.mayBeOverwritten(e, targets) {
+			e = &typed.Copy{Node: at(t, e.Range()), X: e}
+		}
 		return c.holdObject(out, e)
 	}
 	if !c.Lifecycle(t).Drops {
@@ -99,6 +102,18 @@ func (c *context) setAside(out *steps, targets []syntax.Expr, i int, e typed.Exp
 	local.Ref = true
 	out.add(&typed.Keep{Span: e.Range(), Local: local, X: addr(&typed.Copy{Node: at(t, e.Range()), X: c.owned(e)})})
 	return &typed.Move{Node: at(t, e.Range()), Local: local}
+}
+
+// mayBeOverwritten reports whether an object may be a field or an element that one of the targets is, as in
+// old, self.item = self.item, new.
+func (c *context) mayBeOverwritten(e typed.Expr, targets []syntax.Expr) bool {
+	if isMade(e) || c.variableOf(e) != nil || !c.Lifecycle(e.Type()).Copyable {
+		return false
+	}
+	return slices.ContainsFunc(targets, func(x syntax.Expr) bool {
+		_, isName := unparen(x).(*syntax.Name)
+		return !isName && c.wantedBy(x) == e.Type()
+	})
 }
 
 // holdObject is hold for an object that a name will be bound to.
