@@ -9,10 +9,17 @@ import (
 )
 
 // language is how one language spells a program of many small structs and functions. Each @ becomes a number.
-type language struct{ suffix, start, unit, main, call, end string }
+type language struct{ suffix, start, third, unit, main, call, end string }
+
+// shape is the size of a program, and whether its functions call another. Those that only compute with numbers
+// cannot leave a reference dangling, so viper check has less to do for them.
+type shape struct {
+	functions int
+	calls     bool
+}
 
 var languages = []language{
-	{".vp", "", `struct S@:
+	{".vp", "", "def third(k: int) -> bool: return k % 3 == 0\n", `struct S@:
     a: int
     b: int64
 def f@(s: S@*, n: int) -> int64:
@@ -23,17 +30,17 @@ def f@(s: S@*, n: int) -> int64:
     s.b = total
     return total
 `, "def main():\n", "    f@(&S@(), 3)\n", ""},
-	{".go", "package main\n", `type S@ struct { a int32; b int64 }
+	{".go", "package main\n", "func third(k int32) bool { return k%3 == 0 }\n", `type S@ struct { a int32; b int64 }
 func f@(s *S@, n int32) int64 {
     var total int64
     for k := range n {
-        if k%3 == 0 { total += int64(s.a * k) } else { total ^= s.b + @ }
+        if k % 3 == 0 { total += int64(s.a * k) } else { total ^= s.b + @ }
     }
     s.b = total
     return total
 }
 `, "func main() {\n", "f@(&S@{}, 3)\n", "}\n"},
-	{".c", "", `struct S@ { int a; long b; };
+	{".c", "", "int third(int k) { return k % 3 == 0; }\n", `struct S@ { int a; long b; };
 long f@(struct S@ *s, int n) {
     long total = 0;
     for (int k = 0; k < n; k++)
@@ -45,9 +52,12 @@ long f@(struct S@ *s, int n) {
 }
 
 // program numbers its functions from first, so that no cache has seen it.
-func (l language) program(functions, first int) string {
+func (l language) program(s shape, first int) string {
+	if s.calls {
+		l.start, l.unit = l.start+l.third, strings.Replace(l.unit, "k % 3 == 0", "third(k)", 1)
+	}
 	var units, calls strings.Builder
-	for i := range functions {
+	for i := range s.functions {
 		units.WriteString(strings.ReplaceAll(l.unit, "@", strconv.Itoa(first+i)))
 		calls.WriteString(strings.ReplaceAll(l.call, "@", strconv.Itoa(first+i)))
 	}
@@ -65,18 +75,19 @@ func (b *bench) compileTimes() error {
 	}
 	heading("task", "lines", "Viper", "peer", "Viper / peer", "Viper memory")
 	for _, task := range []struct {
-		name      string
-		functions int
-		commands  []command
+		name     string
+		shape    shape
+		commands []command
 	}{
-		{"check, beside `go/types`", 1_000, check},
-		{"check, beside `go/types`", 10_000, check},
-		{"debug build, beside `clang -O0 -g`", 1, build},
-		{"debug build, beside `clang -O0 -g`", 1_000, build},
+		{"check, beside `go/types`", shape{1_000, false}, check},
+		{"check, beside `go/types`", shape{10_000, false}, check},
+		{"the same, with a call in every function", shape{10_000, true}, check},
+		{"debug build, beside `clang -O0 -g`", shape{1, false}, build},
+		{"debug build, beside `clang -O0 -g`", shape{1_000, false}, build},
 	} {
 		best := []float64{math.Inf(1), math.Inf(1)}
 		for run := range b.runs {
-			if err := b.writePrograms(task.functions, run); err != nil {
+			if err := b.writePrograms(task.shape, run); err != nil {
 				return err
 			}
 			for i, c := range task.commands {
@@ -87,7 +98,7 @@ func (b *bench) compileTimes() error {
 				best[i] = min(best[i], seconds)
 			}
 		}
-		if err := b.writePrograms(task.functions, b.runs); err != nil {
+		if err := b.writePrograms(task.shape, b.runs); err != nil {
 			return err
 		}
 		megabytes, err := b.peak(task.commands[0])
@@ -95,14 +106,14 @@ func (b *bench) compileTimes() error {
 			return err
 		}
 		fmt.Printf("| %s | %d | %.0f ms | %.0f ms | **%.2f** | %.0f MB |\n", task.name,
-			strings.Count(languages[0].program(task.functions, 0), "\n"), best[0]*1000, best[1]*1000, best[0]/best[1], megabytes)
+			strings.Count(languages[0].program(task.shape, 0), "\n"), best[0]*1000, best[1]*1000, best[0]/best[1], megabytes)
 	}
 	return nil
 }
 
-func (b *bench) writePrograms(functions, first int) error {
+func (b *bench) writePrograms(s shape, first int) error {
 	for _, l := range languages {
-		if err := os.WriteFile(b.path("program"+l.suffix), []byte(l.program(functions, first)), 0o600); err != nil {
+		if err := os.WriteFile(b.path("program"+l.suffix), []byte(l.program(s, first)), 0o600); err != nil {
 			return err
 		}
 	}
