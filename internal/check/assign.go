@@ -139,7 +139,7 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 	} else if c.learn(v, e); typed.QualifiersOf(v.place(name.Span)).Const && !types.IsClass(v.typ) {
 		c.errorf("type", name.Span, "%s is const, so it cannot be assigned", name.ID)
 	}
-	e = c.keptText(v, e)
+	e = c.keptText(v, c.detachedText(name, x, e))
 	c.noteAliases(x, e)
 	c.store(out, v, name, e, whole)
 }
@@ -304,7 +304,11 @@ func (c *context) annotatedStmt(out *steps, s *syntax.AnnAssign) {
 func (c *context) initialise(out *steps, v *variable, s *syntax.AnnAssign, e typed.Expr) {
 	if e == nil {
 		e = c.zeroValue(v.typ, s.Span)
-	} else if c.noteAliases(s.Value, e); v.typ == types.Str {
+	} else {
+		e = c.detachedText(s.Target.(*syntax.Name), s.Value, e)
+		c.noteAliases(s.Value, e)
+	}
+	if v.typ == types.Str {
 		if from := c.variableOf(e); from != nil {
 			c.share(from, false)
 		}

@@ -159,7 +159,12 @@ func (c *context) binaryExpr(x *syntax.Binary, want types.Type) typed.Expr {
 	if m := c.method(left.Type(), dunderFor(x.Op, "")); m != nil {
 		hint = c.soleParameter(m, left.Type())
 	}
-	return c.operate(x.Op, left, c.value(x.Y, hint), want, x.Span)
+	calls := len(c.callees)
+	right := c.value(x.Y, hint)
+	if v := c.variableOf(left); len(c.callees) > calls && c.isString(left.Type()) && !typed.IsTemporary(left) && (v == nil || v.local == nil) {
+		left = &typed.Copy{Node: at(left.Type(), left.Range()), X: left} // the call may replace the field or the global
+	}
+	return c.operate(x.Op, left, right, want, x.Span)
 }
 
 // starredCast rewrites *T*(x), whose first star the parser gave to the type; or returns nil.

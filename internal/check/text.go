@@ -44,12 +44,33 @@ func (c *context) isChangedInPlace(name string) bool {
 					if index, ok := target.(*syntax.Index); ok {
 						note(index.X)
 					}
+					c.changedNames[c.slotOf(target)] = true
 				}
 			}
 			return true
 		})
 	}
 	return c.changedNames[name]
+}
+
+// slotOf names the field or the elements that x stands for, as ".name" or "items[]"; or returns "".
+func (c *context) slotOf(x syntax.Expr) string {
+	switch x := x.(type) {
+	case *syntax.Attr:
+		return "." + x.Name.ID
+	case *syntax.Index:
+		return c.Files.Text(x.X.Range()) + "[]"
+	}
+	return ""
+}
+
+// detachedText copies a String that a name takes from a field or an element which the function also assigns,
+// as in before = self.text, so that the name keeps the text that it was given.
+func (c *context) detachedText(name *syntax.Name, x syntax.Expr, e typed.Expr) typed.Expr {
+	if !c.isString(e.Type()) || typed.IsTemporary(e) || c.scope.module.Library || c.slotOf(x) == "" || !c.isChangedInPlace(c.slotOf(x)) || c.isChangedInPlace(name.ID) {
+		return e
+	}
+	return &typed.Copy{Node: at(e.Type(), e.Range()), X: e}
 }
 
 // keptText copies a String that is assigned to a name which has one of its own, as in best = word. Python's
