@@ -1,8 +1,6 @@
 package check
 
 import (
-	"strings"
-
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -132,23 +130,4 @@ func (c *context) augmentPlace(out *steps, place typed.Expr, s *syntax.AugAssign
 		result := c.convertFor(c.expr(combined(ready(place), s), place.Type()), place)
 		out.add(&typed.Assign{Span: s.Span, Target: place, Value: c.owned(result)})
 	}
-}
-
-// holdPath is holdPlace, where an element of a container is found anew each time, as the container may move it.
-func (c *context) holdPath(s *steps, e typed.Expr) typed.Expr {
-	switch e := e.(type) {
-	case *typed.Field:
-		return &typed.Field{Node: e.Node, X: c.holdPath(s, e.X), Field: e.Field, Offset: e.Offset}
-	case *typed.Deref:
-		if seq, ok := e.X.(*typed.Seq); ok {
-			s.add(seq.Body...)
-			return c.holdPath(s, &typed.Deref{Node: e.Node, X: seq.X, Trusted: e.Trusted})
-		}
-		if call, ok := e.X.(*typed.Call); ok && call.Func != nil && call.Func.Library && strings.Contains(call.Func.Display, ".__at__") {
-			again := *call
-			again.Args = []typed.Expr{addr(c.holdPath(s, deref(call.Args[0]))), c.snapshot(s, call.Args[1])}
-			return &typed.Deref{Node: e.Node, X: &again, Trusted: e.Trusted}
-		}
-	}
-	return c.holdPlace(s, e)
 }

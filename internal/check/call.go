@@ -188,6 +188,7 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 	} else if !d.takesSelf() && ref.receiver != nil {
 		return c.sendToClass(call, &ref, f)
 	}
+	c.findElementsLast(call)
 	if f.Library && name == "round" {
 		c.usedAsFloat(bound[0].value)
 	}

@@ -67,7 +67,7 @@ func (c *context) construct(t types.Type, args []syntax.Arg, span source.Span) t
 		return c.apply(c.libraryName("_reduce", "any_of", span), args, span, nil)
 	}
 	var hint types.Type
-	if !isNumeric(t) {
+	if !isNumeric(t) || isCharacter(t) {
 		hint = t
 	}
 	return c.cast(c.expr(args[0].Value, hint), t, span)

@@ -268,7 +268,9 @@ func isExact(e typed.Expr) bool {
 		return isExact(e.X)
 	case *typed.Cond:
 		return isExact(e.Then) && isExact(e.Else)
-	case *typed.Deref, *typed.Call:
+	case *typed.Deref:
+		return elementCall(e.X) != nil
+	case *typed.Call:
 		return false
 	}
 	return true
