@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -34,7 +35,7 @@ type observation struct {
 type occurrence struct {
 	source.Span
 	check.Symbol
-	isMember bool // it follows a dot, or is the keyword of an argument
+	owner syntax.Expr // what stands before its dot, or the callee whose keyword it is; otherwise nil
 }
 
 func newNames(p *program) *names {
@@ -82,20 +83,20 @@ func (n *names) occurrences(f *source.File) []occurrence {
 	syntax.Inspect(n.outline(f).tree, func(node syntax.Node) bool {
 		switch x := node.(type) {
 		case *syntax.Name:
-			list = append(list, occurrence{x.Span, n.meaning(x), false})
+			list = append(list, occurrence{x.Span, n.meaning(x), nil})
 		case *syntax.Attr:
-			list = append(list, occurrence{x.Name.Span, n.meaning(x), true})
+			list = append(list, occurrence{x.Name.Span, n.meaning(x), x.X})
 		case *syntax.Call:
 			for _, arg := range x.Args {
 				if arg.Name != nil {
-					list = append(list, occurrence{arg.Name.Span, n.keyword(x, arg.Name), true})
+					list = append(list, occurrence{arg.Name.Span, n.keyword(x, arg.Name), x.Fun})
 				}
 			}
 		case *syntax.StringLit: // a quoted type
 			if inner := (source.Span{Start: x.Start + 1, End: x.End - 1}); n.Files.Text(inner) == x.Value {
 				for _, span := range []source.Span{inner, x.Span} {
 					if symbol, ok := n.observed[observation{span, x.Value}]; ok {
-						list = append(list, occurrence{inner, symbol, false})
+						list = append(list, occurrence{inner, symbol, nil})
 						break
 					}
 				}
@@ -127,15 +128,17 @@ func (n *names) meaning(x syntax.Expr) check.Symbol {
 	switch x := x.(type) {
 	case *syntax.Name:
 		symbol, observed := n.observed[observation{x.Span, x.ID}]
-		if observed && symbol.Kind != moduleKind {
+		if observed && symbol.Kind != moduleKind && symbol.Declared.Start != 0 {
 			return n.original(symbol)
 		}
 		o := n.outline(n.Files.File(x.Start))
 		if module, ok := n.modulePart(o, x); ok {
 			return module
-		} else if d := o.byName[x.Span]; d != nil {
-			return n.symbolOf(d)
-		} else if d := o.scopeAt(x.Start).lookup(x.ID); d != nil {
+		}
+		d := cmp.Or(o.byName[x.Span], o.scopeAt(x.Start).lookup(x.ID))
+		if d != nil && observed && symbol.Kind != moduleKind {
+			symbol.Declared = d.name.Span // the checker binds a type parameter, for one, to its value alone
+		} else if d != nil {
 			return n.symbolOf(d)
 		}
 		return symbol
@@ -182,6 +185,7 @@ func (n *names) symbolOf(d *declaration) check.Symbol {
 		}
 	}
 	if symbol, ok := n.observed[observation{name.Span, name.ID}]; ok {
+		symbol.Declared = cmp.Or(symbol.Declared, d.name.Span)
 		return n.original(symbol)
 	}
 	kind := d.kind

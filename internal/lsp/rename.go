@@ -35,18 +35,24 @@ func (c *cursor) renameable() (occurrence, error) {
 	case c.isAlias(name):
 	case name.Kind == moduleKind:
 		return name, refuse("%s is a module: rename its file", spelled)
-	case !c.isUsers(name.Declared) || c.spelling(name.Declared) != spelled:
+	case !c.isUsers(name.Declared) || c.isImported(name) || c.spelling(name.Declared) != spelled:
 		return name, refuse("%s is not declared in this program's files", spelled)
-	case strings.HasPrefix(spelled, "__") && strings.HasSuffix(spelled, "__"):
+	case spelled == "_" || strings.HasPrefix(spelled, "__") && strings.HasSuffix(spelled, "__"):
 		return name, refuse("the language gives %s its name", spelled)
 	}
 	return name, nil
 }
 
+// isImported reports whether all that is known of a name's declaration is its import, as for one from a C header.
+func (c *cursor) isImported(name occurrence) bool {
+	d := c.declaration(name.Declared)
+	return d != nil && d.kind == importKind
+}
+
 // isAlias reports whether a name comes from an import's "as", so that renaming it concerns this file alone.
 func (c *cursor) isAlias(name occurrence) bool {
 	d := c.outline(c.file).scopeAt(name.Start).lookup(c.spelling(name.Span))
-	return !name.isMember && d != nil && (d.kind == moduleKind || d.kind == importKind) && d.origin != d.name
+	return name.owner == nil && d != nil && (d.kind == moduleKind || d.kind == importKind) && d.origin != d.name
 }
 
 // Rename changes nothing unless the programs mean the same afterwards, as far as compiling them again can tell.
@@ -91,7 +97,7 @@ func (c *cursor) toRename(ctx context.Context, name occurrence) (programs []*nam
 	spelled := c.spelling(name.Span)
 	if c.isAlias(name) {
 		for _, o := range c.occurrences(c.file) {
-			if c.spelling(o.Span) == spelled && o.Declared == name.Declared && !o.isMember {
+			if c.spelling(o.Span) == spelled && o.Declared == name.Declared && o.owner == nil {
 				list = append(list, use{c.program, o})
 			}
 		}
@@ -121,9 +127,9 @@ func unknownMember(programs []*names, spelled, path string) error {
 	for _, n := range programs {
 		for _, f := range n.userFiles() {
 			for _, o := range n.occurrences(f) {
-				if !o.isMember || n.files[path] == nil || n.spelling(o.Span) != spelled {
+				if o.owner == nil || n.files[path] == nil || n.spelling(o.Span) != spelled {
 					continue
-				} else if o.Kind == "" {
+				} else if o.Kind == "" && !n.wasChecked(o.owner) {
 					unknown = append(unknown, use{n.program, o})
 				} else {
 					known[n.place(o.Start)] = true
@@ -137,6 +143,18 @@ func unknownMember(programs []*names, spelled, path string) error {
 		}
 	}
 	return nil
+}
+
+// wasChecked reports whether the checker went through an expression. A member of it that was not reported is then
+// built in, as an enum's name is.
+func (n *names) wasChecked(x syntax.Expr) (checked bool) {
+	syntax.Inspect(x, func(node syntax.Node) bool {
+		if name, ok := node.(*syntax.Name); ok && !checked {
+			_, checked = n.observed[observation{name.Span, name.ID}]
+		}
+		return !checked
+	})
+	return checked && !n.Diagnostics.HasErrors()
 }
 
 func (p *program) shown(pos source.Pos) string {

@@ -44,7 +44,7 @@ func TestRename(t *testing.T) {
 func TestRenameKeepsOthersOfTheName(t *testing.T) {
 	const text = `§n = 1
 
-class Link:
+class †Link:
     ¶n: int
     next: "†Link"
 
@@ -58,13 +58,37 @@ def g(link: †Link) -> int:
         print(§n)
     return §n
 `
+	testMarkedRenames(t, text, map[string]string{"‸n = 1": "§n", "link.‸n": "¶n", "link: ‸Link": "†Link"})
+}
+
+func TestRenameWhereTheCheckerKnowsOnlyValues(t *testing.T) {
+	const text = `enum Mode:
+    ON
+
+struct Tag:
+    ¶name: str
+
+def first[§T](items: slice[§T]) -> §T:
+    return items[0]
+
+def main():
+    tags = [Tag("a")]
+    print(first(tags).¶name, Mode.ON.name)
+    comptime for †f in fields(Tag):
+        print(†f.name)
+`
+	testMarkedRenames(t, text, map[string]string{"-> ‸T": "§T", "‸name: str": "¶name", "for ‸f": "†f"})
+}
+
+// testMarkedRenames renames from each piece of a text, and expects just the names with one mark to change.
+func testMarkedRenames(t *testing.T, text string, marked map[string]string) {
+	t.Helper()
 	marks := strings.NewReplacer("§", "", "¶", "", "†", "")
 	s := single(t, marks.Replace(text))
-	for piece, mark := range map[string]string{"‸n = 1": "§n", "link.‸n": "¶n", "link: ‸Link": "†Link"} {
+	for piece, name := range marked {
 		edit, err := s.rename("main.vp", piece, "m")
 		s.ok(err)
-		want := strings.ReplaceAll(strings.Replace(text, "class Link", "class †Link", 1), mark, "m")
-		s.equal(piece, s.edited("main.vp", edit.Changes[s.uri("main.vp")]), marks.Replace(want))
+		s.equal(piece, s.edited("main.vp", edit.Changes[s.uri("main.vp")]), marks.Replace(strings.ReplaceAll(text, name, "m")))
 	}
 }
 
