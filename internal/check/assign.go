@@ -88,6 +88,7 @@ func (c *context) assignable(name *syntax.Name) *variable {
 
 // assign checks target = x. Whole is the statement, if that does nothing else.
 func (c *context) assign(out *steps, target, x syntax.Expr, whole syntax.Stmt) {
+	defer c.endLoans(target)
 	switch target := unparen(target).(type) {
 	case *syntax.Tuple, *syntax.List:
 		c.unpack(out, target, c.value(x, nil), false)

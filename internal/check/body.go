@@ -25,6 +25,7 @@ type body struct {
 	exits        []*exit
 	handling     []*variable // the exceptions of the handlers around this point
 	finishing    int         // the finally blocks around this point
+	subjects     []lender
 	deferring    bool
 	augmented    source.Span            // the last x += y, whose value has no text of its own
 	declared     map[string]bool        // by global or nonlocal

@@ -153,11 +153,19 @@ func (c *context) narrow(subject syntax.Expr, to typed.Expr) (narrowing, bool) {
 	}
 	if name, ok := unparen(subject).(*syntax.Name); ok {
 		v, _ := c.lookup(name.ID).(*variable)
-		if t := c.typeIn(to); v != nil && t != nil && v.body == c.body && (v.local != nil || !v.top.assignedInFunctions()) {
+		if t := c.typeIn(to); v != nil && t != nil && v.body == c.body && c.staysPut(v) {
 			return narrowing{variable: v, to: classOrValue(t)}, true
 		}
 	}
 	return narrowing{}, false
+}
+
+// staysPut reports whether only this function's own assignments can change a variable.
+func (c *context) staysPut(v *variable) bool {
+	if v.local == nil && v.top.assignedInFunctions() {
+		return false
+	}
+	return types.IsClass(v.typ) || !c.isChangedInPlace("&"+v.name)
 }
 
 func (c *context) knownVariant(x typed.Expr) *types.Variant {

@@ -110,7 +110,9 @@ func root(e typed.Expr) typed.Expr {
 	case *typed.Field:
 		return root(e.X)
 	case *typed.Seq:
-		return root(e.X)
+		if e.X != nil {
+			return root(e.X)
+		}
 	case *typed.Index:
 		if _, inline := e.X.Type().(types.Array); inline {
 			return root(e.X)

@@ -33,6 +33,11 @@ func (c *context) isChangedInPlace(name string) bool {
 			case *syntax.Unary:
 				if n.Op == "&" {
 					note(n.X)
+					c.changedNames["&"+c.text(n.X.Range())] = true
+				}
+			case *syntax.Scope:
+				for _, name := range n.Names {
+					c.changedNames["&"+name.ID] = true
 				}
 			case *syntax.Compare:
 				if strings.HasPrefix(n.Ops[0], "is") && !isKeyword(n.Operands[1], "None") {
@@ -53,13 +58,15 @@ func (c *context) isChangedInPlace(name string) bool {
 	return c.changedNames[name]
 }
 
-// slotOf names the field or the elements that x stands for, as ".name" or "items[]"; or returns "".
+// slotOf names the field or the elements that x stands for, as ".name", "items[]" or "*p"; or returns "".
 func (c *context) slotOf(x syntax.Expr) string {
 	switch x := x.(type) {
 	case *syntax.Attr:
 		return "." + x.Name.ID
 	case *syntax.Index:
 		return c.Files.Text(x.X.Range()) + "[]"
+	case *syntax.Unary:
+		return c.Files.Text(x.Span)
 	}
 	return ""
 }
@@ -67,10 +74,15 @@ func (c *context) slotOf(x syntax.Expr) string {
 // detachedText copies a String that a name takes from a field or an element which the function also assigns,
 // as in before = self.text, so that the name keeps the text that it was given.
 func (c *context) detachedText(name *syntax.Name, x syntax.Expr, e typed.Expr) typed.Expr {
-	if !c.isString(e.Type()) || typed.IsTemporary(e) || c.scope.module.Library || c.slotOf(x) == "" || !c.isChangedInPlace(c.slotOf(x)) || c.isChangedInPlace(name.ID) {
+	if !types.IsClass(e.Type()) || typed.IsTemporary(e) || c.scope.module.Library || c.slotOf(x) == "" || !c.isChangedInPlace(c.slotOf(x)) {
 		return e
+	} else if c.isString(e.Type()) && !c.isChangedInPlace(name.ID) {
+		return &typed.Copy{Node: at(e.Type(), e.Range()), X: e}
+	} else if _, isTarget := x.(*syntax.Unary); isTarget {
+		c.warnf("alias", x.Range(), "%s is only another name for %s, which this function overwrites", name.ID, c.slotOf(x)).
+			Hint("to keep the old value, write (%s).copy()", c.slotOf(x))
 	}
-	return &typed.Copy{Node: at(e.Type(), e.Range()), X: e}
+	return e
 }
 
 // keptText copies a String that is assigned to a name which has one of its own, as in best = word. Python's

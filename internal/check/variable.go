@@ -178,7 +178,7 @@ func (c *context) unassigned(v *variable, span source.Span) typed.Expr {
 		return c.bad(span)
 	}
 	if v.endedWith != "" {
-		c.errorf("flow", span, "%s has no value here, after %s", v.name, v.endedWith).Note(v.endedAt, "%s ends the name here", v.endedWith)
+		c.errorf("flow", span, "%s has no value here, after %s", v.name, v.endedWith).Note(v.endedAt, "the name ends here")
 	} else {
 		c.errorf("flow", span, "%s may be read before it is assigned", v.name).Note(v.span, "it is assigned here, but not on every path")
 	}
