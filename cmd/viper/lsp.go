@@ -3,6 +3,7 @@ package main
 import (
 	"io"
 	"os"
+	"runtime"
 
 	"github.com/viper/viper/internal/driver"
 	"github.com/viper/viper/internal/lsp"
@@ -26,6 +27,10 @@ func (c *lspCommand) Run(s *session) error {
 	if err := s.openCache(); err != nil {
 		return err
 	}
+	// Each edit leaves a compilation as garbage over a small heap, which tuneCollector would keep tight at twice the
+	// cost in time. This is never touched, so it takes no memory, but it spaces the collections out.
+	ballast := make([]byte, 256<<20)
+	defer runtime.KeepAlive(ballast)
 	streams := struct {
 		io.ReadCloser
 		io.Writer

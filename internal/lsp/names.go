@@ -160,6 +160,9 @@ func (n *names) meaning(x syntax.Expr) check.Symbol {
 func (n *names) original(symbol check.Symbol) check.Symbol {
 	const hops = 16 // imports may form a circle
 	for range hops {
+		if !n.isUsers(symbol.Declared) {
+			break
+		}
 		d := n.declaration(symbol.Declared)
 		if d == nil || d.kind != importKind {
 			break
