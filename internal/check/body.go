@@ -35,7 +35,8 @@ type body struct {
 	unrolled     int                         // rounds of comptime for
 	made         map[typed.Expr]bool         // new objects that were evaluated ahead
 	sources      map[*typed.Local]typed.Expr // of the checker's own variables
-	callees      []*typed.Func
+	callees      []*function
+	topCalls     []topCall
 	bindings     map[string]bool // every name that the function assigns; made when a nested function asks
 
 	collecting *named      // the class whose fields this pass is to find
@@ -88,8 +89,13 @@ func (k *Checker) checkBody(f *function, diagnostics *diag.List) {
 		f.result = cmp.Or(f.result, types.Type(types.Void))
 		f.Body, f.Result, f.Broken = append(list, block()), f.result, f.Broken || c.broken
 		diagnostics.Items = append(diagnostics.Items, c.diagnostics.Items...)
-		if f.Broken { // lowering will not reach them
-			k.eager = append(k.eager, c.callees...)
+		for _, callee := range c.callees {
+			if f.Broken { // lowering will not reach them
+				k.eager = append(k.eager, callee.Func)
+			}
+		}
+		if f.Module || c.callees != nil || c.globalsRead != nil {
+			f.last = c.body
 		}
 		for _, d := range c.nested {
 			c.checkEagerly(d, nil)

@@ -168,8 +168,8 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 		return c.fail("cycle", span, "the result of %s is needed to work out what it is", d.name())
 	}
 	call := &typed.Call{Node: at(f.result, span), Func: f.Func}
-	if f.write != nil && !f.Library && d.closure == nil && d.outer == nil {
-		c.callees = append(c.callees, f.Func)
+	if f.write != nil && !f.Library {
+		c.noteCall(f, span)
 	}
 	if d.takesSelf() {
 		call.Args = []typed.Expr{nil}
@@ -293,7 +293,7 @@ func (c *context) variadicArgument(e typed.Expr) typed.Expr {
 		return renumber(e, promoted(t), true)
 	case c.isString(objectType(t)):
 		return c.convert(c.object(e), types.Str)
-	case types.IsClass(t):
+	case types.IsClass(t) && c.libraryKind(t) == "":
 		return c.objectAddress(e)
 	case isSlice:
 		return c.sliceData(e)

@@ -46,6 +46,7 @@ func (k *Checker) visit(m *module) {
 		c.checkEagerly(d, nil)
 	}
 	k.checkPending()
+	k.warnOfEarlyReads(m)
 	c.importAhead(m)
 	visitImports()
 	k.user = append(k.user, m)

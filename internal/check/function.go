@@ -117,6 +117,7 @@ type function struct {
 	hints    hints
 	write    func(*context) []typed.Stmt // checks the body
 	checking bool
+	last     *body // the pass that counts, if it calls a function or reads a global
 }
 
 // param is a parameter that a call writes.

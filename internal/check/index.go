@@ -218,10 +218,11 @@ func (c *context) length(e typed.Expr) typed.Expr {
 	case recordOf(t, types.Tuple) != nil:
 		return c.after(e, flexible(word, int64(len(recordOf(t).Fields)), span))
 	case c.method(t, "__len__") != nil:
-		if n := c.cast(c.callMethod(e, "__len__", span), word, span); !isBad(n) {
-			return asLength(n)
+		n := c.callMethod(e, "__len__", span)
+		if types.IsInteger(n.Type()) {
+			return asLength(renumber(n, word, false))
 		}
-		return c.bad(span)
+		return c.convert(n, word)
 	}
 	if enum, ok := c.typeIn(e).(*types.Enum); ok {
 		return flexible(word, int64(len(enum.Members)), span)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/types"
 )
 
@@ -257,6 +258,12 @@ func (c *context) validateOverride(n *named, m, base *funcDecl, span source.Span
 		return
 	}
 	have, want := c.instantiate(m, n.typ, nil, nil, span), c.instantiate(base, base.owner.typ, nil, nil, span)
+	for i, p := range m.params() {
+		if j := slices.IndexFunc(base.params(), func(q *syntax.Param) bool { return p.Name != nil && q.Name != nil && q.Name.ID == p.Name.ID }); j >= 0 && j != i {
+			c.warnf("python", p.Span, "%s has another place in the method that this overrides, and a call through %s passes arguments by place", p.Name.ID, base.owner.typ)
+			break
+		}
+	}
 	if have != nil && want != nil && (!c.sameSignature(have, want) || m.property != base.property) {
 		c.errorf("override", span, "%s.%s does not match the method that it overrides: it is %s, and %s has %s",
 			m.owner.typ, m.name(), have.signature(), base.owner.typ, want.signature()).Note(base.syntax.Name.Span, "the overridden method is here")
