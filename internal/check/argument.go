@@ -156,6 +156,9 @@ func (c *context) guarded(of any, span source.Span, check func() typed.Expr) typ
 func (c *context) passed(e typed.Expr, p *param, f *function) typed.Expr {
 	switch t := p.typ; {
 	case !p.local.Ref || p.local.Owned:
+		if p.local.Owned {
+			c.warnOfMove(e)
+		}
 		return c.owned(c.convert(e, t))
 	case types.IsClass(t):
 		return c.reference(c.objectFor(e, t), t)

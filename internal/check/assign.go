@@ -176,6 +176,7 @@ func (c *context) store(out *steps, v *variable, name *syntax.Name, e typed.Expr
 		defer c.flow.assign(v)
 	}
 	c.observeVariable(name, v)
+	c.claimArray(v, e)
 	if v.key == nil {
 		v.key = name
 	}
@@ -196,7 +197,8 @@ func (c *context) store(out *steps, v *variable, name *syntax.Name, e typed.Expr
 			c.errorf("type", e.Range(), "%s is a %s, so it cannot hold this %s", v.name, v.typ, e.Type()).
 				Note(v.span, "it takes its type from this first value: start it as a float, such as 0.0")
 		} else if e = c.owned(c.convert(e, v.typ)); !c.staticStart(v, whole, e) {
-			out.add(&typed.Assign{Span: name.Span, Target: place, Value: e})
+			first := v.top != nil && v.top.first == whole && whole != nil && v.top.direct && types.IsClass(v.typ) && !v.top.assignedInFunctions()
+			out.add(&typed.Assign{Span: name.Span, Target: place, Value: e, Mode: pick(first, typed.Initialise, typed.Overwrite)})
 		}
 	case v.global != nil && !c.fn.Module:
 		out.add(&typed.Replace{Span: name.Span, Global: v.global, Value: c.owned(c.convert(e, v.typ))})

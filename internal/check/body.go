@@ -26,6 +26,7 @@ type body struct {
 	handling     []*variable // the exceptions of the handlers around this point
 	finishing    int         // the finally blocks around this point
 	subjects     []lender
+	arrays       []*newArray
 	deferring    bool
 	augmented    source.Span            // the last x += y, whose value has no text of its own
 	declared     map[string]bool        // by global or nonlocal
@@ -86,6 +87,7 @@ func (k *Checker) checkBody(f *function, diagnostics *diag.List) {
 			continue
 		}
 		c.reportUnsettled()
+		c.warnOfArrays()
 		f.result = cmp.Or(f.result, types.Type(types.Void))
 		f.Body, f.Result, f.Broken = append(list, block()), f.result, f.Broken || c.broken
 		diagnostics.Items = append(diagnostics.Items, c.diagnostics.Items...)

@@ -169,7 +169,9 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 	}
 	call := &typed.Call{Node: at(f.result, span), Func: f.Func}
 	if f.write != nil && !f.Library {
-		c.noteCall(f, span)
+		if c.noteCall(f, span); d.has("comptime") && d.isGeneric() {
+			c.eager = append(c.eager, f.Func) // no program reaches it, and its references may dangle too
+		}
 	}
 	if d.takesSelf() {
 		call.Args = []typed.Expr{nil}

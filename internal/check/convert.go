@@ -187,7 +187,7 @@ func (c *context) coercePointer(e typed.Expr, to types.Type) typed.Expr {
 		e = c.objectAddress(e)
 	case isText && isCharacter(elem):
 		return retype(e, to)
-	case constantArray(e) != nil && isCharacter(elem):
+	case constantArray(e) != nil && (isCharacter(elem) || elem == types.Void):
 		return retype(c.sliceData(e), to)
 	}
 	if e = c.decayedFor(e, to); isBad(e) {

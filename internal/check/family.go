@@ -48,7 +48,7 @@ func surveyFamilies(s *scope) {
 	}
 	for _, d := range classes {
 		for _, x := range d.syntax.Bases {
-			if base := declaredBase(s, x); base != nil && base.kind == "class" && base.family.leader != nil {
+			if base := declaredBase(s, x, 0); base != nil && base.kind == "class" && base.family.leader != nil {
 				if d.family.bases = append(d.family.bases, base); isPlainClass(base) && !d.says("novirtual") {
 					leaderOf(d).family.leader = leaderOf(base)
 				}
@@ -61,11 +61,14 @@ func surveyFamilies(s *scope) {
 }
 
 // declaredBase returns the declaration that a base names, if it is of the same scope.
-func declaredBase(s *scope, x syntax.Expr) *typeDecl {
+func declaredBase(s *scope, x syntax.Expr, depth int) *typeDecl {
 	if index, ok := x.(*syntax.Index); ok {
 		x = index.X
 	}
 	if name, ok := x.(*syntax.Name); ok {
+		if alias, ok := s.names[name.ID].(*lazy); ok && alias.typedef != nil && depth < maxInstanceDepth {
+			return declaredBase(s, alias.typedef, depth+1)
+		}
 		d, _ := s.names[name.ID].(*typeDecl)
 		return d
 	}
@@ -79,11 +82,11 @@ func visibleMethods(d *typeDecl) map[string]*typeDecl {
 	}
 	d.family.visiting = true
 	visible := map[string]*typeDecl{}
-	for _, s := range d.syntax.Body {
+	walkStatements(d.syntax.Body, func(s syntax.Stmt) {
 		if f, ok := s.(*syntax.FuncDecl); ok && !isConstructor(f.Name.ID) && isOverridable(f) {
 			visible[f.Name.ID] = d
 		}
-	}
+	})
 	for _, base := range d.family.bases {
 		for name, owner := range visibleMethods(base) {
 			if winner := visible[name]; winner == nil {

@@ -258,7 +258,7 @@ func (c *context) moduleFunction(m *module) *function {
 			if v.body, v.index = c.body, len(c.variables); v.hints != nil {
 				v.typ, v.top.settled, v.top.initial = nil, false, nil
 			}
-			v.inPlace, v.aliased, v.borrowed, v.copiedAt, v.endedWith = false, false, false, source.Span{}, ""
+			v.stored, v.inPlace, v.aliased, v.borrowed, v.copiedAt, v.endedWith = false, false, false, false, source.Span{}, ""
 			c.variables = append(c.variables, v)
 		}
 		list := c.stmts(m.statements)

@@ -254,6 +254,10 @@ func (in *inference) fromArguments(params []*syntax.Param, bound []argument) (fa
 	for i := range bound {
 		x := params[bound[i].param].Type
 		e := in.checkArgument(&bound[i], in.hint(x))
+		if isName(x, "I") && in.outer.module.Library && in.libraryKind(objectType(e.Type())) != "" { // an iterable
+			e = in.object(e)
+			bound[i].value = e
+		}
 		if starred, ok := e.(*spreading); ok {
 			e = in.standIn(cmp.Or(in.itemType(starred.items.Type(), e.Range()), types.Type(types.Invalid)), e.Range())
 		}

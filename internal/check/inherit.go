@@ -248,6 +248,10 @@ func (c *context) validateOverride(n *named, m, base *funcDecl, span source.Span
 		c.errorf("override", span, "%s overrides a method of %s, a plain class from module %s", m.name(), owner, owner.Module).
 			Hint("declare it 'virtual class %s' to dispatch on the object, or 'novirtual class %s' to bind to the static type", owner, owner)
 		return
+	case !owner.Virtual && !base.owner.novirtual && !base.has("novirtual") && !n.novirtual && isOverridable(m.syntax) && isOverridable(base.syntax) && m.owner == n:
+		c.errorf("override", span, "%s overrides a method of %s, a plain class that cannot see this one from where it is declared", m.name(), owner).
+			Hint("declare it 'virtual class %s' to dispatch on the object, or 'novirtual class %s' to bind to the static type", owner, owner)
+		return
 	case !base.dispatched():
 		return
 	}

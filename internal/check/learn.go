@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/viper/viper/internal/syntax"
@@ -13,7 +14,27 @@ import (
 // mayChange reports whether later lines may refine an inferred type.
 func (c *context) mayChange(t types.Type) bool {
 	r := recordOf(t)
-	return isHole(t) || t == types.Str || r != nil && r.Library && slices.Contains(r.Args, types.Type(types.Str))
+	return isHole(t) || t == types.Str || r != nil && r.Library && slices.ContainsFunc(r.Args, holdsStr)
+}
+
+func holdsStr(t types.Type) bool {
+	r := recordOf(t, types.Tuple)
+	return t == types.Str || r != nil && slices.ContainsFunc(r.Args, holdsStr)
+}
+
+// withStrings returns a type with String for each str where another, of the same form, has one.
+func (c *context) withStrings(t, other types.Type) types.Type {
+	a, b := recordOf(t, types.Tuple), recordOf(other, types.Tuple)
+	if t == types.Str && c.isString(other) {
+		return other
+	} else if a == nil || b == nil || len(a.Args) != len(b.Args) {
+		return t
+	}
+	parts := make([]types.Type, len(a.Args))
+	for i := range parts {
+		parts[i] = c.withStrings(a.Args[i], b.Args[i])
+	}
+	return c.tupleType(parts, a.Span)
 }
 
 // initialType returns the type that a first assignment gives a variable.
@@ -89,7 +110,7 @@ func (c *context) learnFromUse(ref *holeRef, want types.Type) {
 func (c *context) differsByText(from, to types.Type) bool {
 	a, b := recordOf(from), recordOf(to)
 	return a != nil && b != nil && a != b && a.Library && c.libraryKind(a) == c.libraryKind(b) &&
-		slices.EqualFunc(a.Args, b.Args, func(x, y types.Type) bool { return types.Identical(x, y) || x == types.Str && c.isString(y) })
+		slices.EqualFunc(a.Args, b.Args, func(x, y types.Type) bool { return types.Identical(c.withStrings(x, y), y) })
 }
 
 // learnElements refines the type of an inferred container from what is put in it; nil stands for what is not known.
@@ -107,8 +128,8 @@ func (c *context) learnElements(x typed.Expr, elements ...typed.Expr) {
 	}
 	for i, e := range elements {
 		var t types.Type
-		if e != nil && c.quietly(func() { t = c.storable(e).Type() }) && t != types.None && (args[i] == nil || args[i] == types.Str && c.isString(t)) {
-			if args[i] = t; c.holdsLength(e) {
+		if e != nil && c.quietly(func() { t = c.storable(e).Type() }) && t != types.None && (args[i] == nil || holdsStr(args[i])) {
+			if args[i] = c.withStrings(cmp.Or(args[i], t), t); c.holdsLength(e) {
 				mark(&v.hints.lengths, v.key)
 			}
 		}

@@ -128,12 +128,12 @@ func (c *context) exhaustive(m *matching, subject typed.Expr) bool {
 		}
 	case *types.Record:
 		for _, v := range t.Variants {
-			if !m.covered[v.Name] {
+			if !m.covered[v.Name] && !c.covers(m.Match, t, v) {
 				missing = append(missing, t.Name+"."+v.Name)
 			}
 		}
 		if t.Kind != types.Renum {
-			return false
+			return t.Kind == types.Tuple && c.covers(m.Match, t, nil)
 		}
 	default:
 		return t == types.Invalid || t == types.Bool && m.covered["0"] && m.covered["1"]

@@ -133,7 +133,7 @@ func (c *context) declare(s syntax.Stmt) bool {
 			m.types = append(m.types, decl)
 		}
 	case *syntax.Typedef:
-		c.defineLazily(s.Name, func(c *context) entity { return &typeRef{at(types.Meta, s.Span), c.spec(s.Type)} })
+		c.defineLazily(s.Name, func(c *context) entity { return &typeRef{at(types.Meta, s.Span), c.spec(s.Type)} }).typedef = s.Type
 	case *syntax.Define:
 		c.defineLazily(s.Name, func(c *context) entity { return c.definedValue(s) })
 	case *syntax.Import, *syntax.FromImport, *syntax.CImport:

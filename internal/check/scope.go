@@ -47,7 +47,8 @@ type lazy struct {
 	resolve func() entity
 	value   entity
 	busy    bool
-	isAlias bool // an import, which another of the same name may replace
+	typedef syntax.Expr // what a typedef stands for
+	isAlias bool        // an import, which another of the same name may replace
 }
 
 func (c *context) force(e entity) entity {

@@ -151,6 +151,9 @@ func (c *context) returning(e typed.Expr, span source.Span) typed.Stmt {
 	switch {
 	case t == types.Void:
 	case types.IsClass(t):
+		if field, ok := e.(*typed.Field); ok && recordOf(root(field).Type(), types.Instance) != nil && c.Lifecycle(field.T).Copyable {
+			e = &typed.Copy{Node: field.Node, X: e} // the instance may be a BASE that was made for this call
+		}
 		if e = c.returnedText(c.objectFor(e, t)); e.Type() == t && typed.IsTemporary(e) {
 			break
 		}

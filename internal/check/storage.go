@@ -9,6 +9,7 @@ import (
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/layout"
 	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
 )
@@ -292,4 +293,43 @@ func (c *context) changing(e typed.Expr) {
 			Note(v.copiedAt, "storing an object copies it; write %s.copy() to say so, or store a pointer", v.name)
 		v.copiedAt = source.Span{}
 	}
+}
+
+// keepsOwnAddress reports whether e makes an object whose __init__ plainly stores self, so that it must not move.
+func (c *context) keepsOwnAddress(e typed.Expr) (keeps bool) {
+	init := c.method(e.Type(), "__init__")
+	if _, made := e.(*typed.Build); !made || init == nil || init.scope.module.Library || len(init.syntax.Params) == 0 || init.syntax.Params[0].Name == nil {
+		return false
+	}
+	self := init.syntax.Params[0].Name.ID
+	walkStatements(init.syntax.Body, func(s syntax.Stmt) {
+		var stored syntax.Expr
+		if assign, ok := s.(*syntax.Assign); ok {
+			stored = assign.Value
+		} else if line, ok := s.(*syntax.ExprStmt); ok {
+			if call, ok := line.X.(*syntax.Call); ok && len(call.Args) == 1 && c.slotOf(call.Fun) == ".append" {
+				stored = call.Args[0].Value
+			}
+		}
+		address, _ := stored.(*syntax.Unary)
+		keeps = keeps || isName(stored, self) || address != nil && address.Op == "&" && isName(leftmost(address.X), self)
+	})
+	return keeps
+}
+
+func (c *context) warnOfMove(e typed.Expr) {
+	if c.keepsOwnAddress(e) {
+		c.warnf("move", e.Range(), "this %s stores its own address when it is made, and is then moved away from it", e.Type()).Hint("make it with new, and store the pointer")
+	}
+}
+
+// changesFields reports whether a method plainly assigns a field of self.
+func changesFields(m *funcDecl) (changes bool) {
+	walkStatements(m.syntax.Body, func(s syntax.Stmt) {
+		for _, target := range targetsOf(s) {
+			attr, ok := target.(*syntax.Attr)
+			changes = changes || ok && len(m.syntax.Params) > 0 && m.syntax.Params[0].Name != nil && isName(attr.X, m.syntax.Params[0].Name.ID)
+		}
+	})
+	return changes
 }

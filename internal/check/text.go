@@ -49,7 +49,11 @@ func (c *context) isChangedInPlace(name string) bool {
 					if index, ok := target.(*syntax.Index); ok {
 						note(index.X)
 					}
-					c.changedNames[c.slotOf(target)] = true
+					if name, ok := target.(*syntax.Name); !ok {
+						c.changedNames[c.slotOf(target)] = true
+					} else if _, rebinds := n.(*syntax.Assign); rebinds {
+						c.changedNames["the outer "+name.ID] = true
+					}
 				}
 			}
 			return true
@@ -67,6 +71,8 @@ func (c *context) slotOf(x syntax.Expr) string {
 		return c.Files.Text(x.X.Range()) + "[]"
 	case *syntax.Unary:
 		return c.Files.Text(x.Span)
+	case *syntax.Name:
+		return pick(c.declared[x.ID], "the outer "+x.ID, "")
 	}
 	return ""
 }
@@ -78,9 +84,11 @@ func (c *context) detachedText(name *syntax.Name, x syntax.Expr, e typed.Expr) t
 		return e
 	} else if c.isString(e.Type()) && !c.isChangedInPlace(name.ID) {
 		return &typed.Copy{Node: at(e.Type(), e.Range()), X: e}
-	} else if _, isTarget := x.(*syntax.Unary); isTarget {
-		c.warnf("alias", x.Range(), "%s is only another name for %s, which this function overwrites", name.ID, c.slotOf(x)).
-			Hint("to keep the old value, write (%s).copy()", c.slotOf(x))
+	}
+	_, isTarget := x.(*syntax.Unary)
+	if v := c.variableOf(e); isTarget || v != nil && v.global != nil {
+		c.warnf("alias", x.Range(), "%s is only another name for %s, which this function overwrites", name.ID, c.text(x.Range())).
+			Hint("to keep the old value, take a .copy() of it")
 	}
 	return e
 }

@@ -35,6 +35,7 @@ type variable struct {
 	loopCopy  bool       // it is a for loop's copy of an element
 	letter    bool       // it is unannotated, and started as a character of some text
 	lookup    bool       // likewise, as what d.get(k) gives
+	stored    bool       // some line before this assigns it
 	quotient  typed.Expr // its first value, if that is an integer division
 	copiedAt  source.Span
 	endedAt   source.Span

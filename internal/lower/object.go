@@ -160,6 +160,11 @@ func (b *builder) assign(s *typed.Assign) {
 	switch {
 	case s.Mode == typed.Fill:
 		b.into(s.Value, b.place(s.Target))
+	case s.Mode == typed.Initialise:
+		to := b.place(s.Target)
+		if b.into(s.Value, to); b.drops(t) {
+			b.put(b.siteOf(s.Target).live, to.addr)
+		}
 	case !types.IsAggregate(t):
 		v := b.bound(s.Target, s.Value)
 		b.store(t, b.place(s.Target), v)

@@ -106,7 +106,8 @@ type Mode uint8
 
 // The modes.
 const (
-	Overwrite Mode = iota // destroys it
-	Fill                  // the target is raw storage, and is evaluated first
-	Construct             // the target is a field of self in a constructor, and may not have been built yet
+	Overwrite  Mode = iota // destroys it
+	Fill                   // the target is raw storage, and is evaluated first
+	Initialise             // the target is a global that has no value yet, and the value is made in it
+	Construct              // the target is a field of self in a constructor, and may not have been built yet
 )
