@@ -116,12 +116,15 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 	} else if v == nil || v.typ == nil {
 		want = c.fn.hints.types[name]
 	}
+	if generator, ok := unparen(x).(*syntax.Comprehension); ok && generator.Kind == "generator" {
+		c.warnf("python", x.Range(), "a generator is a list here: it runs at once, and can be read again")
+	}
 	e := holeOfHoles(x)
 	if want != nil || e == nil {
 		e = c.expr(x, want)
 	}
 	if _, isType := e.(*typeRef); isType && v == nil && c.fn.decl != nil && !c.inComptime() {
-		c.home.bind(name.ID, e)
+		c.in(c.home).define(name, e)
 		return
 	}
 	if v == nil {

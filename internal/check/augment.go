@@ -28,7 +28,12 @@ func (c *context) augmentedStmt(out *steps, s *syntax.AugAssign) {
 			c.assignMember(&body, held, combined(held, s))
 			break
 		}
-		c.augmentPlace(&body, c.expr(target, nil), s)
+		place := c.expr(target, nil)
+		if _, shared := place.(*typed.GlobalVar); shared && recordOf(objectType(c.peek(target.X).Type()), types.Class) != nil && !types.IsClass(place.Type()) {
+			c.assignMember(&body, target, s.Value) // which says that it belongs to the class
+			break
+		}
+		c.augmentPlace(&body, place, s)
 	default:
 		c.augmentPlace(&body, c.expr(target, nil), s)
 	}

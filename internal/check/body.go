@@ -27,6 +27,7 @@ type body struct {
 	finishing    int         // the finally blocks around this point
 	subjects     []lender
 	arrays       []*newArray
+	comparing    bool // the wanted type is that of another operand, to which nothing need convert
 	deferring    bool
 	augmented    source.Span            // the last x += y, whose value has no text of its own
 	declared     map[string]bool        // by global or nonlocal

@@ -191,9 +191,7 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 		return c.sendToClass(call, &ref, f)
 	}
 	c.findElementsLast(call)
-	if f.Library && name == "round" {
-		c.usedAsFloat(bound[0].value)
-	}
+	c.warnOfCall(f, bound)
 	return call
 }
 

@@ -283,7 +283,7 @@ func (c *context) nestedFunction(s *syntax.FuncDecl) {
 	if c.capturesVariables(s, map[string]bool{}) {
 		d.outer = c.body
 	}
-	c.home.bind(s.Name.ID, d)
+	c.in(c.home).define(s.Name, d)
 	c.observe(s.Name, d, d)
 	c.nested = append(c.nested, d)
 }

@@ -29,7 +29,10 @@ func (c *context) comparison(x *syntax.Compare) typed.Expr {
 				return c.fail("type", x.Span, "'%s' must end a chain of comparisons", op)
 			}
 		} else {
+			comparing := c.comparing
+			c.comparing = true
 			right := c.expr(x.Operands[i+1], c.comparedWith(left, op))
+			c.comparing = comparing
 			if i+1 < len(x.Ops) {
 				left = c.snapshot(&s, c.asValue(left, nil))
 				right = c.snapshot(&s, c.asValue(right, nil))
@@ -241,6 +244,9 @@ func (c *context) identical(x, y typed.Expr, span source.Span) typed.Expr {
 // comparedValues compares two records, arrays or slices member by member.
 func (c *context) comparedValues(op string, x, y typed.Expr, span source.Span) typed.Expr {
 	t := x.Type()
+	if a, b := recordOf(t, types.Tuple), recordOf(y.Type(), types.Tuple); a != nil && b != nil && a != b && len(a.Args) == len(b.Args) {
+		return c.comparedTuples(op, x, y, span)
+	}
 	if array, ok := t.(types.Array); ok && !types.Identical(t, y.Type()) {
 		t = types.Slice{Elem: array.Elem, Const: true}
 	} else if slice, ok := t.(types.Slice); ok {
@@ -264,6 +270,25 @@ func (c *context) comparedValues(op string, x, y typed.Expr, span source.Span) t
 		return s.then(less)
 	}
 	return s.then(or(call("less", p, q), call("equal", p, q)))
+}
+
+// comparedTuples compares tuples of different types item by item, each as its own type compares.
+func (c *context) comparedTuples(op string, x, y typed.Expr, span source.Span) typed.Expr {
+	var s steps
+	a, _ := c.elementsOf(c.snapshot(&s, x))
+	b, _ := c.elementsOf(c.hold(&s, y))
+	result := typed.Expr(boolConst(holds(op, 0), span))
+	for i := range slices.Backward(a) {
+		same, decided := c.truth(c.compared("==", a[i], b[i], span)), typed.Expr(boolConst(false, span))
+		if op != "==" {
+			decided = c.truth(c.compared(op, a[i], b[i], span))
+		}
+		if isBad(same, decided) {
+			return c.bad(span)
+		}
+		result = choose(same, result, decided)
+	}
+	return s.then(result)
 }
 
 // lend returns a pointer through which the library may read a value.

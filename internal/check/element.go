@@ -52,7 +52,7 @@ func (c *context) holdPath(s *steps, e typed.Expr) typed.Expr {
 // findElementsLast delays, for a call such as nodes[i].add(build()), finding the element until the other
 // arguments have run. Its index is still evaluated in its turn.
 func (c *context) findElementsLast(call *typed.Call) {
-	if call.Query != nil || len(call.Args) < 2 || c.scope.module.Library || !slices.ContainsFunc(call.Args, isElementAddress) {
+	if call.Query != nil || len(call.Args) < 2 || c.scope.module.Library || !slices.ContainsFunc(call.Args, isElementAddress) && setdefaultCall(call.Args[0]) == nil {
 		return
 	}
 	order := call.Order
@@ -64,11 +64,37 @@ func (c *context) findElementsLast(call *typed.Call) {
 	for n, i := range order {
 		if arg := call.Args[i]; isElementAddress(arg) && slices.ContainsFunc(order[n+1:], func(j int) bool { return runsCode(call.Args[j]) }) {
 			call.Args[i], late = retype(addr(c.holdPath(&before, placeAt(arg))), arg.Type()), append(late, i)
+		} else if again := c.repeatedSetdefault(&before, arg, order[n+1:], call); again != nil {
+			call.Args[i], late = again, append(late, i)
 		} else {
 			call.Args[i], early, before = before.then(arg), append(early, i), nil
 		}
 	}
 	call.Order = append(early, late...)
+}
+
+// setdefaultCall returns d.setdefault(k, []), if p is the address of what that gives.
+func setdefaultCall(p typed.Expr) *typed.Call {
+	if !isDataPointer(p.Type()) {
+		return nil
+	}
+	if call, ok := placeAt(p).(*typed.Call); ok && call.Func != nil && call.Func.Library && call.Order == nil && strings.Contains(call.Func.Display, "].setdefault") && typed.IsConstant(call.Args[2]) {
+		return call
+	}
+	return nil
+}
+
+// repeatedSetdefault runs setdefault in its turn, and returns a second call that finds the element again; or nil.
+func (c *context) repeatedSetdefault(before *steps, p typed.Expr, later []int, outer *typed.Call) typed.Expr {
+	call := setdefaultCall(p)
+	if call == nil || !slices.ContainsFunc(later, func(i int) bool { return runsCode(outer.Args[i]) }) {
+		return nil
+	}
+	first := *call
+	first.Args = []typed.Expr{addr(c.holdPath(before, deref(call.Args[0]))), c.snapshot(before, call.Args[1]), call.Args[2]}
+	second := first
+	before.add(eval(&first))
+	return retype(addr(&second), p.Type())
 }
 
 // placeAt returns the place that a pointer is the address of.

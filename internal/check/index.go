@@ -62,6 +62,10 @@ func (c *context) index(container typed.Expr, x *syntax.Index) typed.Expr {
 	}
 	var s steps
 	container, index := c.subscript(&s, container, x)
+	if (heldArray(container.Type()) || c.isSequence(container.Type())) && inElement(container) && runsCode(index) && !c.scope.module.Library {
+		container = c.holdPath(&s, container)
+		index = c.hold(&s, index)
+	}
 	e := c.element(container, index, x.Span)
 	return s.then(e)
 }

@@ -221,6 +221,7 @@ func (c *context) validateClass(n *named) {
 			c.validateOverride(n, m, base, m.syntax.Name.Span)
 		}
 	}
+	c.checkHiding(n, bases)
 	if r := n.record(); r != nil && len(r.Bases) > 1 {
 		for _, base := range r.Bases {
 			for _, hidden := range c.allMethods(base) {

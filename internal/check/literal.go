@@ -20,7 +20,7 @@ func (c *context) tupleLiteral(x *syntax.Tuple, want types.Type) typed.Expr {
 		if r != nil && len(r.Args) == len(parts) {
 			hint = r.Args[i]
 		}
-		if parts[i] = c.expr(item, hint); hint != nil && !isLiteral(parts[i]) && !c.converts(parts[i], hint) {
+		if parts[i] = c.expr(item, hint); hint != nil && !isLiteral(parts[i]) && (!c.converts(parts[i], hint) || types.IsInteger(hint) && types.IsSigned(hint) != types.IsSigned(parts[i].Type()) && c.comparing) {
 			want = nil // it may only be compared with the other
 		}
 	}

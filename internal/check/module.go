@@ -148,8 +148,12 @@ func (c *context) declare(s syntax.Stmt) bool {
 
 func (c *context) define(name *syntax.Name, e entity) {
 	earlier := c.scope.names[name.ID]
-	if l, ok := earlier.(*lazy); earlier != nil && (!ok || !l.isAlias) && c.fn.Name == "" {
-		c.errorf("name", name.Span, "'%s' is already defined", name.ID).Note(declaredAt(earlier), "it was defined here")
+	_, isVariable := earlier.(*variable)
+	if l, ok := earlier.(*lazy); earlier != nil && (!ok || !l.isAlias) && (c.fn.Name == "" || !isVariable) {
+		d := c.errorf("name", name.Span, "'%s' is already defined", name.ID).Note(declaredAt(earlier), "it was defined here")
+		if c.fn.Name != "" {
+			d.Hint("a declaration does not depend on which branch runs: choose between two with cif")
+		}
 		return
 	}
 	c.scope.bind(name.ID, e)
@@ -165,6 +169,8 @@ func declaredAt(e entity) source.Span {
 		return e.name.Span
 	case *variable:
 		return e.span
+	case *typeRef:
+		return e.Span
 	case thisMember:
 		return e.name.Span
 	}
@@ -205,6 +211,9 @@ func (c *context) declareImport(s syntax.Stmt) {
 		if earlier, ok := c.scope.names[name.ID].(*lazy); name.ID == "*" {
 			from.stars = append(from.stars, l)
 		} else if ok && earlier.isAlias {
+			if c.fn.Name != "" && !sameImport(c.force(earlier), c.force(l)) {
+				c.errorf("name", name.Span, "'%s' is already imported as something else", name.ID).Hint("an import does not depend on which branch runs: choose with cif")
+			}
 			c.scope.bind(name.ID, l)
 		} else {
 			c.define(name, l)
@@ -244,6 +253,15 @@ func (c *context) declareImport(s syntax.Stmt) {
 			})
 		}
 	}
+}
+
+func sameImport(a, b entity) bool {
+	if m, ok := a.(*moduleRef); ok {
+		other, _ := b.(*moduleRef)
+		return other != nil && m.module == other.module
+	}
+	_, isComputed := a.(func(*context, source.Span) typed.Expr)
+	return isComputed || a == b
 }
 
 func (c *context) importPath(dots int, path []*syntax.Name, whole ...source.Span) typed.Expr {

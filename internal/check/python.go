@@ -1,6 +1,8 @@
 package check
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/viper/viper/internal/source"
@@ -64,10 +66,71 @@ func (c *context) warnOfLookup(e typed.Expr) {
 // warnOfDefaults warns about a default container that the function changes, which Python would share between calls.
 func (c *context) warnOfDefaults() {
 	for _, p := range c.fn.params {
-		switch p.syntax.Default.(type) {
+		switch x := p.syntax.Default.(type) {
+		case *syntax.Call:
+			if ref, ok := c.in(c.fn.scope).peek(x.Fun).(*funcRef); ok && !ref.decl.scope.module.Library && !ref.decl.has("comptime") && !ref.decl.has("define") {
+				c.warnf("python", x.Span, "this default is evaluated at each call, where Python evaluates it once")
+			}
 		case *syntax.List, *syntax.Dict:
 			if types.IsClass(p.typ) && c.isChangedInPlace(p.syntax.Name.ID) {
 				c.warnf("python", p.syntax.Default.Range(), "each call gets a new default here, where Python's calls share one")
+			}
+		}
+	}
+}
+
+// checkHiding reports the members of a class that the methods of its bases will not see, as they would in Python.
+func (c *context) checkHiding(n *named, bases []*named) {
+	r := recordOf(n.typ, types.Class)
+	if r == nil || len(bases) == 0 || n.novirtual {
+		return
+	}
+	var hiding []*syntax.Name
+	for _, name := range slices.Sorted(maps.Keys(n.scope.names)) {
+		if v, ok := n.scope.names[name].(*variable); ok && c.fieldTable(r)[name] != nil {
+			c.errorf("declaration", v.span, "%s is a field of each %s, so this would not change it: assign self.%s in __init__", name, r, name)
+		} else if ok {
+			hiding = append(hiding, nameAt(name, v.span))
+		}
+	}
+	for _, m := range n.order {
+		if !r.Virtual && !isConstructor(m.name()) && !m.has("novirtual") && isOverridable(m.syntax) == (firstMethod(bases, m.name()) == nil) {
+			hiding = append(hiding, m.syntax.Name)
+		}
+	}
+	for _, name := range hiding {
+		for _, base := range bases {
+			if !base.novirtual && !base.decl.scope.module.Library && usesMember(base, name.ID) {
+				c.warnf("python", name.Span, "the methods of %s keep using their own %s, where Python's would use this one", base.typ, name.ID).
+					Hint("make it a method of a virtual class")
+				break
+			}
+		}
+	}
+}
+
+// usesMember reports whether a method of a class names self.name.
+func usesMember(n *named, name string) (found bool) {
+	for _, m := range n.order {
+		syntax.Inspect(m.syntax, func(node syntax.Node) bool {
+			attr, ok := node.(*syntax.Attr)
+			found = found || ok && attr.Name.ID == name && (isName(attr.X, "self") || isName(attr.X, "cls"))
+			return !found
+		})
+	}
+	return found
+}
+
+// warnOfCall warns about arguments that some of the library's functions treat otherwise than Python's.
+func (c *context) warnOfCall(f *function, bound []argument) {
+	switch name := f.decl.name(); {
+	case !f.Library || f.self != nil:
+	case name == "round":
+		c.usedAsFloat(bound[0].value)
+	case (name == "min" || name == "max") && f.result == types.Uint64:
+		for _, a := range bound {
+			if _, isConst := a.value.(*typed.Const); !isConst && types.IsSigned(a.value.Type()) && !c.isLength(a.value) {
+				c.warnf("python", a.value.Range(), "%s compares this as a uint64, so a negative value counts as huge", name).Hint("cast the arguments to one type")
 			}
 		}
 	}
