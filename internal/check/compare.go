@@ -333,6 +333,12 @@ func (c *context) membership(x typed.Expr, items syntax.Expr, span source.Span) 
 	if c.hasEffects(items) || !isStable(x) {
 		x = c.snapshot(&s, x)
 	}
+	if r := recordOf(container.Type()); r != nil && r.Library && len(r.Args) > 0 && types.IsInteger(r.Args[0]) && types.IsInteger(x.Type()) && x.Type() != r.Args[0] && !isLiteral(x) && c.libraryKind(r) != "dict_values" {
+		x = c.hold(&s, x)
+		container = c.hold(&s, container)
+		item := renumber(x, r.Args[0], false) // a number that an item cannot be is not among them
+		return s.then(c.both(c.compared("==", item, x, span), c.membership(item, ready(container), span)))
+	}
 	if c.method(container.Type(), "__contains__") != nil {
 		return s.then(c.truth(c.callMethod(container, "__contains__", span, x)))
 	}

@@ -263,6 +263,9 @@ func (c *context) constantGroups(setup *steps, call *syntax.Call, name string) [
 
 // elementsOf returns the parts of a tuple, or the elements of a constant array or slice.
 func (c *context) elementsOf(e typed.Expr) ([]typed.Expr, bool) {
+	if group, ok := e.(*several); ok {
+		return group.parts, true
+	}
 	var list []typed.Expr
 	switch t := e.Type().(type) {
 	case *types.Record:

@@ -38,9 +38,32 @@ func (c *context) endLoans(target syntax.Expr) {
 	}
 }
 
+// lendFrom notes the names that refer into a subject, if that is a value which an assignment would overwrite.
+func (c *context) lendFrom(subject typed.Expr, names []*variable) {
+	if t := subject.Type(); recordOf(t) != nil && !types.IsClass(t) {
+		c.subjects = append(c.subjects, lender{c.Files.Text(subject.Range()), names})
+	}
+}
+
+// subjectOf evaluates the subject of a match. The items of (a, b) stay where they are, so patterns refer to them.
+func (c *context) subjectOf(setup *steps, x syntax.Expr) typed.Expr {
+	tuple, ok := x.(*syntax.Tuple)
+	if !ok {
+		return c.snapshot(setup, c.storable(c.expr(x, nil)))
+	}
+	group := &several{}
+	var list []types.Type
+	for _, item := range tuple.Items {
+		e := c.snapshot(setup, c.storable(c.expr(item, nil)))
+		group.parts, list = append(group.parts, e), append(list, e.Type())
+	}
+	group.Node = at(c.tupleType(list, x.Range()), x.Range())
+	return pick[typed.Expr](isBad(group), null(types.Invalid, x.Range()), group)
+}
+
 func (c *context) matchStmt(out *steps, s *syntax.Match) {
 	var setup steps
-	subject := c.snapshot(&setup, c.storable(c.expr(s.Subject, nil)))
+	subject := c.subjectOf(&setup, s.Subject)
 	outer := c.subjects
 	defer func() { c.subjects = outer }()
 	kind := "match"
@@ -63,11 +86,9 @@ func (c *context) matchStmt(out *steps, s *syntax.Match) {
 			c.errorf("flow", arm.Span, "no value reaches this case, as the one before it matches everything").Note(s.Cases[fallback].Span, "a bare name captures the subject")
 		}
 		c.flow = rest
-		m.lent = nil
+		m.lent, c.subjects = nil, slices.Clip(outer)
 		test := c.caseTest(m, arm, subject)
-		if t := subject.Type(); recordOf(t) != nil && !types.IsClass(t) {
-			c.subjects = append(slices.Clip(outer), lender{c.Files.Text(s.Subject.Range()), m.lent})
-		}
+		c.lendFrom(subject, m.lent)
 		if m.total && arm.Guard == nil {
 			fallback = i
 		}

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
@@ -43,6 +45,7 @@ func (c *context) pattern(m *matching, x syntax.Expr, subject typed.Expr, outer 
 		}
 		return c.sequencePattern(m, x, c.object(subject), &total)
 	case *syntax.Call:
+		subject = c.asValue(subject, nil)
 		switch head := c.expr(x.Fun, nil).(type) {
 		case *variantRef:
 			return c.variantPattern(m, head, x.Args, subject, outer)
@@ -134,7 +137,11 @@ func (c *context) sequencePattern(m *matching, x syntax.Expr, subject typed.Expr
 	}
 	*total = r != nil
 	for i, item := range items {
+		lent := len(m.lent)
 		test = c.both(test, c.pattern(m, item, parts[i], false))
+		if _, apart := subject.(*several); apart {
+			c.lendFrom(parts[i], slices.Clone(m.lent[lent:]))
+		}
 		*total = *total && m.total
 	}
 	return test
