@@ -18,9 +18,7 @@ func (c *context) sendTo(call *typed.Call, ref *funcRef, f *function) {
 	if d.has("resizes") {
 		c.changing(receiver)
 	}
-	if _, isStatic := receiver.(*typed.Static); !isStatic && !c.scope.module.Library && typed.QualifiersOf(receiver).Const && (d.has("resizes") || changesFields(d)) {
-		c.errorf("type", call.Span, "'%s' is const, and %s changes it", c.text(receiver.Range()), d.name())
-	}
+	c.checkChange(receiver, d, call.Span)
 	iface, _ := receiver.Type().(*types.Interface)
 	r := recordOf(receiver.Type())
 	switch {

@@ -72,6 +72,7 @@ func (c *context) capture(m *matching, name *syntax.Name, subject typed.Expr) ty
 		} else if _, isRef := v.storage(name.Span); isRef && !isDataPointer(subject.Type()) {
 			m.lent = append(m.lent, v)
 		}
+		v.patternCopy = v.loopCopy && !c.Lifecycle(v.typ).Drops && !heldArray(v.typ)
 		v.loopCopy = v.loopCopy && c.Lifecycle(v.typ).Drops
 	}
 	return s.then(boolConst(true, name.Span))

@@ -9,7 +9,6 @@ import (
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/layout"
 	"github.com/viper/viper/internal/source"
-	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
 )
@@ -255,81 +254,4 @@ func (k *Checker) Destructors(r *types.Record) []*typed.Func {
 		}
 	}
 	return list
-}
-
-// owned checks that the value of e can go into storage of its own, and returns it.
-func (c *context) owned(e typed.Expr) typed.Expr {
-	t := e.Type()
-	if !types.IsAggregate(t) || typed.IsTemporary(e) {
-		return e
-	}
-	if cond, ok := e.(*typed.Cond); ok {
-		c.owned(cond.Then)
-		c.owned(cond.Else)
-	} else if !c.Lifecycle(t).Copyable {
-		c.errorf("copy", e.Range(), "this would copy a %s, which has a __del__ or holds what has one, and no __copy__", t).
-			Hint("hand it over with move(…), store a pointer to one made with new, or define __copy__")
-	} else if v := c.variableOf(e); v != nil && types.IsClass(t) {
-		v.copiedAt = e.Range()
-	}
-	return e
-}
-
-// changing warns about a change to an object whose copy has been stored, since Python would have shared it.
-func (c *context) changing(e typed.Expr) {
-	for {
-		switch x := e.(type) {
-		case *typed.Field:
-			e = x.X
-			continue
-		case *typed.Index:
-			e = x.X
-			continue
-		}
-		break
-	}
-	if v := c.variableOf(e); v != nil && v.copiedAt.Start != 0 && v.copiedAt.Start < e.Range().Start {
-		c.warnf("python", e.Range(), "%s changes here, but the copy of it that was stored does not", v.name).
-			Note(v.copiedAt, "storing an object copies it; write %s.copy() to say so, or store a pointer", v.name)
-		v.copiedAt = source.Span{}
-	}
-}
-
-// keepsOwnAddress reports whether e makes an object whose __init__ plainly stores self, so that it must not move.
-func (c *context) keepsOwnAddress(e typed.Expr) (keeps bool) {
-	init := c.method(e.Type(), "__init__")
-	if _, made := e.(*typed.Build); !made || init == nil || init.scope.module.Library || len(init.syntax.Params) == 0 || init.syntax.Params[0].Name == nil {
-		return false
-	}
-	self := init.syntax.Params[0].Name.ID
-	walkStatements(init.syntax.Body, func(s syntax.Stmt) {
-		var stored syntax.Expr
-		if assign, ok := s.(*syntax.Assign); ok {
-			stored = assign.Value
-		} else if line, ok := s.(*syntax.ExprStmt); ok {
-			if call, ok := line.X.(*syntax.Call); ok && len(call.Args) == 1 && c.slotOf(call.Fun) == ".append" {
-				stored = call.Args[0].Value
-			}
-		}
-		address, _ := stored.(*syntax.Unary)
-		keeps = keeps || isName(stored, self) || address != nil && address.Op == "&" && isName(leftmost(address.X), self)
-	})
-	return keeps
-}
-
-func (c *context) warnOfMove(e typed.Expr) {
-	if c.keepsOwnAddress(e) {
-		c.warnf("move", e.Range(), "this %s stores its own address when it is made, and is then moved away from it", e.Type()).Hint("make it with new, and store the pointer")
-	}
-}
-
-// changesFields reports whether a method plainly assigns a field of self.
-func changesFields(m *funcDecl) (changes bool) {
-	walkStatements(m.syntax.Body, func(s syntax.Stmt) {
-		for _, target := range targetsOf(s) {
-			attr, ok := target.(*syntax.Attr)
-			changes = changes || ok && len(m.syntax.Params) > 0 && m.syntax.Params[0].Name != nil && isName(attr.X, m.syntax.Params[0].Name.ID)
-		}
-	})
-	return changes
 }

@@ -145,6 +145,9 @@ func (c *context) writable(place typed.Expr) bool {
 	case v != nil && v.loopCopy && !heldArray(v.typ) && whole != place && !c.throughObject(place):
 		c.errorf("type", span, "%s is only a copy of the element, so this would change nothing", v.name).Hint("loop over the indexes, and assign to the element")
 	default:
+		if v != nil && v.patternCopy && whole != place {
+			c.warnf("python", span, "%s is only a copy of what the pattern matched, which this does not change", v.name)
+		}
 		c.changing(place)
 		return true
 	}

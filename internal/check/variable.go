@@ -26,20 +26,21 @@ type variable struct {
 	hints *hints // nil if it is annotated
 	key   syntax.Node
 
-	param     bool
-	length    bool       // it came from len or enumerate, so it narrows without a cast
-	owns      bool       // it is sometimes bound to an object of the function's own
-	borrowed  bool       // it is sometimes bound to another's
-	aliased   bool       // another name may refer to its object
-	inPlace   bool       // its object has been changed where Python would have made a new one
-	loopCopy  bool       // it is a for loop's copy of an element
-	letter    bool       // it is unannotated, and started as a character of some text
-	lookup    bool       // likewise, as what d.get(k) gives
-	stored    bool       // some line before this assigns it
-	quotient  typed.Expr // its first value, if that is an integer division
-	copiedAt  source.Span
-	endedAt   source.Span
-	endedWith string // "move" or "del"
+	param       bool
+	length      bool       // it came from len or enumerate, so it narrows without a cast
+	owns        bool       // it is sometimes bound to an object of the function's own
+	borrowed    bool       // it is sometimes bound to another's
+	aliased     bool       // another name may refer to its object
+	inPlace     bool       // its object has been changed where Python would have made a new one
+	loopCopy    bool       // it is a for loop's copy of an element
+	letter      bool       // it is unannotated, and started as a character of some text
+	lookup      bool       // likewise, as what d.get(k) gives
+	stored      bool       // some line before this assigns it
+	patternCopy bool       // it is a pattern's copy of a plain value
+	quotient    typed.Expr // its first value, if that is an integer division
+	copiedAt    source.Span
+	endedAt     source.Span
+	endedWith   string // "move" or "del"
 }
 
 // hole is the type of a variable that started as [], {}, set() or None.
