@@ -128,6 +128,12 @@ func (n *names) meaning(x syntax.Expr) check.Symbol {
 	switch x := x.(type) {
 	case *syntax.Name:
 		symbol, observed := n.observed[observation{x.Span, x.ID}]
+		if symbol.Kind == typeKind {
+			// A type parameter, or Self, is reported as declared wherever its value came from.
+			if d := n.declaration(symbol.Declared); d == nil || d.kind != typeKind && d.kind != importKind {
+				symbol.Declared = source.Span{}
+			}
+		}
 		if observed && symbol.Kind != moduleKind && symbol.Declared.Start != 0 {
 			return n.original(symbol)
 		}
