@@ -60,14 +60,26 @@ func (c *context) raise(e typed.Expr, span source.Span) typed.Stmt {
 	if c.exceptionClass(objectType(e.Type()), e.Range()) == nil {
 		return block()
 	}
-	if _, made := newOf(e); !made {
-		e = c.allocate(c.owned(c.object(e)), nil, span)
+	_, made := newOf(e)
+	if object := c.object(e); !made && (isExact(object) || typed.IsTemporary(object)) {
+		e = c.allocate(c.owned(object), nil, span)
+	} else if !made {
+		e = c.cloned(c.owned(object), span)
 	}
 	var s steps
 	p := c.keep(&s, c.convert(e, pointerTo(c.exceptionType(span))))
 	where := c.member(trusted(p), nameAt("where", span), span)
 	s.add(when(isNull(where), set(where, &typed.Where{Node: at(types.Str, span)})), &typed.Raise{Span: span, X: p})
 	return &typed.Block{Span: span, Body: s}
+}
+
+// cloned copies an exception to the heap as the class that it turns out to have.
+func (c *context) cloned(object typed.Expr, span source.Span) typed.Expr {
+	result := pointerTo(c.exceptionType(span))
+	value := c.box(deref(liveAddr(object)), c.any)
+	return c.dispatchOn(value, "copy to raise", key(object.Type()), nil, result, span, c.mayHold(object.Type()), func(c *context, e typed.Expr, _ []typed.Expr) steps {
+		return steps{c.returning(c.allocate(e, nil, span), span)}
+	})
 }
 
 func (c *context) raising(class, message string, span source.Span) typed.Stmt {

@@ -302,6 +302,9 @@ func (c *context) moduleEntity(ref *moduleRef, name *syntax.Name) entity {
 	if e == nil {
 		e = m.starred(name.ID, nil)
 	}
+	if e == nil && name.ID == "new" && m.parameter != nil {
+		return thisMember{m, nameAt("new", m.parameter.syntax.Name.Span)}
+	}
 	if e == nil && filepath.Base(m.Path) == "__init__.vp" {
 		if file, err := c.Loader.Import(m.Module, 1, []string{name.ID}); err == nil {
 			inner := &moduleRef{Node: at(marker("module"), name.Span), module: c.module(file)}

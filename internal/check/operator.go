@@ -218,7 +218,9 @@ func (c *context) operate(op string, x, y typed.Expr, want types.Type, span sour
 	if op != "+" && op != "*" {
 		x, y = characterFor(x, y.Type()), characterFor(y, x.Type())
 	}
-	if op == "+" && types.IsInteger(x.Type()) && x.Type() != types.Char {
+	if op == "-" && types.IsInteger(y.Type()) {
+		x = characterFor(x, types.Char)
+	} else if op == "+" && types.IsInteger(x.Type()) && x.Type() != types.Char {
 		y = characterFor(y, types.Char)
 	} else if op == "+" && types.IsInteger(y.Type()) && (y.Type() != types.Char || isCharacter(want)) && types.IsInteger(want) {
 		x = characterFor(x, types.Char)

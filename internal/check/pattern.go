@@ -53,6 +53,9 @@ func (c *context) pattern(m *matching, x syntax.Expr, subject typed.Expr, outer 
 			return c.classPattern(m, x, head, subject, outer, &total)
 		}
 	}
+	if _, isCall := x.(*syntax.Call); isCall && m.Switch {
+		x = ready(c.constant(x, nil))
+	}
 	e := c.expr(x, subject.Type())
 	if ref, ok := e.(*variantRef); ok && types.IsInteger(subject.Type()) {
 		e = c.asValue(ref, subject.Type())
