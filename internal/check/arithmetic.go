@@ -51,6 +51,9 @@ func operandType(x, y typed.Expr) types.Type {
 // operand converts a number to the type of an operation.
 func (c *context) operand(e typed.Expr, t types.Type) typed.Expr {
 	if k, ok := e.(*typed.Const); ok && k.Untyped && k.Int != nil && !types.IsFloat(t) {
+		if inRange(k.Int, t) {
+			return wrapped(k.Int, t, k.Span)
+		}
 		return c.convert(e, t)
 	}
 	if types.IsFloat(t) {

@@ -18,7 +18,7 @@ func (c *context) convert(e typed.Expr, to types.Type) typed.Expr {
 	if to == types.Invalid || isHole(to) {
 		return c.bad(span)
 	}
-	if e = c.asValue(e, to); isBad(e) {
+	if e = c.asValue(e, to); isBad(e) || e.Type() == to && !isLiteral(e) {
 		return e
 	}
 	if wide := c.widened[e]; wide != nil && (objectType(wide.Type()) == objectType(to) || !c.converts(e, to) && c.converts(wide, to)) {

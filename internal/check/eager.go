@@ -91,6 +91,9 @@ func (k *Checker) validate(n *named) {
 		return
 	}
 	n.validated = true
+	if r := recordOf(n.typ, types.Struct); r != nil && k.place(r) && n.defaults == nil && n.order == nil && len(n.body) == len(r.Fields) && n.scope.names == nil {
+		return // it has only fields
+	}
 	c := k.declaring(k.link(n.typ).scope, n.origin)
 	if r := n.record(); r != nil {
 		k.place(r)
@@ -169,7 +172,10 @@ func (c *context) checkEagerly(d *funcDecl, self types.Type) {
 	if c.observe(d.syntax.Name, d, d); d.isGeneric() {
 		return
 	}
-	f := c.declaring(d.scope, d.origin).instantiate(d, self, nil, nil, d.syntax.Name.Span)
+	if d.scope != c.scope || c.fn != c.outside {
+		c = c.declaring(d.scope, d.origin)
+	}
+	f := c.instantiate(d, self, nil, nil, d.syntax.Name.Span)
 	if f == nil {
 		return
 	}

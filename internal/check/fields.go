@@ -94,6 +94,10 @@ func alignBitFields(k *Checker, r *types.Record, own []*types.Field) {
 }
 
 func (c *context) addField(r *types.Record, f *types.Field, span source.Span) {
+	if !f.Embedded && c.isNewField(r, f) {
+		r.Fields = append(r.Fields, f)
+		return
+	}
 	names := []*types.Field{f}
 	if f.Embedded && len(r.Fields) > 0 {
 		names = nil
@@ -114,6 +118,14 @@ func (c *context) addField(r *types.Record, f *types.Field, span source.Span) {
 	}
 	c.enterField(c.fieldTable(r), nil, f)
 	r.Fields = append(r.Fields, f)
+}
+
+// fewFields is the count up to which searching a record's fields costs less than keeping a table of them.
+const fewFields = 8
+
+// isNewField reports whether a small record without a table plainly lacks a field of f's name.
+func (k *Checker) isNewField(r *types.Record, f *types.Field) bool {
+	return len(r.Fields) < fewFields && k.members[r] == nil && !slices.ContainsFunc(r.Fields, func(g *types.Field) bool { return g.Embedded || g.Name == f.Name })
 }
 
 // fieldOwner returns the class, among r and its bases, that declares a field.

@@ -10,6 +10,8 @@ import (
 	"github.com/viper/viper/internal/types"
 )
 
+var iterationArity = map[string]int{"range": 3, "enumerate": 2, "zip": 32, "reversed": 1}
+
 // iterationCall recognises a call of range, enumerate, zip or reversed with the right number of arguments.
 func (c *context) iterationCall(x syntax.Expr) (*syntax.Call, string) {
 	call, ok := unparen(x).(*syntax.Call)
@@ -20,7 +22,7 @@ func (c *context) iterationCall(x syntax.Expr) (*syntax.Call, string) {
 	if !ok {
 		return nil, ""
 	}
-	most := map[string]int{"range": 3, "enumerate": 2, "zip": 32, "reversed": 1}[name.ID]
+	most := iterationArity[name.ID]
 	if most == 0 || c.lookup(name.ID) != c.universe.names[name.ID] {
 		return nil, ""
 	}
@@ -167,7 +169,7 @@ func (c *context) rangeCursor(setup *steps, call *syntax.Call, reversed bool) cu
 		cur.surely = known && last.Cmp(first) == k.Sign()
 	}
 	if fixed && k.CmpAbs(one) == 0 && !reversed {
-		cur.advance, cur.step = stopUnless(compare(map[int]string{1: "<", -1: ">"}[k.Sign()], i, stop)), increment(i, k.Int64())
+		cur.advance, cur.step = stopUnless(compare(pick(k.Sign() > 0, "<", ">"), i, stop)), increment(i, k.Int64())
 		return cur
 	} else if fixed && k.Sign() == 0 {
 		c.errorf("type", step.Range(), "the step of a range cannot be zero")

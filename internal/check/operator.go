@@ -156,8 +156,10 @@ func (c *context) binaryExpr(x *syntax.Binary, want types.Type) typed.Expr {
 	} else if !types.IsInteger(hint) && (recordOf(hint) == nil || c.isString(hint)) {
 		hint = nil
 	}
-	if m := c.method(left.Type(), dunderFor(x.Op, "")); m != nil {
-		hint = c.soleParameter(m, left.Type())
+	if recordOf(left.Type()) != nil {
+		if m := c.method(left.Type(), dunderFor(x.Op, "")); m != nil {
+			hint = c.soleParameter(m, left.Type())
+		}
 	}
 	calls := len(c.callees)
 	right := c.value(x.Y, hint)

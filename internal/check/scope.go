@@ -184,7 +184,9 @@ func funcAt(decl *funcDecl, span source.Span) *funcRef {
 func (c *context) use(e entity, name *syntax.Name) typed.Expr {
 	span := name.Span
 	resolved := c.force(e)
-	defer c.observe(name, e, resolved)
+	if c.Observer != nil {
+		defer c.observe(name, e, resolved)
+	}
 	switch e := resolved.(type) {
 	case *variable:
 		return c.read(e, span)

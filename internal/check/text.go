@@ -136,6 +136,9 @@ func (c *context) outlivesFunction(e typed.Expr) bool {
 
 // shareIterated keeps += in a loop from changing the String that the loop walks.
 func (c *context) shareIterated(s *syntax.For) {
+	if call, ok := s.Iter.(*syntax.Call); ok && isName(call.Fun, "range") {
+		return
+	}
 	for _, name := range freeNames(nil, []syntax.Stmt{&syntax.ExprStmt{X: s.Iter}}) {
 		if v, ok := c.lookup(name).(*variable); ok && v.typ != nil && c.isString(v.typ) && boundNames(s.Body)[name] {
 			c.share(v, false)
