@@ -106,14 +106,7 @@ func (d *decoder) value(t types.Type, address uint64, f *types.Field) typed.Expr
 // isPlain reports whether the bytes of a value mean the same outside the interpreter.
 func (d *decoder) isPlain(t types.Type) bool {
 	life := d.Lifecycle(t)
-	return !life.Borrows && !life.Custom && !life.Drops && heldElement(t) != types.Meta
-}
-
-func heldElement(t types.Type) types.Type {
-	if array, ok := t.(types.Array); ok {
-		return heldElement(array.Elem)
-	}
-	return t
+	return !life.Borrows && !life.Custom && !life.Drops && types.Innermost(t) != types.Meta
 }
 
 func (d *decoder) pointer(t types.Type, address uint64) typed.Expr {

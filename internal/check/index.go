@@ -93,10 +93,10 @@ func (c *context) fromEnd(s *steps, container, index typed.Expr) (held, adjusted
 	if array, isArray := container.Type().(types.Array); !ok || k.Sign() >= 0 || !types.IsInteger(index.Type()) || isArray && array.Len == types.Flexible {
 		return container, index
 	} else if isArray {
-		return container, c.operate("+", flexible(types.Int32, array.Len, index.Range()), index, nil, index.Range())
+		return container, c.operate("+", number(array.Len, index.Range()), index, nil, index.Range())
 	}
 	if r := recordOf(container.Type(), types.Tuple); r != nil {
-		return container, c.operate("+", flexible(types.Int32, int64(len(r.Fields)), index.Range()), index, nil, index.Range())
+		return container, c.operate("+", number(int64(len(r.Fields)), index.Range()), index, nil, index.Range())
 	}
 	container = c.once(s, container)
 	adjusted = c.operate("+", c.length(container), index, nil, index.Range())

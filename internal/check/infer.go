@@ -139,7 +139,7 @@ func (in *inference) unifyTarget(x syntax.Expr, t types.Type) {
 func (in *inference) unifyArray(elem, length syntax.Expr, t types.Type) {
 	if array, ok := t.(types.Array); ok {
 		if i := in.indexOf(length); i >= 0 {
-			in.set(i, flexible(types.Int32, array.Len, length.Range()))
+			in.set(i, number(array.Len, length.Range()))
 		}
 		in.unify(elem, array.Elem)
 	}

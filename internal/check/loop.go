@@ -243,7 +243,7 @@ func (c *context) constantGroups(setup *steps, call *syntax.Call, name string) [
 		}
 		columns = [][]typed.Expr{make([]typed.Expr, len(items)), items}
 		for i := range items {
-			columns[0][i] = flexible(types.Int32, start+int64(i), call.Span)
+			columns[0][i] = number(start+int64(i), call.Span)
 		}
 	} else {
 		for _, arg := range call.Args {
@@ -281,7 +281,7 @@ func (c *context) elementsOf(e typed.Expr) ([]typed.Expr, bool) {
 		return c.elementsOf(array)
 	case types.Array:
 		for i := range min(t.Len, maxUnrolled) {
-			list = append(list, c.element(e, flexible(types.Int32, i, e.Range()), e.Range()))
+			list = append(list, c.element(e, number(i, e.Range()), e.Range()))
 		}
 		return list, t.Len <= maxUnrolled
 	}

@@ -90,7 +90,7 @@ func (c *context) valueMember(x typed.Expr, name *syntax.Name, span source.Span)
 	} else if iface := c.defaultMethod(t, name.ID); iface != nil {
 		ref := c.bindMethod(c.box(object, iface), c.method(iface, name.ID), span)
 		c.observe(name, ref.decl, ref.decl)
-		if !isEmptyBody(ref.decl.syntax.Body) || r != nil && r.Virtual {
+		if hasDefault(ref.decl) || r != nil && r.Virtual {
 			ref.static = r == nil || !r.Virtual
 			return c.accessed(ref)
 		}

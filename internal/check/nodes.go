@@ -37,6 +37,9 @@ func flexible(t types.Type, n int64, span source.Span) *typed.Const {
 	return &typed.Const{Node: at(t, span), Int: big.NewInt(n), Untyped: true}
 }
 
+// number is flexible, for a number that is an int where nothing else is wanted.
+func number(n int64, span source.Span) typed.Expr { return flexible(types.Int32, n, span) }
+
 func boolConst(truth bool, span source.Span) *typed.Const {
 	if truth {
 		return &typed.Const{Node: at(types.Bool, span), Int: one}

@@ -42,7 +42,7 @@ func (c *context) target(p typed.Expr, span source.Span) typed.Expr {
 	case isBad(p) || isCallable || types.IsClass(t):
 		return p
 	case heldArray(t):
-		return c.element(p, flexible(types.Int32, 0, span), span)
+		return c.element(p, number(0, span), span)
 	case !types.IsAddress(t) || t == types.None:
 		return c.fail("type", span, "cannot dereference a %s, which is not a pointer", t)
 	case c.sized(elemOf(t), span) == types.Invalid:

@@ -127,7 +127,7 @@ func (c *context) sequencePattern(m *matching, x syntax.Expr, subject typed.Expr
 	case r != nil && len(r.Fields) == len(items):
 		parts, _ = c.elementsOf(subject)
 	case isSlice || heldArray(subject.Type()) || c.libraryKind(subject.Type()) == "list":
-		test = c.compared("==", c.length(subject), flexible(types.Int32, int64(len(items)), span), span)
+		test = c.compared("==", c.length(subject), number(int64(len(items)), span), span)
 		for i := range parts {
 			parts[i] = c.element(subject, asLength(intConst(c.word(true), int64(i), span)), span)
 		}

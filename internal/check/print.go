@@ -101,7 +101,7 @@ func (c *context) write(s *steps, sink typed.Expr, list []piece, span source.Spa
 		}
 		switch {
 		case p.value == nil:
-			call = c.callLibrary("_format", "put", span, sink, textConst(p.text, span), flexible(types.Int32, int64(len(p.text)), span))
+			call = c.callLibrary("_format", "put", span, sink, textConst(p.text, span), number(int64(len(p.text)), span))
 		case isBad(p.value):
 			call = c.bad(span)
 		case p.optional:

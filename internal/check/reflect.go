@@ -122,8 +122,6 @@ func (c *context) descriptions(name string, values []typed.Expr, span source.Spa
 	return c.constantSlice(c.libraryType("_reflect", name, span), values, span)
 }
 
-func number(n int64, span source.Span) typed.Expr { return flexible(types.Int32, n, span) }
-
 // placedFields returns a record's named fields, with their offsets from its start.
 func (c *context) placedFields(t types.Type, span source.Span) ([]*types.Field, bool) {
 	r := recordOf(t)

@@ -133,7 +133,7 @@ func (c *context) payloadMember(x typed.Expr, r *types.Record, name *syntax.Name
 // variantValue returns a variant that is named and not called: its tag where an integer is wanted, and otherwise itself.
 func (c *context) variantValue(ref *variantRef, want types.Type) typed.Expr {
 	if ref.record != nil && types.IsInteger(want) {
-		return flexible(types.Int32, c.variant(ref.record, ref.name.ID).Tag, ref.Span)
+		return number(c.variant(ref.record, ref.name.ID).Tag, ref.Span)
 	} else if ref.record != nil && len(c.variant(ref.record, ref.name.ID).Payload.Fields) > 0 {
 		return c.fail("type", ref.Span, "the variant %s has fields: call it with their values", ref.name.ID)
 	}

@@ -43,12 +43,7 @@ func allFields(r *types.Record) []*types.Field {
 }
 
 // heldRecord returns the record that a value of type t holds whole, or nil.
-func heldRecord(t types.Type) *types.Record {
-	if array, ok := t.(types.Array); ok {
-		return heldRecord(array.Elem)
-	}
-	return recordOf(t)
-}
+func heldRecord(t types.Type) *types.Record { return recordOf(types.Innermost(t)) }
 
 func (k *Checker) placeRecord(r *types.Record) bool {
 	k.fields(r)

@@ -196,11 +196,11 @@ func (c *context) partsOf(out *steps, e typed.Expr, targets []syntax.Expr) []typ
 	if isArray {
 		count = min(array.Len, count+1)
 	} else {
-		wrong := c.compared("!=", c.length(e), flexible(types.Int32, count, span), span)
+		wrong := c.compared("!=", c.length(e), number(count, span), span)
 		out.add(when(wrong, c.raising("ValueError", fmt.Sprintf("wrong number of values to unpack (expected %d)", count), span)))
 	}
 	for i := range count {
-		parts = append(parts, c.element(e, flexible(types.Int32, i, span), span))
+		parts = append(parts, c.element(e, number(i, span), span))
 	}
 	return parts
 }

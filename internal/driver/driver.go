@@ -79,7 +79,6 @@ func (d *Driver) Compile(ctx context.Context, o frontend.Options) (*frontend.Res
 	o.CacheDir = d.Cache.Headers()
 	return Guard(ctx, func() (*frontend.Result, error) {
 		result := frontend.Compile(o)
-		result.Diagnostics.Sort(result.Files)
 		switch {
 		case result.Diagnostics.HasErrors() || o.Goal == frontend.Check:
 		case result.Program == nil:

@@ -45,13 +45,13 @@ func Compile(o Options) *Result {
 func (c *compilation) compile(root *load.Module) {
 	c.checker = check.New(check.Config{
 		Files: c.Files, Diagnostics: c.Diagnostics, Loader: c.loader, Target: c.Target, Includes: c.Includes, Defines: c.Defines,
-		CacheDir: c.CacheDir, Release: c.Release, Unchecked: c.Unchecked, Leaks: c.Leaks, Freestanding: c.Freestanding, Observer: c.Observer,
+		CacheDir: c.CacheDir, Release: c.Release, Unchecked: c.Unchecked, Leaks: c.Leaks, Freestanding: c.Freestanding,
+		Observer: c.Observer, RootOnly: c.RootOnly,
 	})
 	c.lowerer = c.newLowerer()
 	c.lowerer.SkipInert = c.Goal == Check
 	c.checker.Interpreter = &interpreter{comptime.New(c.Target, c.Files, comptime.Limits{Steps: c.ComptimeSteps, Memory: c.ComptimeMemory}), c.newLowerer(), c.Target}
 
-	c.checker.RootOnly = c.RootOnly
 	checked := c.checker.Check(root)
 	if c.RootOnly {
 		c.checker.PlaceAll()

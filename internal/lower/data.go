@@ -34,17 +34,10 @@ func (l *Lowerer) Global(g *typed.Global) *ir.Global {
 		if value, out.Dynamic = g.Initial(); value != nil {
 			l.fill(out, value, g.BigEndian)
 		}
-		out.Constant = g.Const && !g.Volatile && !out.Dynamic && !holdsObject(g.Type)
+		// A method may change an object even if it is const.
+		out.Constant = g.Const && !g.Volatile && !out.Dynamic && !types.IsClass(types.Innermost(g.Type))
 	}
 	return out
-}
-
-// holdsObject reports whether a value has an object in it, which a method may change even if it is const.
-func holdsObject(t types.Type) bool {
-	if array, ok := t.(types.Array); ok {
-		return holdsObject(array.Elem)
-	}
-	return types.IsClass(t)
 }
 
 // Static returns the storage of a constant.

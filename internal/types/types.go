@@ -213,6 +213,14 @@ func IsClass(t Type) bool {
 	return ok && r.Kind == Class
 }
 
+// Innermost returns the element type of an array of any rank, and any other type unchanged.
+func Innermost(t Type) Type {
+	if array, ok := t.(Array); ok {
+		return Innermost(array.Elem)
+	}
+	return t
+}
+
 // Underlying returns the integer type that stores an enum, and any other type unchanged.
 func Underlying(t Type) Type {
 	if e, ok := t.(*Enum); ok {
