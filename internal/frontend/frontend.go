@@ -14,6 +14,7 @@ import (
 	"github.com/viper/viper/internal/link"
 	"github.com/viper/viper/internal/load"
 	"github.com/viper/viper/internal/lower"
+	"github.com/viper/viper/internal/opt"
 	"github.com/viper/viper/internal/source"
 )
 
@@ -68,7 +69,11 @@ func (c *compilation) compile(root *load.Module) {
 		return
 	}
 	if !c.KeepOpen {
-		link.Link(program, world, link.Options{Optimize: c.Release})
+		linker := link.New(program, world)
+		if c.Release {
+			opt.New(linker.Answers).Run(linker.Bodies()...)
+		}
+		linker.Close()
 	}
 	c.Program = program
 }

@@ -7,7 +7,7 @@ import (
 
 // closer rewrites one function. It refills each block in turn, and splits it where control now forks.
 type closer struct {
-	*linker
+	*Linker
 	f    *ir.Func
 	at   *ir.Block // being filled
 	pos  source.Pos
@@ -18,8 +18,8 @@ type closer struct {
 	exceptions
 }
 
-func (l *linker) closeFunc(f *ir.Func) {
-	c := &closer{linker: l, f: f, replaced: make([]ir.Value, f.Values), hot: make([]*ir.Block, 0, len(f.Blocks))}
+func (l *Linker) closeFunc(f *ir.Func) {
+	c := &closer{Linker: l, f: f, replaced: make([]ir.Value, f.Values), hot: make([]*ir.Block, 0, len(f.Blocks))}
 	c.beginExceptions()
 	for _, b := range f.Blocks {
 		open := b.Instrs
@@ -33,7 +33,7 @@ func (l *linker) closeFunc(f *ir.Func) {
 	f.Blocks = append(c.hot, c.cold...)
 	c.endExceptions()
 	c.substitute()
-	pruneBlocks(f)
+	PruneBlocks(f)
 	pruneSlots(f)
 }
 
@@ -156,4 +156,4 @@ func (c *closer) store(address, value ir.Value) {
 	c.emit(ir.OpStore, ir.Void, address, value).Align = uint8(c.sizeOf(value.Class()))
 }
 
-func (l *linker) sizeOf(of ir.Class) int64 { return of.Size(l.program.Target.PointerSize) }
+func (l *Linker) sizeOf(of ir.Class) int64 { return of.Size(l.program.Target.PointerSize) }

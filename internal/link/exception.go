@@ -116,7 +116,7 @@ type adapter struct {
 
 // tableEntry returns a function that does what target does, with Viper's calling convention, and with
 // the hidden parameter if raises is set. Wrapping keeps the parameter from spreading to other callers.
-func (l *linker) tableEntry(target *ir.Func, raises bool) *ir.Func {
+func (l *Linker) tableEntry(target *ir.Func, raises bool) *ir.Func {
 	if target.C == nil && l.world.raises(target) == raises {
 		return target
 	}

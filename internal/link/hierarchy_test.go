@@ -267,6 +267,6 @@ func BenchmarkLargeHierarchy(b *testing.B) {
 		b.StopTimer()
 		h := largeHierarchy(2000)
 		b.StartTimer()
-		link.Link(h.Program, link.Reach(h.Program, nil), link.Options{})
+		link.New(h.Program, link.Reach(h.Program, nil)).Close()
 	}
 }

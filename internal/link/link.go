@@ -7,20 +7,16 @@ import (
 	"fmt"
 
 	"github.com/viper/viper/internal/ir"
-	"github.com/viper/viper/internal/opt"
 	"github.com/viper/viper/internal/source"
 )
 
-// Options choose how a program is closed.
-type Options struct {
-	Optimize bool // run the passes of package opt
-}
-
-type linker struct {
+// Linker closes one program. Between New and Close, the optimizer may rewrite its Bodies.
+type Linker struct {
 	program *ir.Program
 	world   *World
+	bodies  []*ir.Func
 	numbers []uint32 // by a type's index in the world
-	rows    map[*ir.Query][]opt.Answer
+	rows    map[*ir.Query][]Answer
 
 	plans    map[use]*plan
 	tables   [ir.Ptr + 1]table // of answers, by class
@@ -32,22 +28,20 @@ type linker struct {
 	texts  map[string]*ir.Global
 }
 
-// Link closes p, of which w is the result of Reach, and fills in its Funcs and Globals.
+// New numbers the types of p, of which w is the result of Reach, and deletes the code that cannot run.
 // What only Reach's extra functions need is left out. The program must have no errors.
-func Link(p *ir.Program, w *World, o Options) {
+func New(p *ir.Program, w *World) *Linker {
 	w = w.narrow(p)
-	l := &linker{
+	l := &Linker{
 		program:  p,
 		world:    w,
 		numbers:  numberTypes(w),
-		rows:     map[*ir.Query][]opt.Answer{},
+		rows:     map[*ir.Query][]Answer{},
 		plans:    map[use]*plan{},
 		adapters: map[adapter]*ir.Func{},
 		places:   map[source.Pos]*ir.Global{},
 		texts:    map[string]*ir.Global{},
 	}
-	optimizer := opt.New(l.answers)
-	var bodies []*ir.Func
 	for _, f := range w.Funcs {
 		if f.Broken {
 			l.fail(f.Pos, "%s has errors, but is being linked", f.Name)
@@ -55,23 +49,30 @@ func Link(p *ir.Program, w *World, o Options) {
 		if len(f.Blocks) == 0 {
 			continue
 		}
-		bodies = append(bodies, f)
+		l.bodies = append(l.bodies, f)
 		l.dropDeadEdges(f)
-		if o.Optimize {
-			optimizer.Run(f)
-			pruneBlocks(f)
-		}
+	}
+	return l
+}
+
+// Bodies returns the functions that the program defines and can reach. All their blocks are reachable, and
+// must be when Close is called.
+func (l *Linker) Bodies() []*ir.Func { return l.bodies }
+
+// Close closes the program, and fills in its Funcs and Globals.
+func (l *Linker) Close() {
+	for _, f := range l.bodies {
 		l.planQueries(f)
 	}
 	l.layOutTables()
-	for _, f := range bodies {
+	for _, f := range l.bodies {
 		l.closeFunc(f)
 	}
 	l.collect()
 }
 
 // closed returns the closed form of a constant operand, and any other operand unchanged.
-func (l *linker) closed(v ir.Value) ir.Value {
+func (l *Linker) closed(v ir.Value) ir.Value {
 	switch v := v.(type) {
 	case ir.TypeID:
 		return ir.Const{Of: ir.I32, Bits: uint64(l.number(v.Type))}
@@ -82,7 +83,7 @@ func (l *linker) closed(v ir.Value) ir.Value {
 }
 
 // place returns the constant that holds the text of a position.
-func (l *linker) place(pos source.Pos) *ir.Global {
+func (l *Linker) place(pos source.Pos) *ir.Global {
 	if g := l.places[pos]; g != nil {
 		return g
 	}
@@ -99,7 +100,7 @@ func (l *linker) place(pos source.Pos) *ir.Global {
 	return g
 }
 
-func (l *linker) describe(pos source.Pos) string {
+func (l *Linker) describe(pos source.Pos) string {
 	at := l.program.Files.Position(pos)
 	if at.File == nil {
 		return "<unknown>"
@@ -108,7 +109,7 @@ func (l *linker) describe(pos source.Pos) string {
 }
 
 // closeGlobal turns the numbers of types among a global's relocations into data.
-func (l *linker) closeGlobal(g *ir.Global) {
+func (l *Linker) closeGlobal(g *ir.Global) {
 	var relocs []ir.Reloc
 	var data []byte // a copy, since globals may share their bytes
 	for _, r := range g.Relocs {
@@ -136,6 +137,6 @@ func (f fault) Error() string { return f.message }
 // Position says what was being compiled.
 func (f fault) Position() string { return f.position }
 
-func (l *linker) fail(pos source.Pos, format string, args ...any) {
+func (l *Linker) fail(pos source.Pos, format string, args ...any) {
 	panic(fault{l.describe(pos), "link: " + fmt.Sprintf(format, args...)})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/link"
 	"github.com/viper/viper/internal/link/irtest"
+	"github.com/viper/viper/internal/opt"
 	"github.com/viper/viper/internal/types"
 )
 
@@ -18,7 +19,11 @@ var i32, live = irtest.I32, irtest.Live
 // linked closes and verifies a program, and returns a function that runs parts of it.
 func linked(t *testing.T, p *ir.Program, optimize bool) func(*ir.Func, ...uint64) uint64 {
 	t.Helper()
-	link.Link(p, link.Reach(p, nil), link.Options{Optimize: optimize})
+	linker := link.New(p, link.Reach(p, nil))
+	if optimize {
+		opt.New(linker.Answers).Run(linker.Bodies()...)
+	}
+	linker.Close()
 	if err := ir.Verify(p); err != nil {
 		t.Fatal(err)
 	}
@@ -89,7 +94,7 @@ func TestExtraFunctionsAreNotLinked(t *testing.T) {
 	main := irtest.New("main", ir.I32)
 	main.Return(main.With(q, ir.OpDispatch, ir.I32, main.Load(ir.I32, main.Variable(live(a)))))
 	p := irtest.Program(main.Func)
-	link.Link(p, link.Reach(p, []*ir.Func{irtest.Returning("extra", live(b))}), link.Options{})
+	link.New(p, link.Reach(p, []*ir.Func{irtest.Returning("extra", live(b))})).Close()
 	wantNames(t, p.Funcs, "A.m main")
 	if len(p.Globals) != 0 {
 		t.Error("a dispatch with one target has a table")

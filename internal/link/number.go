@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
-	"github.com/viper/viper/internal/opt"
 	"github.com/viper/viper/internal/types"
 )
 
@@ -72,16 +71,22 @@ func mainBase(class *types.Record) *types.Record {
 	return best
 }
 
-func (l *linker) number(t types.Type) uint32 { return l.numbers[l.world.types.Index(t)] }
+func (l *Linker) number(t types.Type) uint32 { return l.numbers[l.world.types.Index(t)] }
 
-// answers returns a query's answers in the order of their types' numbers.
-func (l *linker) answers(q *ir.Query) []opt.Answer {
+// Answer is what the type with a number answers to a query.
+type Answer struct {
+	Number uint32
+	Value  ir.Value
+}
+
+// Answers returns a query's answers in the order of their types' numbers.
+func (l *Linker) Answers(q *ir.Query) []Answer {
 	row, ok := l.rows[q]
 	if !ok {
 		for _, a := range l.world.queries[q].answers {
-			row = append(row, opt.Answer{Number: l.numbers[a.typ], Value: a.value})
+			row = append(row, Answer{Number: l.numbers[a.typ], Value: a.value})
 		}
-		slices.SortFunc(row, func(a, b opt.Answer) int { return cmp.Compare(a.Number, b.Number) })
+		slices.SortFunc(row, func(a, b Answer) int { return cmp.Compare(a.Number, b.Number) })
 		l.rows[q] = row
 	}
 	return row

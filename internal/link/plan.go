@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
-	"github.com/viper/viper/internal/opt"
 )
 
 // use is a query, and the operation that asks it.
@@ -40,7 +39,7 @@ const (
 const sparseness = 32
 
 // planQueries plans the function's queries, so that the tables can be packed before any code needs them.
-func (l *linker) planQueries(f *ir.Func) {
+func (l *Linker) planQueries(f *ir.Func) {
 	for _, b := range f.Blocks {
 		for _, in := range b.Instrs {
 			q, ok := in.Aux.(*ir.Query)
@@ -55,7 +54,7 @@ func (l *linker) planQueries(f *ir.Func) {
 }
 
 // planOf returns the plan for an instruction that planQueries has seen.
-func (l *linker) planOf(in *ir.Instr) *plan {
+func (l *Linker) planOf(in *ir.Instr) *plan {
 	q := in.Aux.(*ir.Query)
 	if id, known := in.Args[0].(ir.TypeID); known {
 		return &plan{value: l.world.queries[q].byType[l.world.types.Index(id.Type)]}
@@ -63,8 +62,8 @@ func (l *linker) planOf(in *ir.Instr) *plan {
 	return l.plans[use{q, in.Op}]
 }
 
-func (l *linker) newPlan(q *ir.Query, in *ir.Instr) *plan {
-	answers := l.answers(q)
+func (l *Linker) newPlan(q *ir.Query, in *ir.Instr) *plan {
+	answers := l.Answers(q)
 	if len(answers) == 0 {
 		return &plan{}
 	}
@@ -74,7 +73,7 @@ func (l *linker) newPlan(q *ir.Query, in *ir.Instr) *plan {
 		l.planTest(p, answers)
 		return p
 	}
-	if !slices.ContainsFunc(answers, func(a opt.Answer) bool { return a.Value != answers[0].Value }) {
+	if !slices.ContainsFunc(answers, func(a Answer) bool { return a.Value != answers[0].Value }) {
 		p.value = answers[0].Value
 		return p
 	}
@@ -91,7 +90,7 @@ func (l *linker) newPlan(q *ir.Query, in *ir.Instr) *plan {
 	return p
 }
 
-func (l *linker) planTest(p *plan, answers []opt.Answer) {
+func (l *Linker) planTest(p *plan, answers []Answer) {
 	count := uint32(len(answers))
 	switch {
 	case count == p.span:

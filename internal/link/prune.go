@@ -6,8 +6,8 @@ import (
 	"github.com/viper/viper/internal/ir"
 )
 
-// pruneBlocks deletes the blocks that control cannot reach, and keeps the order of the others.
-func pruneBlocks(f *ir.Func) {
+// PruneBlocks deletes the blocks that control cannot reach, and keeps the order of the others.
+func PruneBlocks(f *ir.Func) {
 	for i, b := range f.Blocks {
 		b.Index = i
 	}
@@ -36,7 +36,7 @@ func pruneSlots(f *ir.Func) {
 }
 
 // dropDeadEdges removes the exception edges of calls that cannot raise, and the code that only they led to.
-func (l *linker) dropDeadEdges(f *ir.Func) {
+func (l *Linker) dropDeadEdges(f *ir.Func) {
 	for _, s := range l.world.funcs[f].selectors {
 		s.dropUntaken()
 	}
@@ -47,11 +47,11 @@ func (l *linker) dropDeadEdges(f *ir.Func) {
 			}
 		}
 	}
-	pruneBlocks(f)
+	PruneBlocks(f)
 }
 
 // collect lists what the closed program's roots refer to, directly or not.
-func (l *linker) collect() {
+func (l *Linker) collect() {
 	p := l.program
 	p.Funcs, p.Globals = nil, nil
 	seen := map[ir.Value]bool{}

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
-	"github.com/viper/viper/internal/opt"
 )
 
 // row is one query's part of a table.
@@ -20,7 +19,7 @@ type row struct {
 	start  int // the entry of global that is column 0
 }
 
-func newRow(answers []opt.Answer) *row {
+func newRow(answers []Answer) *row {
 	r := &row{columns: make([]int, len(answers))}
 	for i, a := range answers {
 		r.columns[i] = int(a.Number - answers[0].Number)
@@ -31,7 +30,7 @@ func newRow(answers []opt.Answer) *row {
 // width counts the row's columns, and one more for a test's numbers that are out of range.
 func (r *row) width() int { return r.columns[len(r.columns)-1] + 2 }
 
-func (l *linker) layOutTables() {
+func (l *Linker) layOutTables() {
 	for of := range l.tables {
 		l.tables[of].build(fmt.Sprintf("answers#%d", of), l.sizeOf(ir.Class(of)))
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/link"
 )
 
 const (
@@ -22,7 +23,7 @@ const resultSize = 8
 // run is a stretch of answers with one target. A dispatch always has an answer, so the numbers that have none
 // belong to any run.
 type run struct {
-	answers []Answer
+	answers []link.Answer
 	target  *ir.Func
 }
 

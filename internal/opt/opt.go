@@ -8,18 +8,13 @@ import (
 	"strings"
 
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/link"
 	"github.com/viper/viper/internal/types"
 )
 
-// Answer is what the type with a number answers to a query.
-type Answer struct {
-	Number uint32
-	Value  ir.Value
-}
-
 // Optimizer runs the passes over the functions of one program.
 type Optimizer struct {
-	answers func(*ir.Query) []Answer
+	answers func(*ir.Query) []link.Answer
 	runs    map[*ir.Query][]run
 	holders map[*types.Record]bool // of lists
 
@@ -27,18 +22,8 @@ type Optimizer struct {
 }
 
 // New makes an Optimizer. The function gives all the answers to a query, ordered by number.
-func New(answers func(*ir.Query) []Answer) *Optimizer {
+func New(answers func(*ir.Query) []link.Answer) *Optimizer {
 	return &Optimizer{answers: answers, runs: map[*ir.Query][]run{}, holders: map[*types.Record]bool{}, elements: results{}, addresses: results{}}
-}
-
-// Run optimizes a function whose blocks are all reachable. It may leave some that are not.
-func (o *Optimizer) Run(f *ir.Func) {
-	o.removeNullChecks(f)
-	o.markZones(f)
-	markStringMoves(f)
-	peelLoops(f)
-	o.makeSwitches(f)
-	o.devirtualize(f)
 }
 
 // eachInstr visits every instruction of a function.

@@ -8,6 +8,7 @@ import (
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/link"
 	"github.com/viper/viper/internal/link/irtest"
+	"github.com/viper/viper/internal/opt"
 	"github.com/viper/viper/internal/types"
 )
 
@@ -20,6 +21,12 @@ func newClasses(n int) (classes []*types.Record) {
 	return classes
 }
 
+func linkForRelease(p *ir.Program) {
+	linker := link.New(p, link.Reach(p, nil))
+	opt.New(linker.Answers).Run(linker.Bodies()...)
+	linker.Close()
+}
+
 // results links f for release, and returns what it gives for the number of each class, and then for any further numbers.
 func results(t *testing.T, f *ir.Func, classes []*types.Record, further ...uint64) string {
 	t.Helper()
@@ -28,7 +35,7 @@ func results(t *testing.T, f *ir.Func, classes []*types.Record, further ...uint6
 		p.Roots = append(p.Roots, irtest.Returning(class.Name, irtest.Live(class)))
 	}
 	p.Roots = append(p.Roots, f)
-	link.Link(p, link.Reach(p, nil), link.Options{Optimize: true})
+	linkForRelease(p)
 	if err := ir.Verify(p); err != nil {
 		t.Fatal(err)
 	}

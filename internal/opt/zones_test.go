@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/viper/viper/internal/ir"
-	"github.com/viper/viper/internal/link"
 	"github.com/viper/viper/internal/link/irtest"
 	"github.com/viper/viper/internal/types"
 )
@@ -57,7 +56,7 @@ func TestOnlyProvenElementsGetAZone(t *testing.T) {
 		}
 		b.Return()
 		p := irtest.Program(b.Func)
-		link.Link(p, link.Reach(p, nil), link.Options{Optimize: true})
+		linkForRelease(p)
 		if store.Zone != c.want || field.Zone != ir.ListFields || other.Zone != ir.Anywhere {
 			t.Errorf("%s: the element is in %v, the list's field in %v and a parameter's target in %v", c.name, store.Zone, field.Zone, other.Zone)
 		}
