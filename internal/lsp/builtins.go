@@ -7,6 +7,7 @@ import (
 
 	"github.com/viper/viper/internal/check"
 	"github.com/viper/viper/internal/diag"
+	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/std"
@@ -14,26 +15,23 @@ import (
 
 const keywordKind = "keyword"
 
-// The words that completion offers everywhere, besides the names of std/builtins.vp.
-const (
-	keywords = `and as assert break case celif celse cif cimport class comptime const continue def defer define del elif
-		else enum except export extern fallthrough False finally for from global if import in inline interface is lambda
-		match module move new None nonlocal not novirtual or pass raise renum return static struct switch True try typedef
-		union virtual volatile while with`
-	builtinTypes = `any bool bytes callable char double float int int8 int16 int32 int64 long short size_t slice ssize_t
-		str tuple uint uint8 uint16 uint32 uint64 void`
-	builtinFunctions = `alignof bytes_of enumerate isinstance len offsetof print range reversed sizeof static_assert super
-		typeid typeinfo typename typeof zip`
-)
+const keywords = `and as assert break case celif celse cif cimport class comptime const continue def defer define del elif
+	else enum except export extern fallthrough False finally for from global if import in inline interface is lambda
+	match module move new None nonlocal not novirtual or pass raise renum return static struct switch True try typedef
+	union virtual volatile while with`
 
+// builtins returns the words that completion offers everywhere.
 var builtins = sync.OnceValue(func() (symbols []check.Symbol) {
 	add := func(kind, names string) {
 		for name := range strings.FieldsSeq(names) {
 			symbols = append(symbols, check.Symbol{Name: name, Kind: kind})
 		}
 	}
-	add(typeKind, builtinTypes)
-	add(functionKind, builtinFunctions)
+	for _, builtin := range resolve.Builtins() {
+		if builtin.Everyday {
+			add(declarationKinds[builtin.Kind], builtin.Name)
+		}
+	}
 	prelude, _ := fs.ReadFile(std.Files, "builtins.vp") // it is embedded
 	for _, d := range newOutline(syntax.Parse(new(source.Set).Add("", string(prelude)), &diag.List{})).top.children {
 		if name := d.id(); name != strings.ToLower(name) {

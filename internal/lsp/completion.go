@@ -70,7 +70,8 @@ func (c *cursor) declaredMembers(typed *prefix, start int) (symbols []check.Symb
 	if n < 2 || n > 2 && typed.tokens[n-3].Kind == syntax.Dot {
 		return nil
 	}
-	owner := c.symbolOf(c.scopeOfLine(c.file.Base + source.Pos(start)).lookup(typed.text(typed.tokens[n-2])))
+	scope := c.scopeOfLine(c.file.Base + source.Pos(start))
+	owner := c.symbolOf(c.outline(c.file).lookup(scope, typed.text(typed.tokens[n-2])))
 	for _, d := range c.lineage(c.ownerOf(owner)) {
 		for _, member := range d.children {
 			if member.kind != parameterKind {
@@ -82,7 +83,7 @@ func (c *cursor) declaredMembers(typed *prefix, start int) (symbols []check.Symb
 }
 
 func (c *cursor) inScope(pos source.Pos) (symbols []check.Symbol) {
-	for _, d := range c.scopeOfLine(pos).visible(func(s *declaration) []*declaration { return s.children }) {
+	for _, d := range c.outline(c.file).visible(c.scopeOfLine(pos)) {
 		symbol := c.symbolOf(d)
 		symbol.Name = d.id()
 		symbols = append(symbols, symbol)

@@ -141,7 +141,7 @@ func (n *names) meaning(x syntax.Expr) check.Symbol {
 		if module, ok := n.modulePart(o, x); ok {
 			return module
 		}
-		d := cmp.Or(o.byName[x.Span], o.scopeAt(x.Start).lookup(x.ID))
+		d := o.meaningOf(x)
 		if d != nil && observed && symbol.Kind != moduleKind {
 			symbol.Declared = d.name.Span // the checker binds a type parameter, for one, to its value alone
 		} else if d != nil {

@@ -1,11 +1,10 @@
 package lsp
 
 import (
-	"cmp"
 	"slices"
-	"sort"
 	"strings"
 
+	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 )
@@ -23,200 +22,120 @@ const (
 	importKind    = "import"    // from … import name
 )
 
+var declarationKinds = map[resolve.Kind]string{
+	resolve.Variable: variableKind, resolve.Field: fieldKind, resolve.Function: functionKind,
+	resolve.Type: typeKind, resolve.Typedef: typeKind, resolve.Constant: constantKind, resolve.Module: moduleKind,
+	resolve.Parameter: parameterKind, resolve.TypeParameter: parameterKind, resolve.Import: importKind,
+}
+
 // declaration is a name that a file binds, as far as syntax can tell; or a scope without a name.
 type declaration struct {
-	name     *syntax.Name // nil for a file, a lambda and a comprehension
+	name     *syntax.Name // nil for a file, a lambda, a comprehension and a comptime for
 	kind     string
 	node     syntax.Node
-	origin   *syntax.Name // of an import: the last name of its path
+	origin   *syntax.Name   // of an import: the last name of its path
+	scope    *resolve.Scope // its own, if it has one
 	parent   *declaration
 	children []*declaration
-	scopes   []*declaration          // the children that have children, in source order
 	byName   map[string]*declaration // the first of each name
 }
 
-// outline is what a file declares.
+// outline is what a file declares: the bindings of package resolve, and the fields that __init__ assigns.
 type outline struct {
 	tree    *syntax.File
 	top     *declaration
 	byName  map[source.Span]*declaration
+	byScope map[*resolve.Scope]*declaration
 	imports []syntax.Stmt
 }
 
 func newOutline(tree *syntax.File) *outline {
-	o := &outline{tree: tree, top: &declaration{node: tree}, byName: map[source.Span]*declaration{}}
-	o.fill(o.top)
+	o := &outline{
+		tree:    tree,
+		top:     &declaration{node: tree},
+		byName:  map[source.Span]*declaration{},
+		byScope: map[*resolve.Scope]*declaration{},
+		imports: importsIn(tree),
+	}
+	o.fill(o.top, resolve.File(tree))
 	return o
 }
 
-func (o *outline) add(parent *declaration, name *syntax.Name, kind string, node syntax.Node) *declaration {
-	d := &declaration{name: name, kind: kind, node: node, parent: parent}
-	if name == nil || name.ID == "" {
-		d.name = nil
-		return d
+func importsIn(tree *syntax.File) (imports []syntax.Stmt) {
+	syntax.Inspect(tree, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Import:
+			imports = append(imports, n)
+		case *syntax.FromImport:
+			imports = append(imports, n)
+		case syntax.Expr:
+			return false
+		}
+		return true
+	})
+	return imports
+}
+
+// fill gives d its scope, and a child for each thing that is declared there.
+func (o *outline) fill(d *declaration, scope *resolve.Scope) {
+	d.scope = scope
+	o.byScope[scope] = d
+	for _, site := range scope.Sites {
+		o.addSite(d, site)
+	}
+	for _, inner := range scope.Children {
+		if o.byScope[inner] == nil {
+			o.fill(&declaration{node: inner.Node, parent: d}, inner)
+		}
+	}
+	if d.kind == methodKind && d.id() == "__init__" {
+		o.addAssignedFields(d)
+	}
+}
+
+func (o *outline) addSite(parent *declaration, site *resolve.Site) {
+	d := &declaration{name: site.Name, kind: declarationKinds[site.Kind], node: site.Node, origin: site.Origin, parent: parent}
+	if d.kind == functionKind && parent.kind == typeKind {
+		d.kind = methodKind
+	}
+	o.add(d)
+	if site.Kind == resolve.Function || site.Kind == resolve.Type {
+		o.fill(d, parent.scope.Inner(site.Node))
+	}
+}
+
+// addAssignedFields gives a class the fields that self.x = … declares.
+func (o *outline) addAssignedFields(init *declaration) {
+	for s := range resolve.Statements(init.node.(*syntax.FuncDecl).Body) {
+		for _, target := range resolve.Targets(s) {
+			if attr, ok := target.(*syntax.Attr); ok && isFieldOfSelf(attr) {
+				o.add(&declaration{name: attr.Name, kind: fieldKind, node: s, parent: init.parent})
+			}
+		}
+	}
+}
+
+func isFieldOfSelf(x *syntax.Attr) bool {
+	owner, ok := x.X.(*syntax.Name)
+	return ok && owner.ID == "self" && x.Name.ID != ""
+}
+
+// add lists d among its parent's children. Of the assignments to a name, only the first declares it.
+func (o *outline) add(d *declaration) {
+	parent := d.parent
+	isAssignment := d.kind == variableKind || d.kind == fieldKind
+	isFirst := parent.byName[d.id()] == nil
+	if isAssignment && (!isFirst || d.id() == "_") {
+		return
 	}
 	if parent.byName == nil {
 		parent.byName = map[string]*declaration{}
 	}
-	if parent.byName[name.ID] == nil {
-		parent.byName[name.ID] = d
-	} else if kind == variableKind || kind == fieldKind {
-		return d // only the first assignment declares
+	if isFirst {
+		parent.byName[d.id()] = d
 	}
-	parent.children, o.byName[name.Span] = append(parent.children, d), d
-	return d
-}
-
-func (o *outline) addScope(parent *declaration, name *syntax.Name, kind string, node syntax.Node) {
-	d := o.add(parent, name, kind, node)
-	parent.scopes = append(parent.scopes, d)
-	o.fill(d)
-}
-
-func (o *outline) addParams(d *declaration, typeParams []syntax.TypeParam, params []*syntax.Param) {
-	for _, p := range typeParams {
-		o.add(d, p.Name, parameterKind, p.Name)
-	}
-	for _, p := range params {
-		o.add(d, p.Name, parameterKind, p)
-	}
-}
-
-// fill finds the declarations directly inside d.
-func (o *outline) fill(d *declaration) {
-	switch n := d.node.(type) {
-	case *syntax.FuncDecl:
-		o.addParams(d, n.TypeParams, n.Params)
-	case *syntax.TypeDecl:
-		o.addParams(d, n.TypeParams, nil)
-	case *syntax.Lambda:
-		o.addParams(d, nil, n.Params)
-	case *syntax.Comprehension:
-		for _, clause := range n.Clauses {
-			o.addTargets(d, clause.Target, clause.Target, nil)
-		}
-	}
-	outer := map[string]bool{} // named by global or nonlocal
-	syntax.Inspect(d.node, func(n syntax.Node) bool { return n == d.node || o.visit(d, n, outer) })
-}
-
-func (o *outline) visit(d *declaration, n syntax.Node, outer map[string]bool) (descend bool) {
-	switch n := n.(type) {
-	case *syntax.FuncDecl:
-		kind := functionKind
-		if d.kind == typeKind {
-			kind = methodKind
-		}
-		o.addScope(d, n.Name, kind, n)
-		return false
-	case *syntax.TypeDecl:
-		o.addScope(d, n.Name, typeKind, n)
-		return false
-	case *syntax.Lambda, *syntax.Comprehension:
-		o.addScope(d, nil, "", n)
-		return false
-	case *syntax.Typedef:
-		o.add(d, n.Name, typeKind, n)
-	case *syntax.Define:
-		o.add(d, n.Name, constantKind, n)
-	case *syntax.ModuleDecl:
-		o.addParams(d, n.TypeParams, n.Params)
-	case *syntax.Import:
-		o.imports = append(o.imports, n)
-		for _, item := range n.Items {
-			if item.Alias != nil {
-				o.add(d, item.Alias, moduleKind, n).origin = item.Path[len(item.Path)-1]
-			} else {
-				o.add(d, item.Path[0], moduleKind, n).origin = item.Path[0]
-			}
-		}
-	case *syntax.FromImport:
-		o.imports = append(o.imports, n)
-		for _, item := range n.Items {
-			o.add(d, cmp.Or(item.Alias, item.Path[0]), importKind, n).origin = item.Path[0]
-		}
-	case *syntax.CImport:
-		o.add(d, n.Alias, moduleKind, n)
-	case *syntax.Scope:
-		for _, name := range n.Names {
-			outer[name.ID] = true
-		}
-	default:
-		for _, target := range targetsOf(n, d.isEnum()) {
-			o.addTargets(d, target, n, outer)
-		}
-	}
-	return true
-}
-
-func targetsOf(n syntax.Node, inEnum bool) (targets []syntax.Expr) {
-	switch n := n.(type) {
-	case *syntax.Assign:
-		return n.Targets
-	case *syntax.AnnAssign:
-		return []syntax.Expr{n.Target}
-	case *syntax.For:
-		return []syntax.Expr{n.Target}
-	case *syntax.Walrus:
-		return []syntax.Expr{n.Name}
-	case *syntax.ExprStmt:
-		if inEnum {
-			return []syntax.Expr{n.X}
-		}
-	case *syntax.With:
-		for _, item := range n.Items {
-			targets = append(targets, item.Target)
-		}
-	case *syntax.Try:
-		for _, h := range n.Handlers {
-			if h.Name != nil {
-				targets = append(targets, h.Name)
-			}
-		}
-	case *syntax.Match:
-		for _, c := range n.Cases {
-			if _, mayBeConstant := c.Pattern.(*syntax.Name); !mayBeConstant {
-				targets = append(targets, c.Pattern)
-			}
-		}
-	}
-	return targets
-}
-
-// addTargets declares the names that an assignment's target, or a pattern, binds.
-func (o *outline) addTargets(d *declaration, target syntax.Expr, node syntax.Node, outer map[string]bool) {
-	var parts []syntax.Expr
-	switch x := target.(type) {
-	case *syntax.Name:
-		switch {
-		case outer[x.ID] || x.ID == "_":
-		case d.isEnum():
-			o.add(d, x, constantKind, x)
-		case d.kind == typeKind:
-			o.add(d, x, fieldKind, node)
-		default:
-			o.add(d, x, variableKind, node)
-		}
-	case *syntax.Attr:
-		if self, ok := x.X.(*syntax.Name); ok && d.kind == methodKind && d.id() == "__init__" && self.ID == "self" {
-			o.add(d.parent, x.Name, fieldKind, node)
-		}
-	case *syntax.Tuple:
-		parts = x.Items
-	case *syntax.List:
-		parts = x.Items
-	case *syntax.Paren:
-		parts = []syntax.Expr{x.X}
-	case *syntax.AsPattern:
-		parts = []syntax.Expr{x.X, x.Name}
-	case *syntax.Call:
-		for _, arg := range x.Args {
-			parts = append(parts, arg.Value)
-		}
-	}
-	for _, part := range parts {
-		o.addTargets(d, part, node, outer)
-	}
+	parent.children = append(parent.children, d)
+	o.byName[d.name.Span] = d
 }
 
 func (d *declaration) id() string {
@@ -263,33 +182,38 @@ func hasWord(list []*syntax.Name, id string) bool {
 
 // scopeAt returns the innermost scope around a position.
 func (o *outline) scopeAt(pos source.Pos) *declaration {
-	for d := o.top; ; {
-		i := sort.Search(len(d.scopes), func(i int) bool { return d.scopes[i].node.Range().End >= pos })
-		if i == len(d.scopes) || d.scopes[i].node.Range().Start > pos {
-			return d
-		}
-		d = d.scopes[i]
-	}
+	return o.byScope[o.top.scope.Innermost(pos)]
 }
 
-// visible returns those of the declarations that list gives for each scope which d can name, innermost first.
-// As in Python, a method does not see the members of its class.
-func (d *declaration) visible(list func(*declaration) []*declaration) (found []*declaration) {
-	for s := d; s != nil; s = s.parent {
-		for _, child := range list(s) {
-			if child != nil && (s == d || s.kind != typeKind || child.kind == parameterKind) {
-				found = append(found, child)
-			}
+// declarationOf returns the first declaration of a binding, or nil if there is none in this file.
+func (o *outline) declarationOf(b *resolve.Binding) *declaration {
+	if b == nil || b.Kind == resolve.Undefined {
+		return nil
+	}
+	return o.byScope[b.Scope].byName[b.Name]
+}
+
+// meaningOf returns what a name of this file's tree declares or refers to, or nil.
+func (o *outline) meaningOf(name *syntax.Name) *declaration {
+	if d := o.byName[name.Span]; d != nil {
+		return d
+	}
+	return o.declarationOf(o.top.scope.BindingOf(name))
+}
+
+// lookup returns what a name would mean in a scope, or nil.
+func (o *outline) lookup(in *declaration, id string) *declaration {
+	return o.declarationOf(in.scope.Lookup(id))
+}
+
+// visible returns what a scope can name, innermost first.
+func (o *outline) visible(in *declaration) (found []*declaration) {
+	for _, b := range in.scope.Visible() {
+		if d := o.declarationOf(b); d != nil {
+			found = append(found, d)
 		}
 	}
 	return found
-}
-
-func (d *declaration) lookup(id string) *declaration {
-	if found := d.visible(func(s *declaration) []*declaration { return []*declaration{s.byName[id]} }); found != nil {
-		return found[0]
-	}
-	return nil
 }
 
 // hasBody reports whether a function has more than a docstring, pass or "...".

@@ -145,17 +145,18 @@ func (c *cursor) relatives(name occurrence, programs []*names) map[identity]bool
 // methodGroups lists, for each type, the methods of a name that it has, inherits or may be asked for by an interface.
 func (n *names) methodGroups(id string) (groups [][]identity) {
 	var all []*declaration
-	var collect func(*declaration)
-	collect = func(d *declaration) {
+	var collect func(*outline, *declaration)
+	collect = func(o *outline, d *declaration) {
 		if d.kind == typeKind && n.member(d, id) != nil {
 			all = append(all, d)
 		}
-		for _, inner := range d.scopes {
-			collect(inner)
+		for _, inner := range d.scope.Children {
+			collect(o, o.byScope[inner])
 		}
 	}
 	for _, f := range n.userFiles() {
-		collect(n.outline(f).top)
+		o := n.outline(f)
+		collect(o, o.top)
 	}
 	for _, t := range all {
 		owners := n.lineage(t)

@@ -51,7 +51,8 @@ func (c *cursor) isImported(name occurrence) bool {
 
 // isAlias reports whether a name comes from an import's "as", so that renaming it concerns this file alone.
 func (c *cursor) isAlias(name occurrence) bool {
-	d := c.outline(c.file).scopeAt(name.Start).lookup(c.spelling(name.Span))
+	o := c.outline(c.file)
+	d := o.lookup(o.scopeAt(name.Start), c.spelling(name.Span))
 	return name.owner == nil && d != nil && (d.kind == moduleKind || d.kind == importKind) && d.origin != d.name
 }
 
