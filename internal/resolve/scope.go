@@ -71,7 +71,7 @@ type Scope struct {
 	span  source.Span
 	depth int
 	home  *Scope // itself, or for an UnrolledScope the nearest around it of another kind
-	frame *Scope // the nearest that is neither a ComprehensionScope nor an UnrolledScope
+	frame *Scope
 
 	header, body region
 	first, end   int // the body's stretch of the tree's occurrences
@@ -80,6 +80,10 @@ type Scope struct {
 	assigned map[string]bool
 	free     []*Binding // nil until it is asked for
 }
+
+// Frame returns the function, lambda, type or file whose code s is. Only for a comprehension and a comptime for
+// is that not s itself.
+func (s *Scope) Frame() *Scope { return s.frame }
 
 // Inner returns the scope of a function, a lambda, a type, a comprehension or a comptime for that was resolved
 // together with s; or nil.
