@@ -1,0 +1,16 @@
+// Package safe makes random programs that are both safe Viper and Python, so that CPython can say what each must print.
+// testdata/oracle.py gives Python the three things that it lacks: String, interface, and copy() on every class.
+//
+// A program is a few routines that work on one small graph of objects. Names, parameters, operands and subjects refer
+// into that graph while other statements, often in a callee, change it. The graph is small so that the two often meet.
+//
+// These rules keep a program clear of the documented differences between the languages:
+//
+//   - Every list and deque keeps an element, and every dict keeps its first key, so a path never fails. The children
+//     of a Node are the exception, and are reached only by a loop or after a test.
+//   - Only a fresh, copied or popped object is stored, so each has one owner and no copy can be told from its original.
+//     A few programs break this rule on purpose, and the compiler must warn about those.
+//   - Inside a loop over a container, nothing resizes a container of that type.
+//   - No name holds a tuple, which Viper would copy, and a lambda captures only names that are never bound again.
+//   - Numbers stay small and are never negative. Text is ASCII.
+package safe

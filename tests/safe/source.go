@@ -1,0 +1,150 @@
+package safe
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Program is the code of one seed. Its names end in the seed, so several programs can share a file.
+type Program struct {
+	Seed  int
+	Theme string // programs of one theme use the same instances of the library
+
+	needs     map[*typ]bool
+	entered   map[*typ]bool // classes that are the subject of a with
+	methods   map[*typ][]string
+	functions []string
+	globals   []string
+	script    []string
+}
+
+const header = `import sys
+from collections import deque
+
+class Failure(Exception):
+    pass
+
+def word(n: int) -> String:
+    if n % 2 == 0:
+        return f"w{n}"
+    return f"word {n}, which is too long to be kept inline"
+`
+
+// Source joins programs into one file. If there are several, its argument is the seed of the one to run.
+func Source(programs ...*Program) string {
+	lines := []string{header}
+	lines = append(lines, declarations(programs)...)
+	for _, p := range programs {
+		lines = append(lines, p.functions...)
+	}
+	for _, p := range programs {
+		lines = append(lines, p.globals...)
+	}
+	if len(programs) == 1 {
+		lines = append(lines, programs[0].script...)
+		return strings.Join(lines, "\n") + "\n"
+	}
+	lines = append(lines, "chosen = int(sys.argv[1])")
+	for _, p := range programs {
+		lines = append(lines, fmt.Sprintf("if chosen == %d:", p.Seed))
+		lines = append(lines, indent(p.script)...)
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+// declarations writes the classes that the programs need, with the methods of them all, and the shared functions.
+func declarations(programs []*Program) (lines []string) {
+	var containers []*typ
+	for _, t := range classes {
+		if !slices.ContainsFunc(programs, func(p *Program) bool { return p.needs[t] }) {
+			continue
+		}
+		lines = append(lines, classSource(t, programs)...)
+		for _, part := range t.parts() {
+			hasMaker := part.isContainer() && !part.mayBeEmpty
+			if hasMaker && !slices.Contains(containers, part) {
+				containers = append(containers, part)
+			}
+		}
+	}
+	for _, t := range containers {
+		lines = append(lines, fmt.Sprintf("def %s(n: int) -> %s:", t.maker(), t.name))
+		lines = append(lines, "    return "+t.construct(countingLeaves()), "")
+	}
+	if slices.ContainsFunc(programs, func(p *Program) bool { return p.needs[shape] }) {
+		lines = append(lines, chooserSource(shape))
+	}
+	return lines
+}
+
+func classSource(t *typ, programs []*Program) []string {
+	head := "class " + t.name + ":"
+	body := []string{"def __init__(self, n: int):"}
+	if t.base != nil {
+		head = fmt.Sprintf("class %s(%s):", t.name, t.base.name)
+		body = append(body, "    super().__init__(n)")
+	}
+	leaf := countingLeaves()
+	for _, f := range t.fields {
+		body = append(body, fmt.Sprintf("    self.%s: %s = %s", f.name, f.typ.name, f.typ.construct(leaf)))
+	}
+	var pieces []string
+	for _, f := range t.allFields() {
+		pieces = append(pieces, "{"+shown("self."+f.name, f.typ, 0)+"}")
+	}
+	body = append(body, "", "def show(self) -> String:")
+	body = append(body, fmt.Sprintf(`    return f"%s(%s)"`, t.name, strings.Join(pieces, " ")), "")
+	if slices.ContainsFunc(programs, func(p *Program) bool { return p.entered[t] }) {
+		body = append(body, fmt.Sprintf("def __enter__(self) -> %q:", t.name), "    return self", "")
+		body = append(body, "def __exit__(self, kind, value, trace):", "    self.n += 1", "    print(self.show())", "")
+	}
+	for _, p := range programs {
+		body = append(body, p.methods[t]...)
+	}
+	return append([]string{head}, indent(body)...)
+}
+
+// countingLeaves gives each part of an object another value, so that a mix-up shows.
+func countingLeaves() func(*typ) string {
+	count := 0
+	return func(t *typ) string {
+		value := "n"
+		if count > 0 {
+			value = fmt.Sprintf("n + %d", count)
+		}
+		count++
+		if t.kind == textKind {
+			return "word(" + value + ")"
+		}
+		return value
+	}
+}
+
+// shown spells an expression that has all of a value in it, and that both languages print alike.
+func shown(code string, t *typ, depth int) string {
+	if t.isClass() || t.isInterface() {
+		return code + ".show()"
+	}
+	if !slices.ContainsFunc(t.parts(), (*typ).isClass) {
+		return code
+	}
+	each := fmt.Sprint("e", depth)
+	switch t.kind {
+	case tupleKind:
+		return "(" + shown(code+"[0]", t.fields[0].typ, depth) + ", " + shown(code+"[1]", t.fields[1].typ, depth) + ")"
+	case dictKind:
+		code += ".values()"
+	}
+	return fmt.Sprintf("[%s for %s in %s]", shown(each, t.elem, depth+1), each, code)
+}
+
+func indent(lines []string) []string {
+	indented := make([]string, len(lines))
+	for i, line := range lines {
+		if line != "" {
+			indented[i] = "    " + line
+		}
+	}
+	return indented
+}
