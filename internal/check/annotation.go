@@ -19,6 +19,7 @@ type spec struct {
 	littleEndian bool
 	bitField     bool
 	width        int64
+	optional     bool     // written as T | None
 	raw          bool     // written as a type parameter
 	words        []string // export, extern, static or inline, in the older spelling
 	attrs        *attributes
@@ -219,6 +220,7 @@ func (c *context) joinedSpec(x *syntax.Binary) spec {
 			continue
 		} else if isKeyword(x, "None") && types.IsClass(s.typ) {
 			s = c.pointerSpec(s, x.Range())
+			s.optional = true
 		} else if s, ok = c.modified(s, x); !ok && s.typ != types.Invalid {
 			c.errorf("type", x.Range(), "'|' adds a qualifier to a type, and '%s' is not one", c.text(x.Range())).
 				Hint("for one of several types, use a renum, an interface or a pointer that may be None")

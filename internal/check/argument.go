@@ -215,7 +215,7 @@ func (c *context) gatheredType(e typed.Expr) types.Type {
 		return types.Str
 	} else if ok && !array.BigEndian && array.Len != types.Flexible {
 		return types.Slice{Elem: array.Elem, Const: typed.QualifiersOf(e).Const}
-	} else if types.IsClass(t) && !c.isString(t) {
+	} else if types.IsClass(t) && !types.IsText(t) {
 		return pointerTo(t)
 	}
 	return t

@@ -3,7 +3,6 @@ package check
 import (
 	"slices"
 
-	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
@@ -63,7 +62,7 @@ func (c *context) bindTarget(out *steps, target syntax.Expr, e typed.Expr, loopi
 	if v != nil && v.typ == nil && v.body == c.body {
 		v.hints, v.key, v.loopCopy = &c.fn.hints, name, isCopy
 		c.giveType(v, spec{typ: c.initialType(v, e)})
-	} else if v == nil || v.body == c.body && (!types.Identical(v.typ, e.Type()) && (!c.isString(v.typ) || e.Type() != types.Str) || v.loopCopy != isCopy || v.param) {
+	} else if v == nil || v.body == c.body && (!types.Identical(v.typ, e.Type()) && (!types.IsText(v.typ) || e.Type() != types.Str) || v.loopCopy != isCopy || v.param) {
 		v = c.newVariable(name)
 		v.hints, v.key, v.loopCopy = &c.fn.hints, name, isCopy
 		c.giveType(v, spec{typ: c.initialType(v, e)})
@@ -88,7 +87,6 @@ func (c *context) assignable(name *syntax.Name) *variable {
 
 // assign checks target = x. Whole is the statement, if that does nothing else.
 func (c *context) assign(out *steps, target, x syntax.Expr, whole syntax.Stmt) {
-	defer c.endLoans(target)
 	switch target := unparen(target).(type) {
 	case *syntax.Tuple, *syntax.List:
 		c.unpack(out, target, c.value(x, nil), false)
@@ -139,43 +137,30 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 		if v.top != nil {
 			v.top.direct = v.top.bindings == 1 && v.top.first != nil && (isMade(e) || e.Type() != t)
 		}
-		c.giveType(v, spec{typ: t})
+		c.giveType(v, spec{typ: t, optional: c.isOptional(e)})
 	} else if c.learn(v, e); typed.QualifiersOf(v.place(name.Span)).Const && !types.IsClass(v.typ) {
 		c.errorf("type", name.Span, "%s is const, so it cannot be assigned", name.ID)
 	}
-	e = c.keptText(v, c.detachedText(name, x, e))
-	c.noteAliases(x, e)
+	if _, isAddress := e.(*typed.Addr); isAddress {
+		v.setKeeps(false)
+	}
 	c.store(out, v, name, e, whole)
 }
 
 // holeOfHoles returns, for [[] for …] and its kin, an empty container that the variable's uses will give a type.
 // For anything else it returns nil.
 func holeOfHoles(x syntax.Expr) typed.Expr {
-	if c, ok := x.(*syntax.Comprehension); ok && c.Kind != "generator" {
-		if list, ok := c.Item.(*syntax.List); ok && len(list.Items) == 0 {
+	if c, ok := unparen(x).(*syntax.Comprehension); ok && c.Kind != "generator" {
+		if list, ok := unparen(c.Item).(*syntax.List); ok && len(list.Items) == 0 {
 			return &emptyRef{at(hole(c.Kind), c.Span)}
 		}
 	}
 	return nil
 }
 
-// noteAliases marks the strings that a value which is about to be kept may refer to.
-func (c *context) noteAliases(x syntax.Expr, e typed.Expr) {
-	if t := e.Type(); !isMade(e) && (types.IsClass(t) || types.IsAddress(t) || isInterface(t)) {
-		syntax.Inspect(x, func(n syntax.Node) bool {
-			if name, ok := n.(*syntax.Name); ok {
-				if v, ok := c.lookup(name.ID).(*variable); ok && types.IsClass(v.typ) {
-					c.share(v, false)
-				}
-			}
-			return true
-		})
-	}
-}
-
 // store assigns a value to a variable whose type is known, or is a hole.
 func (c *context) store(out *steps, v *variable, name *syntax.Name, e typed.Expr, whole syntax.Stmt) {
-	if v.copiedAt = (source.Span{}); v.body == c.body {
+	if v.body == c.body {
 		defer c.flow.assign(v)
 	}
 	c.observeVariable(name, v)
@@ -229,14 +214,9 @@ func (c *context) rebind(out *steps, v *variable, pointer, e typed.Expr) {
 			e = &typed.Copy{Node: at(v.typ, e.Range()), X: c.owned(e)}
 		}
 	}
-	if v.body != c.body && e.Type() == v.typ && typed.IsTemporary(e) && c.isSole(v) {
-		out.add(set(v.place(pointer.Range()), e)) // the object must outlive this nested function
-		return
-	}
 	d, _ := e.(*typed.Deref)
-	if v.owns = v.owns || types.IsAggregate(e.Type()) && typed.IsTemporary(e) || d != nil && d.Fresh; !isMade(e) && !c.made[e] && e.Type() != types.Str {
-		c.share(v, true)
-	}
+	v.owns = v.owns || types.IsAggregate(e.Type()) && typed.IsTemporary(e) || d != nil && d.Fresh
+	v.borrowed = v.borrowed || !isMade(e) && !c.made[e] && e.Type() != types.Str
 	if from := c.variableOf(e); from != nil {
 		v.owns = v.owns || from.owns
 	}
@@ -310,14 +290,6 @@ func (c *context) annotatedStmt(out *steps, s *syntax.AnnAssign) {
 func (c *context) initialise(out *steps, v *variable, s *syntax.AnnAssign, e typed.Expr) {
 	if e == nil {
 		e = c.zeroValue(v.typ, s.Span)
-	} else {
-		e = c.detachedText(s.Target.(*syntax.Name), s.Value, e)
-		c.noteAliases(s.Value, e)
-	}
-	if v.typ == types.Str {
-		if from := c.variableOf(e); from != nil {
-			c.share(from, false)
-		}
 	}
 	c.store(out, v, s.Target.(*syntax.Name), e, s)
 }

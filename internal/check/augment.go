@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -56,11 +57,11 @@ func inPlaceCall(left syntax.Expr, s *syntax.AugAssign) syntax.Expr {
 // changesSelf reports whether a method such as __iadd__ returns nothing but self, so that its result need not be stored.
 func changesSelf(m *funcDecl) bool {
 	only := true
-	walkStatements(m.syntax.Body, func(s syntax.Stmt) {
+	for s := range resolve.Statements(m.syntax.Body) {
 		if r, ok := s.(*syntax.Return); ok && r.Value != nil && len(m.syntax.Params) > 0 {
 			only = only && isName(r.Value, m.syntax.Params[0].Name.ID)
 		}
-	})
+	}
 	return only
 }
 
@@ -81,16 +82,88 @@ func (c *context) augmentName(out *steps, name *syntax.Name, s *syntax.AugAssign
 	if s.Op == "+" && v.typ != nil && c.mayChange(v.typ) && v.typ != types.Str {
 		c.learn(v, c.peek(s.Value))
 	}
-	// Text does not change in Python, so += makes a new String unless no one could tell.
+	m := c.method(v.typ, inPlaceDunders[s.Op])
 	_, isRef := v.storage(name.Span)
-	if m := c.method(v.typ, inPlaceDunders[s.Op]); m != nil && !changesSelf(m) {
+	switch {
+	case m == nil:
+		c.assignName(out, name, combined(name, s), nil)
+	case !changesSelf(m):
 		c.assignName(out, name, inPlaceCall(name, s), nil)
-		return
-	} else if m != nil && (!c.isString(v.typ) || !isRef || !c.deferring && c.finishing == 0 && c.isSole(v) && !mentions(s.Value, name.ID)) {
+	case isRef && !isBad(c.name(name)):
+		c.changeNamed(out, v, name, m, s)
+	default:
 		c.augmentPlace(out, c.name(name), s)
+	}
+}
+
+// operandFor checks the right side of an operator that changes an object in place.
+func (c *context) operandFor(m *funcDecl, t types.Type, s *syntax.AugAssign) typed.Expr {
+	return c.value(s.Value, c.soleParameter(m, t))
+}
+
+func (c *context) changeInPlace(object typed.Expr, m *funcDecl, operand typed.Expr, span source.Span) typed.Stmt {
+	return &typed.Eval{Span: span, X: c.apply(c.bindMethod(object, m, span), arguments(operand), span, nil)}
+}
+
+// changeNamed checks name += x, for a name that refers to an object with a method for that.
+func (c *context) changeNamed(out *steps, v *variable, name *syntax.Name, m *funcDecl, s *syntax.AugAssign) {
+	pointer, _ := v.storage(name.Span)
+	operand := c.operandFor(m, v.typ, s)
+	if typed.RunsCode(operand) && (v.local == nil || !v.local.Self) {
+		// The operand may bind the name to another object, but the statement is about the one that it had.
+		before := c.keep(out, pointer)
+		operand = c.holdOperand(out, operand)
+		out.add(set(pointer, before))
+	}
+	if !types.IsText(v.typ) || c.scope.module.Library {
+		out.add(c.changeInPlace(c.name(name), m, operand, s.Span))
 		return
 	}
-	c.assignName(out, name, combined(name, s), nil)
+	operand = c.holdOperand(out, operand)
+	alone := c.keep(out, &typed.Sole{Node: at(pointer.Type(), name.Span), Variable: pointer, MustOwn: true})
+	var anew steps
+	c.assignName(&anew, name, &syntax.Binary{ExprNode: syntax.ExprNode{Span: s.Span}, Op: s.Op, X: name, Y: ready(operand)}, nil)
+	out.add(&typed.If{Span: s.Span, Cond: isNull(alone), Then: anew, Else: steps{c.changeInPlace(trusted(alone), m, operand, s.Span)}})
+}
+
+// holdOperand is snapshot, for a value that may be held already.
+func (c *context) holdOperand(out *steps, e typed.Expr) typed.Expr {
+	if d, ok := e.(*typed.Deref); ok {
+		if v, ok := d.X.(*typed.Var); ok && v.Local.Name == "" {
+			return e
+		}
+	}
+	return c.snapshot(out, e)
+}
+
+// changeStored checks place += x, for a field or an element that holds an object with a method for that.
+func (c *context) changeStored(out *steps, place typed.Expr, m *funcDecl, s *syntax.AugAssign) {
+	t := place.Type()
+	operand := c.operandFor(m, t, s)
+	isText := types.IsText(t) && !c.scope.module.Library
+	mayBeReplaced := typed.RunsCode(operand) && typed.IsPlace(place) && types.IsClass(t) && c.Lifecycle(t).Copyable && !c.scope.module.Library
+	if !isText && !mayBeReplaced || !typed.IsPlace(place) || c.misaligned(place) {
+		out.add(c.changeInPlace(place, m, operand, s.Span))
+		return
+	}
+	c.checkChange(place, m, s.Span)
+	if mayBeReplaced {
+		place = c.holdPath(out, place)
+	}
+	old := c.keep(out, addr(place))
+	operand = c.holdOperand(out, operand)
+	isSame := compare("==", addr(place), old)
+	if !mayBeReplaced {
+		place, isSame = trusted(old), boolConst(true, s.Span)
+	}
+	if !isText {
+		out.add(c.changeInPlace(trusted(old), m, operand, s.Span))
+		out.add(when(not(isSame), set(place, &typed.Copy{Node: at(t, s.Span), X: trusted(old)})))
+		return
+	}
+	alone := c.keep(out, choose(isSame, &typed.Sole{Node: at(old.T, s.Span), Variable: old}, null(old.T, s.Span)))
+	anew := set(place, c.operate(s.Op, trusted(old), operand, t, s.Span))
+	out.add(&typed.If{Span: s.Span, Cond: isNull(alone), Then: steps{anew}, Else: steps{c.changeInPlace(trusted(alone), m, operand, s.Span)}})
 }
 
 func (c *context) augmentElement(out *steps, target *syntax.Index, s *syntax.AugAssign) {
@@ -103,8 +176,7 @@ func (c *context) augmentElement(out *steps, target *syntax.Index, s *syntax.Aug
 	container = c.hold(out, container)
 	held := &syntax.Index{ExprNode: target.ExprNode, X: ready(container), Args: []syntax.Expr{ready(c.hold(out, index))}}
 	if current := c.index(container, held); c.method(current.Type(), inPlaceDunders[s.Op]) != nil && !typed.IsTemporary(current) {
-		value := c.hold(out, c.value(s.Value, current.Type()))
-		c.augmentPlace(out, current, &syntax.AugAssign{StmtNode: s.StmtNode, Op: s.Op, Value: ready(value)})
+		c.augmentPlace(out, current, s)
 		return
 	}
 	c.assignElement(out, held, combined(held, s))
@@ -122,10 +194,9 @@ func (c *context) augmentPlace(out *steps, place typed.Expr, s *syntax.AugAssign
 	}
 	if m := c.method(place.Type(), inPlaceDunders[s.Op]); m != nil && !changesSelf(m) {
 		place = c.holdPath(out, place)
-		c.storeInto(out, place, inPlaceCall(ready(place), s))
+		c.storeInto(out, place, inPlaceCall(ready(place), s), typed.Overwrite)
 	} else if m != nil {
-		c.changing(place)
-		out.add(&typed.Eval{Span: s.Span, X: c.apply(c.bindMethod(place, m, s.Span), []syntax.Arg{{Value: s.Value}}, s.Span, nil)})
+		c.changeStored(out, place, m, s)
 	} else if c.writable(place) {
 		if c.hasEffects(s.Value) {
 			place = c.holdPath(out, place)

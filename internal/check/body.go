@@ -20,26 +20,23 @@ type body struct {
 	home        *scope // where new variables go
 
 	flow
-	variables    []*variable
-	moves        []*variable
-	exits        []*exit
-	handling     []*variable // the exceptions of the handlers around this point
-	finishing    int         // the finally blocks around this point
-	subjects     []lender
-	arrays       []*newArray
-	comparing    bool // the wanted type is that of another operand, to which nothing need convert
-	deferring    bool
-	augmented    source.Span            // the last x += y, whose value has no text of its own
-	declared     map[string]bool        // by global or nonlocal
-	globalsRead  map[string]source.Span // which must not become locals later
-	nested       []*funcDecl
-	changedNames map[string]bool             // whose objects it changes in place; made when that is first asked
-	unrolled     int                         // rounds of comptime for
-	made         map[typed.Expr]bool         // new objects that were evaluated ahead
-	sources      map[*typed.Local]typed.Expr // of the checker's own variables
-	callees      []*function
-	topCalls     []topCall
-	bindings     map[string]bool // every name that the function assigns; made when a nested function asks
+	variables   []*variable
+	moves       []*variable
+	exits       []*exit
+	handling    []*variable // the exceptions of the handlers around this point
+	finishing   int         // the finally blocks around this point
+	arrays      []*newArray
+	comparing   bool // the wanted type is that of another operand, to which nothing need convert
+	deferring   bool
+	augmented   source.Span            // the last x += y, whose value has no text of its own
+	declared    map[string]bool        // by global or nonlocal
+	globalsRead map[string]source.Span // which must not become locals later
+	nested      []*funcDecl
+	unrolled    int                         // rounds of comptime for
+	made        map[typed.Expr]bool         // new objects that were evaluated ahead
+	sources     map[*typed.Local]typed.Expr // of the checker's own variables
+	callees     []*function
+	topCalls    []topCall
 
 	collecting *named      // the class whose fields this pass is to find
 	guessing   *variable   // a dict without a type, whose first stored value is being looked at
@@ -53,7 +50,7 @@ type body struct {
 // hints is what earlier passes have learned about variables, by the syntax that first binds them.
 type hints struct {
 	types            map[syntax.Node]types.Type
-	shared           map[syntax.Node]bool // another name may refer to its object
+	optional         map[syntax.Node]bool // it started as None, and is then bound to objects
 	lengths, retyped map[syntax.Node]bool // a length decided its type; and a use has overruled that
 	changed          bool
 }

@@ -13,7 +13,7 @@ import (
 
 func (c *context) call(x *syntax.Call, want types.Type) typed.Expr {
 	var fn typed.Expr
-	if attr, ok := x.Fun.(*syntax.Attr); ok && attr.Name.ID != "__name__" {
+	if attr, ok := unparen(x.Fun).(*syntax.Attr); ok && attr.Name.ID != "__name__" {
 		c.learnFromInnerCall(attr, x.Args)
 		receiver := c.expr(attr.X, nil)
 		if v := c.inferredVariable(receiver); v != nil && v.typ != types.Str {
@@ -52,7 +52,7 @@ func (c *context) spread(s *steps, args []syntax.Arg) []syntax.Arg {
 			continue
 		}
 		t := c.peek(star.X).Type()
-		if _, isSlice := t.(types.Slice); isSlice || c.libraryKind(t) == "list" {
+		if _, isSlice := t.(types.Slice); isSlice || types.RoleOf(t) == types.List {
 			list = append(list, arguments(&spreading{at(marker("a starred sequence"), star.Span), c.value(star.X, nil)})...)
 		} else if recordOf(t, types.Tuple) != nil {
 			if !isStable(c.peek(star.X)) {
@@ -190,7 +190,6 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 	} else if !d.takesSelf() && ref.receiver != nil {
 		return c.sendToClass(call, &ref, f)
 	}
-	c.findElementsLast(call)
 	c.warnOfCall(f, bound)
 	return call
 }
@@ -291,9 +290,9 @@ func (c *context) variadicArgument(e typed.Expr) typed.Expr {
 		return renumber(e, types.Float64, true)
 	case isNumeric(t):
 		return renumber(e, promoted(t), true)
-	case c.isString(objectType(t)):
+	case types.IsText(objectType(t)):
 		return c.convert(c.object(e), types.Str)
-	case types.IsClass(t) && c.libraryKind(t) == "":
+	case types.IsClass(t) && !isLibrarys(t):
 		return c.objectAddress(e)
 	case isSlice:
 		return c.sliceData(e)

@@ -94,7 +94,7 @@ func (c *context) castToAddress(e typed.Expr, to types.Type) typed.Expr {
 		return retype(c.sliceData(e), to)
 	case isInterface(from):
 		return retype(part(e, dataField(types.VoidPointer)), to)
-	case c.isString(from) && isCharacter(elemOf(to)) && isDataPointer(to):
+	case types.IsText(from) && isCharacter(elemOf(to)) && isDataPointer(to):
 		return retype(c.convert(e, types.Str), to)
 	case recordOf(from, types.Closure) != nil:
 		return c.coerce(e, to)

@@ -16,6 +16,7 @@ import (
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/load"
+	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/target"
@@ -89,6 +90,7 @@ type Checker struct {
 	exported   map[string]source.Span
 	providing  map[string]bool // whether a type provides an interface
 	defaulting map[any]bool    // the defaults that are being checked
+	resolved   map[*syntax.FuncDecl]*resolve.Scope
 	program    *Program
 
 	eager              []*typed.Func
@@ -107,6 +109,7 @@ func New(config Config) *Checker {
 		any:     &types.Interface{Named: types.Named{Name: "any"}},
 		queries: map[string]*typed.Query{}, helpers: map[string]*typed.Func{}, constants: map[string]typed.Expr{},
 		providing: map[string]bool{}, defaulting: map[any]bool{}, inferred: map[any]*variable{}, exported: map[string]source.Span{},
+		resolved: map[*syntax.FuncDecl]*resolve.Scope{},
 	}
 	k.named[k.any] = &named{typ: k.any, stage: linked}
 	k.universe = k.newUniverse()

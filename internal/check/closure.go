@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -19,64 +20,6 @@ type closure struct {
 	captures []*variable
 }
 
-// freeNames lists the names that a function's body uses and does not bind, in order.
-func freeNames(params []*syntax.Param, body []syntax.Stmt) []string {
-	bound := boundNames(body)
-	for _, p := range params {
-		if p.Name != nil {
-			bound[p.Name.ID] = true
-		}
-	}
-	walkStatements(body, func(s syntax.Stmt) {
-		if declared, ok := s.(*syntax.Scope); ok && declared.Word == "nonlocal" {
-			for _, name := range declared.Names {
-				delete(bound, name.ID)
-			}
-		}
-	})
-	var names []string
-	use := func(list ...string) {
-		for _, name := range list {
-			if !bound[name] {
-				bound[name], names = true, append(names, name)
-			}
-		}
-	}
-	var visit func(syntax.Node) bool
-	visit = func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Attr:
-			syntax.Inspect(n.X, visit)
-			return false
-		case *syntax.Lambda:
-			use(freeNames(n.Params, []syntax.Stmt{&syntax.ExprStmt{X: n.Body}})...)
-			return false
-		case *syntax.Comprehension:
-			syntax.Inspect(n.Clauses[0].Iter, visit)
-			use(freeNames(nil, comprehensionBody(n))...)
-			return false
-		case *syntax.Name:
-			use(n.ID)
-		}
-		return true
-	}
-	syntax.Inspect(&syntax.Defer{Body: body}, visit)
-	return names
-}
-
-// comprehensionBody returns statements that bind and use the names that a comprehension does.
-func comprehensionBody(x *syntax.Comprehension) []syntax.Stmt {
-	used := &syntax.Tuple{Items: []syntax.Expr{x.Item}}
-	if x.Key != nil {
-		used.Items = append(used.Items, x.Key)
-	}
-	body := []syntax.Stmt{&syntax.ExprStmt{X: used}}
-	for _, clause := range x.Clauses {
-		used.Items, body = append(used.Items, clause.Ifs...), append(body, &syntax.For{Target: clause.Target, Iter: clause.Iter})
-	}
-	return body
-}
-
 // usesThis reports whether a name is reached through the instance of a parameterized module.
 func (c *context) usesThis(name string) bool {
 	_, isMember := c.lookup(name).(thisMember)
@@ -85,7 +28,7 @@ func (c *context) usesThis(name string) bool {
 
 func (c *context) lambda(x *syntax.Lambda) typed.Expr {
 	body := []syntax.Stmt{&syntax.Return{StmtNode: syntax.StmtNode{Span: x.Body.Range()}, Value: x.Body}}
-	names := freeNames(x.Params, body)
+	names := resolve.Lambda(x).FreeNames()
 	if slices.ContainsFunc(names, c.usesThis) && !slices.Contains(names, "THIS") {
 		names = append(names, "THIS")
 	}
@@ -121,9 +64,6 @@ func (c *context) captured(name string, span source.Span) typed.Expr {
 	switch e := c.lookup(name).(type) {
 	case *variable:
 		if e.local != nil && (e.body != c.body || c.has(e)) {
-			if types.IsClass(e.typ) {
-				c.share(e, false)
-			}
 			return c.asValue(c.read(e, span), nil)
 		}
 	case *funcDecl:
@@ -292,17 +232,14 @@ func (c *context) nestedFunction(s *syntax.FuncDecl) {
 func (c *context) capturesVariables(s *syntax.FuncDecl, seen map[string]bool) bool {
 	siblings := map[string]*syntax.FuncDecl{}
 	if outer := c.fn.decl; outer != nil {
-		if c.bindings == nil {
-			c.bindings = boundNames(outer.syntax.Body)
-		}
-		walkStatements(outer.syntax.Body, func(s syntax.Stmt) {
+		for s := range resolve.Statements(outer.syntax.Body) {
 			if f, ok := s.(*syntax.FuncDecl); ok {
 				siblings[f.Name.ID] = f
 			}
-		})
+		}
 	}
 	seen[s.Name.ID] = true
-	return slices.ContainsFunc(freeNames(s.Params, s.Body), func(name string) bool {
+	return slices.ContainsFunc(c.namesOf(s).FreeNames(), func(name string) bool {
 		switch e := c.lookup(name).(type) {
 		case *variable:
 			if e.local != nil || c.declared[name] {
@@ -313,7 +250,7 @@ func (c *context) capturesVariables(s *syntax.FuncDecl, seen map[string]bool) bo
 				return true
 			}
 		}
-		return c.bindings[name] || c.usesThis(name) && c.lookup("THIS") != nil || siblings[name] != nil && !seen[name] && c.capturesVariables(siblings[name], seen)
+		return c.assignsLocal(name) || c.usesThis(name) && c.lookup("THIS") != nil || siblings[name] != nil && !seen[name] && c.capturesVariables(siblings[name], seen)
 	})
 }
 
@@ -323,7 +260,7 @@ func (c *context) shareVariables() {
 	for _, d := range c.nested {
 		if d.outer != nil {
 			used["THIS"], c.fn.Shared = true, []*typed.Local{}
-			for _, name := range freeNames(d.syntax.Params, d.syntax.Body) {
+			for _, name := range c.namesOf(d.syntax).FreeNames() {
 				used[name] = true
 			}
 		}

@@ -173,13 +173,13 @@ func (c *context) comparedText(op string, x, y typed.Expr, span source.Span) typ
 		return c.negation(c.comparedText("==", x, y, span))
 	}
 	plain := func(e typed.Expr) typed.Expr {
-		if c.isString(e.Type()) || e.Type() == types.Char || heldArray(e.Type()) {
+		if types.IsText(e.Type()) || e.Type() == types.Char || heldArray(e.Type()) {
 			return e
 		}
 		return c.convert(e, types.Str)
 	}
 	x, y = plain(x), plain(y)
-	if c.isString(x.Type()) || c.isString(y.Type()) {
+	if types.IsText(x.Type()) || types.IsText(y.Type()) {
 		return c.dunderCall(comparisonDunders[op], comparisonDunders[mirrored[op]], x, y, span)
 	} else if op == "==" {
 		return c.callLibrary("_text", "equal", span, c.terminated(x), c.terminated(y))
@@ -333,7 +333,7 @@ func (c *context) membership(x typed.Expr, items syntax.Expr, span source.Span) 
 	if c.hasEffects(items) || !isStable(x) {
 		x = c.snapshot(&s, x)
 	}
-	if r := recordOf(container.Type()); r != nil && r.Library && len(r.Args) > 0 && types.IsInteger(r.Args[0]) && types.IsInteger(x.Type()) && x.Type() != r.Args[0] && !isLiteral(x) && c.libraryKind(r) != "dict_values" {
+	if r := recordOf(container.Type()); r != nil && r.Library && len(r.Args) > 0 && types.IsInteger(r.Args[0]) && types.IsInteger(x.Type()) && x.Type() != r.Args[0] && !isLiteral(x) && types.RoleOf(r) != types.Values {
 		x = c.hold(&s, x)
 		container = c.hold(&s, container)
 		item := renumber(x, r.Args[0], false) // a number that an item cannot be is not among them

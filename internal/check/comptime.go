@@ -8,6 +8,7 @@ import (
 
 	"github.com/viper/viper/internal/comptime"
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -22,7 +23,7 @@ func (c *context) inComptime() bool {
 func (c *context) constant(x syntax.Expr, want types.Type) typed.Expr {
 	return c.evaluate(x.Range(), func(c *context) typed.Expr {
 		e := c.expr(x, want)
-		if want != nil && !c.isString(want) && c.libraryKind(want) != "list" {
+		if want != nil && !types.IsText(want) && types.RoleOf(want) != types.List {
 			return c.convert(e, want)
 		}
 		return e
@@ -152,7 +153,7 @@ func (c *context) chosenArm(s *syntax.If) []syntax.Stmt {
 // copyTypeParams makes variables of the parameters of type 'type' that a comptime def assigns.
 func (c *context) copyTypeParams(s *steps) {
 	for _, p := range c.fn.params {
-		if name := p.syntax.Name; p.local == nil && boundNames(c.fn.decl.syntax.Body)[name.ID] {
+		if name := p.syntax.Name; p.local == nil && c.assignsLocal(name.ID) {
 			value, v := c.name(name), c.newLocal(name)
 			c.giveType(v, spec{typ: types.Meta})
 			c.store(s, v, name, value, nil)
@@ -197,7 +198,7 @@ func (c *context) typeComputation(x syntax.Expr, want types.Type) typed.Expr {
 		return nil
 	}
 	var variables []*variable
-	for _, name := range freeNames(nil, []syntax.Stmt{&syntax.ExprStmt{X: x}}) {
+	for _, name := range resolve.Expr(x).FreeNames() {
 		if v, ok := c.lookup(name).(*variable); ok && v.local != nil && (v.body != c.body || c.has(v)) && v.typ != nil {
 			variables = append(variables, v)
 		}

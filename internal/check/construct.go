@@ -82,7 +82,7 @@ func (c *context) constructRecord(r *types.Record, args []syntax.Arg, span sourc
 		c.errorf("type", span, "a %s is made through one of its variants, as in %s.Name(…)", r, r)
 		return c.abandon(args, span)
 	}
-	if c.libraryKind(r) == "list" && len(args) == 1 && args[0].Name == nil {
+	if types.RoleOf(r) == types.List && len(args) == 1 && args[0].Name == nil {
 		_, isGenerator := unparen(args[0].Value).(*syntax.Comprehension)
 		if call, _ := c.iterationCall(args[0].Value); call != nil || isGenerator {
 			if e := c.value(args[0].Value, r); e.Type() != r {
@@ -112,7 +112,7 @@ func (c *context) constructObject(r *types.Record, args []syntax.Arg, span sourc
 }
 
 func (c *context) isEmptyWhenZeroed(r *types.Record) bool {
-	return slices.Contains([]string{"list", "dict", "set", "String"}, c.libraryKind(r))
+	return slices.Contains([]types.Role{types.List, types.Dict, types.Set, types.Text}, r.Role)
 }
 
 // constructIn makes an object in the storage that __new__ gives.

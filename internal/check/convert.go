@@ -179,7 +179,7 @@ func (c *context) coercePointer(e typed.Expr, to types.Type) typed.Expr {
 	switch {
 	case from == types.None:
 		return retype(e, to)
-	case c.isString(from) && (elem == types.Char || elem == types.Void && target.Const):
+	case types.IsText(from) && (elem == types.Char || elem == types.Void && target.Const):
 		return retype(c.callMethod(e, "__view__", span), to)
 	case from == types.Char && to == types.Str:
 		e = c.arrayOf([]typed.Expr{e}, types.Array{Elem: types.Char, Len: 2}, span)
@@ -292,7 +292,7 @@ func (c *context) padded(text string, to types.Array, span source.Span) typed.Ex
 
 func (c *context) coerceSlice(e typed.Expr, to types.Slice) typed.Expr {
 	span := e.Range()
-	if e = c.object(e); c.libraryKind(e.Type()) == "list" {
+	if e = c.object(e); types.RoleOf(e.Type()) == types.List {
 		e = c.callMethod(e, "__slice__", span)
 	}
 	switch from := e.Type().(type) {
@@ -316,13 +316,13 @@ func (c *context) coerceRecord(e typed.Expr, to *types.Record) typed.Expr {
 	switch r := recordOf(from, types.Tuple); {
 	case to.Kind == types.Class && objectType(from) == to:
 		return deref(e)
-	case c.isString(to) && from == types.Char:
+	case types.IsText(to) && from == types.Char:
 		return c.stringFor(e)
-	case c.isString(to) && isDataPointer(from) && elemOf(from) == types.Char:
+	case types.IsText(to) && isDataPointer(from) && elemOf(from) == types.Char:
 		return c.callLibrary("_string", "from_text", span, e)
-	case c.isString(to) && heldArray(from) && from.(types.Array).Elem == types.Char:
+	case types.IsText(to) && heldArray(from) && from.(types.Array).Elem == types.Char:
 		return c.terminated(e)
-	case c.libraryKind(to) == "list" && heldArray(from) && typed.IsConstant(e): // as a list from compile time is
+	case types.RoleOf(to) == types.List && heldArray(from) && typed.IsConstant(e): // as a list from compile time is
 		return c.construct(to, arguments(e), span)
 	case r != nil && to.Kind == types.Tuple && len(r.Fields) == len(to.Fields):
 		var s steps

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -21,30 +22,8 @@ func (c *context) owned(e typed.Expr) typed.Expr {
 	} else if !c.Lifecycle(t).Copyable {
 		c.errorf("copy", e.Range(), "this would copy a %s, which has a __del__ or holds what has one, and no __copy__", t).
 			Hint("hand it over with move(…), store a pointer to one made with new, or define __copy__")
-	} else if v := c.variableOf(e); v != nil && types.IsClass(t) {
-		v.copiedAt = e.Range()
 	}
 	return e
-}
-
-// changing warns about a change to an object whose copy has been stored, since Python would have shared it.
-func (c *context) changing(e typed.Expr) {
-	for {
-		switch x := e.(type) {
-		case *typed.Field:
-			e = x.X
-			continue
-		case *typed.Index:
-			e = x.X
-			continue
-		}
-		break
-	}
-	if v := c.variableOf(e); v != nil && v.copiedAt.Start != 0 && v.copiedAt.Start < e.Range().Start {
-		c.warnf("python", e.Range(), "%s changes here, but the copy of it that was stored does not", v.name).
-			Note(v.copiedAt, "storing an object copies it; write %s.copy() to say so, or store a pointer", v.name)
-		v.copiedAt = source.Span{}
-	}
 }
 
 // keepsOwnAddress reports whether e makes an object whose __init__ plainly stores self, so that it must not move.
@@ -54,18 +33,18 @@ func (c *context) keepsOwnAddress(e typed.Expr) (keeps bool) {
 		return false
 	}
 	self := init.syntax.Params[0].Name.ID
-	walkStatements(init.syntax.Body, func(s syntax.Stmt) {
+	for s := range resolve.Statements(init.syntax.Body) {
 		var stored syntax.Expr
 		if assign, ok := s.(*syntax.Assign); ok {
 			stored = assign.Value
 		} else if line, ok := s.(*syntax.ExprStmt); ok {
-			if call, ok := line.X.(*syntax.Call); ok && len(call.Args) == 1 && c.slotOf(call.Fun) == ".append" {
+			if call, ok := line.X.(*syntax.Call); ok && len(call.Args) == 1 && isAttribute(call.Fun, "append") {
 				stored = call.Args[0].Value
 			}
 		}
 		address, _ := stored.(*syntax.Unary)
 		keeps = keeps || isName(stored, self) || address != nil && address.Op == "&" && isName(leftmost(address.X), self)
-	})
+	}
 	return keeps
 }
 
@@ -93,11 +72,11 @@ func (c *context) checkChange(receiver typed.Expr, m *funcDecl, span source.Span
 
 // changesFields reports whether a method plainly assigns a field of self.
 func changesFields(m *funcDecl) (changes bool) {
-	walkStatements(m.syntax.Body, func(s syntax.Stmt) {
-		for _, target := range targetsOf(s) {
+	for s := range resolve.Statements(m.syntax.Body) {
+		for _, target := range resolve.Targets(s) {
 			attr, ok := target.(*syntax.Attr)
 			changes = changes || ok && len(m.syntax.Params) > 0 && m.syntax.Params[0].Name != nil && isName(leftmost(attr), m.syntax.Params[0].Name.ID)
 		}
-	})
+	}
 	return changes
 }

@@ -165,10 +165,10 @@ func (d *decoder) slice(elem types.Type, address uint64, length int64) typed.Exp
 
 func (d *decoder) record(r *types.Record, address uint64, size int64) typed.Expr {
 	field := func(name string) uint64 { return d.pointerAt(address + uint64(d.fieldTable(r)[name][0].Offset)) }
-	switch kind := d.libraryKind(r); {
-	case kind == "String":
+	switch {
+	case r.Role == types.Text:
 		return d.string(r, address)
-	case kind == "list":
+	case r.Role == types.List:
 		return d.value(types.Array{Elem: r.Args[0], Len: int64(field("_length"))}, field("_items"), nil)
 	case d.method(r, "__del__") != nil || r.Library && d.Lifecycle(r).Drops:
 		return d.refuse("a %s cannot be kept as a constant: return a list, an array or a record of plain values", r)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -38,7 +39,7 @@ func (c *context) destroy(x, allocator typed.Expr, span source.Span) typed.Expr 
 		allocator = c.keep(&s, allocator)
 	}
 	freeing := eval(c.destroyPointer(p, allocator, span))
-	dropping := steps{&typed.Drop{Span: span, X: trusted(p)}}
+	dropping := steps{&typed.Drop{Span: span, X: trusted(p), Why: ir.Destroyed}}
 	array := slices.IndexFunc(c.arrays, func(a *newArray) bool { return v != nil && a.holder == v })
 	switch c.link(elemOf(p.T)); {
 	case array >= 0:
@@ -46,9 +47,9 @@ func (c *context) destroy(x, allocator typed.Expr, span source.Span) typed.Expr 
 	case v == nil || isDynamic(p.T):
 		s.add(freeing)
 	case v.local != nil && v.body == c.body:
-		s.add(&typed.If{Span: span, Cond: &typed.Disown{Node: at(types.Bool, span), Local: v.local}, Then: dropping, Else: steps{freeing}})
+		s.add(&typed.If{Span: span, Cond: &typed.Disown{Node: at(types.Bool, span), X: p}, Then: dropping, Else: steps{freeing}})
 	case v.global != nil && types.IsClass(v.typ) && (!v.global.Ref || v.owns && !v.borrowed):
-		s.add(when(&typed.DisownStatic{Node: at(types.Bool, span), X: p}, dropping...))
+		s.add(when(&typed.Disown{Node: at(types.Bool, span), X: p}, dropping...))
 	default:
 		s.add(freeing)
 	}
@@ -70,7 +71,7 @@ func (c *context) destroyPointer(p, allocator typed.Expr, span source.Span) type
 		if allocator != nil && tracked {
 			s.add(when(not(is(typed.HomeFrame)), eval(c.callLibrary("_runtime", "check_owner", span, allocator, p))))
 		}
-		s.add(&typed.Drop{Span: span, X: object, Dynamic: true}, set(part(object, typed.HomeField), intConst(types.Uint32, typed.HomeDead, span)),
+		s.add(&typed.Drop{Span: span, X: object, Dynamic: true, Why: ir.Destroyed}, set(part(object, typed.HomeField), intConst(types.Uint32, typed.HomeDead, span)),
 			&typed.If{Span: span, Cond: is(typed.HomeHeap), Then: steps{eval(c.giveBack(nil, p, number(plainAlignment, span), span))},
 				Else: steps{when(is(typed.HomeAllocator), eval(c.callLibrary("_runtime", "release_virtual", span, p)))}})
 	} else {
@@ -79,7 +80,7 @@ func (c *context) destroyPointer(p, allocator typed.Expr, span source.Span) type
 		} else if tracked {
 			s.add(eval(c.callLibrary("_runtime", "check_heap", span, p)))
 		}
-		s.add(&typed.Drop{Span: span, X: object}, eval(c.giveBack(allocator, p, c.alignConst(object.T, span), span)))
+		s.add(&typed.Drop{Span: span, X: object, Why: ir.Destroyed}, eval(c.giveBack(allocator, p, c.alignConst(object.T, span), span)))
 	}
 	return steps{when(not(isNull(p)), s...)}.done(span)
 }
@@ -128,6 +129,6 @@ func (c *context) move(call *syntax.Call, want types.Type) typed.Expr {
 	case !c.Lifecycle(t).Drops:
 		return &typed.Copy{Node: at(t, span), X: e}
 	}
-	owned := &typed.DisownStatic{Node: at(types.Bool, span), X: addr(e)}
+	owned := &typed.Disown{Node: at(types.Bool, span), X: addr(e)}
 	return &typed.Cond{Node: at(t, span), If: owned, Then: &typed.Take{Node: at(t, span), X: e}, Else: &typed.Copy{Node: at(t, span), X: e}}
 }

@@ -15,9 +15,6 @@ import (
 // sendTo gives a call its receiver, and makes it dynamic if it must be.
 func (c *context) sendTo(call *typed.Call, ref *funcRef, f *function) {
 	d, receiver := ref.decl, ref.receiver
-	if d.has("resizes") {
-		c.changing(receiver)
-	}
 	c.checkChange(receiver, d, call.Span)
 	iface, _ := receiver.Type().(*types.Interface)
 	r := recordOf(receiver.Type())

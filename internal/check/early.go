@@ -19,9 +19,9 @@ type topCall struct {
 // noteCall records a call of one of the user's functions.
 func (c *context) noteCall(f *function, span source.Span) {
 	if d := f.decl; d.outer == c.body {
-		assigned := boundNames(d.syntax.Body)
-		for _, name := range freeNames(d.syntax.Params, d.syntax.Body) {
-			if v, _ := c.lookup(name).(*variable); c.bindings[name] && !c.declared[name] && !assigned[name] && (v == nil || v.body != c.body || !c.has(v)) && !c.deferring {
+		inner := c.namesOf(d.syntax)
+		for _, name := range inner.FreeNames() {
+			if v, _ := c.lookup(name).(*variable); c.assignsLocal(name) && !c.declared[name] && !inner.Assigns(name) && (v == nil || v.body != c.body || !c.has(v)) && !c.deferring {
 				c.warnf("flow", span, "%s may read %s, which is not assigned yet", d.name(), name)
 			}
 		}

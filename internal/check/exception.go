@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -277,7 +278,9 @@ func (k *Checker) exceptionHelper(name string, write func(c *context, e typed.Ex
 
 // Discard returns a function that takes an exception and destroys it.
 func (k *Checker) Discard() *typed.Func {
-	return k.exceptionHelper("discard exception", func(c *context, e typed.Expr, span source.Span) typed.Expr { return c.destroy(e, nil, span) })
+	f := k.exceptionHelper("discard exception", func(c *context, e typed.Expr, span source.Span) typed.Expr { return c.destroy(e, nil, span) })
+	f.Role = ir.RoleDiscard
+	return f
 }
 
 // Uncaught returns a function that takes an exception and panics.
@@ -295,10 +298,14 @@ func (k *Checker) Uncaught() *typed.Func {
 }
 
 // Runtime returns a function of the run-time library.
-func (k *Checker) Runtime(name string) *typed.Func {
-	if k.helpers[name] == nil {
+func (k *Checker) Runtime(name string) *typed.Func { return k.LibraryFunc("_runtime", name) }
+
+// LibraryFunc returns a function of the library that is not generic.
+func (k *Checker) LibraryFunc(module, name string) *typed.Func {
+	id := module + "." + name
+	if k.helpers[id] == nil {
 		c := k.declaring(k.library("builtins").scope, nil)
-		k.helpers[name] = c.instantiate(c.libraryName("_runtime", name, source.Span{}).(*funcRef).decl, nil, nil, nil, source.Span{}).Func
+		k.helpers[id] = c.instantiate(c.libraryName(module, name, source.Span{}).(*funcRef).decl, nil, nil, nil, source.Span{}).Func
 	}
-	return k.helpers[name]
+	return k.helpers[id]
 }

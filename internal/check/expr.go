@@ -310,7 +310,7 @@ func (c *context) suitsArms(want types.Type, arms []typed.Expr) bool {
 		switch t := e.Type(); {
 		case types.IsNumber(want) && k == nil, types.IsNumber(want) && !types.IsFloat(want) && types.IsFloat(t):
 			return false
-		case want == types.Str && c.isString(t):
+		case want == types.Str && types.IsText(t):
 			return false
 		case !c.converts(e, want):
 			return false

@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/syntax"
 )
 
@@ -85,11 +86,11 @@ func visibleMethods(d *typeDecl) map[string]*typeDecl {
 	}
 	d.family.visiting = true
 	visible := map[string]*typeDecl{}
-	walkStatements(d.syntax.Body, func(s syntax.Stmt) {
+	for s := range resolve.Statements(d.syntax.Body) {
 		if f, ok := s.(*syntax.FuncDecl); ok && !isConstructor(f.Name.ID) && isOverridable(f) {
 			visible[f.Name.ID] = d
 		}
-	})
+	}
 	for _, base := range d.family.bases {
 		for name, owner := range visibleMethods(base) {
 			if winner := visible[name]; winner == nil {

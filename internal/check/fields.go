@@ -6,6 +6,7 @@ import (
 
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/layout"
+	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -285,15 +286,15 @@ func (c *context) inferFields(n *named, r *types.Record) {
 		return
 	}
 	var undeclared []*syntax.Name
-	walkStatements(init.syntax.Body, func(s syntax.Stmt) {
-		for _, target := range targetsOf(s) {
+	for s := range resolve.Statements(init.syntax.Body) {
+		for _, target := range resolve.Targets(s) {
 			if attr, ok := target.(*syntax.Attr); ok && isName(attr.X, init.syntax.Params[0].Name.ID) {
 				if id := attr.Name.ID; c.fieldTable(r)[id] == nil && c.setter(r, id) == nil && id != "" {
 					undeclared = append(undeclared, attr.Name)
 				}
 			}
 		}
-	})
+	}
 	if undeclared == nil {
 		return
 	} else if init.isGeneric() {

@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
@@ -20,7 +21,7 @@ type flow struct {
 type narrowing struct {
 	variable *variable
 	to       types.Type
-	subject  string
+	subject  *typed.Place
 	variant  *types.Variant
 }
 
@@ -76,8 +77,8 @@ func join(a, b flow) flow {
 // loosen forgets the narrowings of the names that some statements assign, which may run before this point does again.
 func (c *context) loosen(list ...[]syntax.Stmt) {
 	if len(c.narrowed) > 0 {
-		assigned := boundNames(slices.Concat(list...))
-		c.forget(func(n narrowing) bool { return n.variable != nil && assigned[n.variable.name] })
+		assigned := resolve.Block(slices.Concat(list...))
+		c.forget(func(n narrowing) bool { return n.variable != nil && assigned.Assigns(n.variable.name) })
 	}
 }
 
@@ -149,7 +150,7 @@ func (c *context) narrowingOf(x syntax.Expr) (n narrowing, ok bool) {
 // narrow returns what a subject that has passed a test for a type or a variant is known to be.
 func (c *context) narrow(subject syntax.Expr, to typed.Expr) (narrowing, bool) {
 	if ref, ok := to.(*variantRef); ok && ref.record != nil {
-		return narrowing{subject: c.Files.Text(subject.Range()), variant: c.variant(ref.record, ref.name.ID)}, true
+		return c.narrowToVariant(subject, c.variant(ref.record, ref.name.ID)), true
 	}
 	if name, ok := unparen(subject).(*syntax.Name); ok {
 		v, _ := c.lookup(name.ID).(*variable)
@@ -165,84 +166,25 @@ func (c *context) staysPut(v *variable) bool {
 	if v.local == nil && v.top.assignedInFunctions() {
 		return false
 	}
-	return types.IsClass(v.typ) || !c.isChangedInPlace("&"+v.name)
+	return types.IsClass(v.typ) || !c.changesUnseen(v)
+}
+
+// narrowToVariant says that a subject is some variant. That says nothing of one which is not a place.
+func (c *context) narrowToVariant(subject syntax.Expr, v *types.Variant) narrowing {
+	if place, ok := typed.PlaceOf(c.object(c.peek(subject))); ok {
+		return narrowing{subject: &place, variant: v}
+	}
+	return narrowing{}
 }
 
 func (c *context) knownVariant(x typed.Expr) *types.Variant {
+	place, ok := typed.PlaceOf(x)
 	for _, n := range slices.Backward(c.narrowed) {
-		if n.variant != nil && n.subject == c.Files.Text(x.Range()) {
+		if ok && n.variant != nil && n.subject.Equal(place) {
 			return n.variant
 		}
 	}
 	return nil
-}
-
-// walkStatements visits some statements and the blocks in them, but not the functions and types.
-func walkStatements(list []syntax.Stmt, visit func(syntax.Stmt)) {
-	walk := func(blocks ...[]syntax.Stmt) {
-		for _, b := range blocks {
-			walkStatements(b, visit)
-		}
-	}
-	for _, s := range list {
-		switch visit(s); s := s.(type) {
-		case *syntax.If:
-			for _, arm := range s.Arms {
-				walk(arm.Body)
-			}
-			walk(s.Else)
-		case *syntax.While:
-			walk(s.Body, s.Else)
-		case *syntax.For:
-			walk(s.Body, s.Else)
-		case *syntax.With:
-			walk(s.Body)
-		case *syntax.Defer:
-			walk(s.Body)
-		case *syntax.Match:
-			for _, arm := range s.Cases {
-				walk(arm.Body)
-			}
-		case *syntax.Try:
-			walk(s.Body)
-			for _, h := range s.Handlers {
-				walk(h.Body)
-			}
-			walk(s.Else, s.Finally)
-		}
-	}
-}
-
-// targetsOf returns what a statement assigns to, with tuples taken apart.
-func targetsOf(s syntax.Stmt) []syntax.Expr {
-	var list []syntax.Expr
-	var add func(...syntax.Expr)
-	add = func(targets ...syntax.Expr) {
-		for _, x := range targets {
-			if items, ok := sequenceItems(x); ok {
-				add(items...)
-			} else if x != nil {
-				list = append(list, unparen(x))
-			}
-		}
-	}
-	switch s := s.(type) {
-	case *syntax.Assign:
-		add(s.Targets...)
-	case *syntax.AnnAssign:
-		add(s.Target)
-	case *syntax.AugAssign:
-		add(s.Target)
-	case *syntax.For:
-		if !s.Comptime {
-			add(s.Target)
-		}
-	case *syntax.With:
-		for _, item := range s.Items {
-			add(item.Target)
-		}
-	}
-	return list
 }
 
 func sequenceItems(x syntax.Expr) ([]syntax.Expr, bool) {
@@ -253,16 +195,4 @@ func sequenceItems(x syntax.Expr) ([]syntax.Expr, bool) {
 		return x.Items, true
 	}
 	return nil, false
-}
-
-func boundNames(list []syntax.Stmt) map[string]bool {
-	names := map[string]bool{}
-	walkStatements(list, func(s syntax.Stmt) {
-		for _, x := range targetsOf(s) {
-			if name, ok := x.(*syntax.Name); ok {
-				names[name.ID] = true
-			}
-		}
-	})
-	return names
 }

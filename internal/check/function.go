@@ -30,8 +30,8 @@ type funcDecl struct {
 }
 
 var (
-	functionWords = []string{"staticmethod", "classmethod", "abstractmethod", "property", ".setter", "override"}
-	libraryWords  = []string{"overload", "noreturn", "resizes"}
+	functionWords = []string{"staticmethod", "classmethod", "abstractmethod", "property", ".setter", "override", "resizes"}
+	libraryWords  = []string{"overload", "noreturn"}
 )
 
 func (c *context) newFuncDecl(s *syntax.FuncDecl, owner *named) *funcDecl {
@@ -42,7 +42,7 @@ func (c *context) newFuncDecl(s *syntax.FuncDecl, owner *named) *funcDecl {
 	inLibrary := c.scope.module.Library
 	for _, x := range s.Decorators {
 		name, _ := decoratorName(x)
-		if slices.Contains(functionWords, name) && (owner != nil || inLibrary || name == "staticmethod") || inLibrary && slices.Contains(libraryWords, name) {
+		if slices.Contains(functionWords, name) && (owner != nil || inLibrary || name == "staticmethod") || name == "role" || inLibrary && slices.Contains(libraryWords, name) {
 			d.words = append(d.words, name)
 		}
 	}
@@ -311,7 +311,7 @@ func (c *context) addParam(f *function, p *syntax.Param, s spec) {
 	if p.Variadic && p.Type != nil && t != types.Invalid {
 		t = types.Slice{Elem: t}
 	}
-	local := &typed.Local{Name: p.Name.ID, Type: t, Span: p.Name.Span, Func: f.Func, Owned: p.Move, Qualifiers: typed.Qualifiers{Const: s.Const}}
+	local := &typed.Local{Name: p.Name.ID, Type: t, Span: p.Name.Span, Func: f.Func, Owned: p.Move, Keeps: s.optional && types.IsClass(objectType(t)), Qualifiers: typed.Qualifiers{Const: s.Const}}
 	_, isArray := t.(types.Array)
 	// The library only reads the values that it is lent, so they need no copy.
 	lent := f.Library && !p.Move && !p.Variadic && recordOf(t) != nil && !types.IsClass(t) && c.Lifecycle(t).Drops
@@ -334,7 +334,7 @@ func (c *context) declareResult(f *function) {
 		s := c.resolveSpec(x)
 		s.typ = cmp.Or(s.typ, types.Type(types.Void))
 		d.attrs = cmp.Or(d.attrs, s.attrs)
-		f.result = c.plain(s, x.Range())
+		f.result, f.Optional = c.plain(s, x.Range()), s.optional
 	}
 	if array, ok := f.result.(types.Array); ok && array.Len == types.Flexible {
 		f.result = c.invalid(d.syntax.Result.Range(), "a result cannot be an array without a length: return a slice").typ
@@ -362,7 +362,7 @@ func (c *context) declareLinkage(f *function, variadic bool) {
 	attrs := c.decorators(d.attrs, d.syntax.Decorators, d.has)
 	f.Attributes = c.allowed(attrs, "a function", "section", "always_inline", "noinline", "weak", "used", "noreturn", "cold").Attributes
 	f.Inline, f.NoReturn = d.has("inline"), f.NoReturn || d.has("noreturn")
-	f.Resizes = d.has("resizes")
+	c.declareFuncRole(f)
 	f.Cold = f.Cold || f.NoReturn
 	f.Sealed = d.owner != nil && (name.ID == "__del__" || name.ID == "__copy__")
 	if d.owner == nil && (d.has("virtual") || d.has("novirtual")) {

@@ -2,10 +2,10 @@ package check
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -24,15 +24,14 @@ type topLevel struct {
 	initial  typed.Expr
 	settled  bool // initial is known, or is known not to be a constant
 	busy     bool
-	assigned map[string]bool
 	name     string
 }
 
 // declareGlobals binds the names that a top-level statement assigns.
 func (c *context) declareGlobals(s syntax.Stmt) {
 	m := c.scope.module
-	walkStatements([]syntax.Stmt{s}, func(inner syntax.Stmt) {
-		targets := targetsOf(inner)
+	for inner := range resolve.Statements([]syntax.Stmt{s}) {
+		targets := resolve.Targets(inner)
 		for _, x := range targets {
 			name, ok := x.(*syntax.Name)
 			if !ok {
@@ -55,7 +54,7 @@ func (c *context) declareGlobals(s syntax.Stmt) {
 				m.globals = append(m.globals, v)
 			}
 		}
-	})
+	}
 }
 
 func isAnnotated(s syntax.Stmt) bool {
@@ -95,7 +94,7 @@ func prefixesOf(s syntax.Stmt) []string {
 func (c *context) newGlobal(name *syntax.Name, first syntax.Stmt, prefix string) *variable {
 	m, words := c.scope.module, prefixesOf(first)
 	top := &topLevel{module: m, first: first, scope: c.scope, bindings: 1, private: slices.Contains(words, "static"), alone: prefix != "", name: name.ID}
-	v := &variable{name: name.ID, span: name.Span, top: top, global: &typed.Global{Name: m.Name + "." + prefix + name.ID, Span: name.Span}}
+	v := &variable{name: name.ID, span: name.Span, top: top, global: &typed.Global{Name: m.Name + "." + prefix + name.ID, Variable: name.ID, Span: name.Span}}
 	if slices.Contains(words, "extern") {
 		v.global.Name, v.global.Linkage, top.alone = name.ID, ir.Extern, true
 		return v
@@ -109,23 +108,6 @@ func (c *context) newGlobal(name *syntax.Name, first syntax.Stmt, prefix string)
 		return top.initial, top.initial == nil
 	}
 	return v
-}
-
-// assignedInFunctions reports whether any function of the module may assign the global.
-func (t *topLevel) assignedInFunctions() bool {
-	if t.assigned == nil {
-		t.assigned = map[string]bool{}
-		syntax.Inspect(&syntax.Defer{Body: t.module.File.Body}, func(n syntax.Node) bool {
-			if s, ok := n.(*syntax.Scope); ok {
-				for _, name := range s.Names {
-					t.assigned[name.ID] = true
-				}
-			}
-			_, isExpr := n.(syntax.Expr)
-			return !isExpr
-		})
-	}
-	return t.assigned[t.name]
 }
 
 // typeGlobal finds the type of a global: from its annotation, from the module's top level, or if that is
@@ -196,19 +178,22 @@ func isMade(e typed.Expr) bool {
 	case *typed.Cond:
 		return isMade(e.Then) && isMade(e.Else)
 	case *typed.Call:
-		return e.Func != nil && e.Func.Library && recordOf(e.T) != nil && recordOf(e.T).Library &&
-			(strings.HasPrefix(e.Func.Name, "_string.") || strings.HasPrefix(e.Func.Name, "std._string."))
+		return e.Func != nil && e.Func.Role == ir.RoleFresh
 	}
 	return false
 }
 
 func (c *context) annotateGlobal(v *variable, annotation, x syntax.Expr) {
-	s := c.variableSpec(annotation, x)
+	s, isThreadLocal := c.variableSpec(annotation, x), false
 	if a, ok := v.top.first.(*syntax.AnnAssign); ok {
-		s.attrs = c.decorators(s.attrs, a.Decorators, func(string) bool { return false })
+		s.attrs = c.decorators(s.attrs, a.Decorators, func(word string) bool {
+			isThreadLocal = isThreadLocal || word == "thread_local" && v.top.module.Library
+			return isThreadLocal
+		})
 	}
 	a := c.allowed(s.attrs, "a global", "aligned", "section", "weak", "used")
 	v.global.Attributes, v.global.Aligned = a.Attributes, a.aligned
+	v.global.ThreadLocal = isThreadLocal && !c.Freestanding && c.Target.OS != "none" && c.Target.OS != "wasi"
 	if v.top.direct = v.top.bindings == 1 && (x == nil || v.top.alone); v.top.bindings == 1 && types.IsClass(s.typ) && x != nil {
 		c.quietly(func() {
 			v.top.direct = isMade(c.objectFor(c.expr(x, s.typ), s.typ)) && c.objectFor(c.expr(x, s.typ), s.typ).Type() == s.typ
@@ -258,7 +243,7 @@ func (c *context) moduleFunction(m *module) *function {
 			if v.body, v.index = c.body, len(c.variables); v.hints != nil {
 				v.typ, v.top.settled, v.top.initial = nil, false, nil
 			}
-			v.stored, v.inPlace, v.aliased, v.borrowed, v.copiedAt, v.endedWith = false, false, false, false, source.Span{}, ""
+			v.stored, v.borrowed, v.endedWith = false, false, ""
 			c.variables = append(c.variables, v)
 		}
 		list := c.stmts(m.statements)

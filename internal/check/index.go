@@ -62,10 +62,6 @@ func (c *context) index(container typed.Expr, x *syntax.Index) typed.Expr {
 	}
 	var s steps
 	container, index := c.subscript(&s, container, x)
-	if (heldArray(container.Type()) || c.isSequence(container.Type())) && inElement(container) && runsCode(index) && !c.scope.module.Library {
-		container = c.holdPath(&s, container)
-		index = c.hold(&s, index)
-	}
 	e := c.element(container, index, x.Span)
 	return s.then(e)
 }
@@ -73,8 +69,7 @@ func (c *context) index(container typed.Expr, x *syntax.Index) typed.Expr {
 // subscript checks the index of x. A constant negative one counts from the end of a sequence.
 func (c *context) subscript(s *steps, container typed.Expr, x *syntax.Index) (held, index typed.Expr) {
 	var want types.Type
-	kind := c.libraryKind(container.Type())
-	if kind == "dict" {
+	if types.RoleOf(container.Type()) == types.Dict {
 		want = recordOf(container.Type()).Args[0]
 	}
 	if len(x.Args) > 1 {
@@ -161,7 +156,7 @@ func (c *context) position(i typed.Expr, container types.Type) typed.Expr {
 
 // isSequence reports whether t is a class of the library that is indexed by position.
 func (k *Checker) isSequence(t types.Type) bool {
-	return slices.Contains([]string{"list", "String", "deque"}, k.libraryKind(t))
+	return slices.Contains([]types.Role{types.List, types.Text, types.Deque}, types.RoleOf(t))
 }
 
 func elementType(t types.Type) types.Type {

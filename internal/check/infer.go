@@ -190,7 +190,7 @@ func (in *inference) unifyStructural(name string, args []syntax.Expr, t types.Ty
 	switch r := recordOf(t); {
 	case name == "slice" && (isSlice || heldArray(t)):
 		in.unify(args[0], elementType(t))
-	case name == "slice" && in.libraryKind(t) == "list", name == "tuple" && r != nil && r.Kind == types.Tuple:
+	case name == "slice" && types.RoleOf(t) == types.List, name == "tuple" && r != nil && r.Kind == types.Tuple:
 		in.unifyAll(args, r.Args)
 	case name == "array" || name == "rawarray":
 		in.unifyArray(args[0], args[len(args)-1], t)
@@ -254,7 +254,7 @@ func (in *inference) fromArguments(params []*syntax.Param, bound []argument) (fa
 	for i := range bound {
 		x := params[bound[i].param].Type
 		e := in.checkArgument(&bound[i], in.hint(x))
-		if isName(x, "I") && in.outer.module.Library && in.libraryKind(objectType(e.Type())) != "" { // an iterable
+		if isName(x, "I") && in.outer.module.Library && isLibrarys(objectType(e.Type())) { // an iterable
 			e = in.object(e)
 			bound[i].value = e
 		}

@@ -256,7 +256,7 @@ func (c *context) equalInterfaces(x, y typed.Expr, span source.Span) typed.Expr 
 	}
 	sameValue := c.dispatchOn(x, "equal", key(static), []typed.Expr{addr(y)}, types.Bool, span, c.mayHold(static), func(c *context, value typed.Expr, args []typed.Expr) steps {
 		other := c.contents(trusted(args[0]), value.Type())
-		if t := value.Type(); c.isString(t) || !types.IsClass(t) && recordOf(t, types.Closure, types.Union) == nil {
+		if t := value.Type(); types.IsText(t) || !types.IsClass(t) && recordOf(t, types.Closure, types.Union) == nil {
 			var same typed.Expr
 			if c.quietly(func() { same = c.truth(c.compared("==", value, other, span)) }) {
 				return steps{c.returning(same, span)}

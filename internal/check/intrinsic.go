@@ -23,10 +23,11 @@ func intrinsics() map[string]builtinFunc {
 		"__copyable__":   question("__copyable__", func(c *context, t types.Type, _ source.Span) bool { return c.Lifecycle(t).Copyable }),
 		"__iterable__":   question("__iterable__", func(c *context, t types.Type, span source.Span) bool { return c.itemType(t, span) != nil }),
 		"__take__": ofOneValue("__take__", func(c *context, p typed.Expr) typed.Expr {
-			return &typed.Take{Node: at(elemOf(p.Type()), p.Range()), X: c.rawTarget(p)}
+			return &typed.Take{Node: at(elemOf(p.Type()), p.Range()), X: c.rawTarget(p), Reused: c.reusesStorage()}
 		}),
 		"__drop__": ofOneValue("__drop__", func(c *context, p typed.Expr) typed.Expr {
-			return steps{&typed.Drop{Span: p.Range(), X: c.rawTarget(p)}}.done(p.Range())
+			why := pick(c.reusesStorage(), ir.Overwritten, ir.Expired)
+			return steps{&typed.Drop{Span: p.Range(), X: c.rawTarget(p), Why: why}}.done(p.Range())
 		}),
 		"__sqrt__": ofOneValue("__sqrt__", func(c *context, x typed.Expr) typed.Expr {
 			x = c.convert(x, commonType(x.Type(), types.Float32))
@@ -36,6 +37,15 @@ func intrinsics() map[string]builtinFunc {
 			target := c.rawTarget(c.value(args[0], nil))
 			value := c.owned(c.convert(c.expr(args[1], target.Type()), target.Type()))
 			return steps{&typed.Assign{Span: span, Target: target, Value: value, Mode: typed.Fill}}.done(span)
+		}),
+		"__vacate__": fixedArity("__vacate__", 2, func(c *context, args []syntax.Expr, span source.Span) typed.Expr {
+			return steps{&typed.Vacated{Span: span, X: c.value(args[0], nil), Count: c.amount(args[1])}}.done(span)
+		}),
+		"__moved__":       motion("__moved__", ir.MovedOut),
+		"__reordered__":   motion("__reordered__", ir.Reordered),
+		"__reallocated__": motion("__reallocated__", ir.Reallocated),
+		"__swap__": fixedArity("__swap__", 2, func(c *context, args []syntax.Expr, span source.Span) typed.Expr {
+			return steps{&typed.Swap{Span: span, X: c.rawTarget(c.value(args[0], nil)), Y: c.rawTarget(c.value(args[1], nil))}}.done(span)
 		}),
 		"__payload__": fixedArity("__payload__", 2, func(c *context, args []syntax.Expr, span source.Span) typed.Expr {
 			x := c.value(args[0], nil)
@@ -47,6 +57,21 @@ func intrinsics() map[string]builtinFunc {
 		}),
 		"__dynamic__": (*context).dynamicCall,
 	}
+}
+
+// reusesStorage reports whether the function empties storage for unsafe code, whose raw pointers must stay there.
+func (c *context) reusesStorage() bool { return c.fn.Role == ir.RoleUnsafe }
+
+// motion is an intrinsic that takes where some values are now, where they were, and their count.
+func motion(name string, how ir.Motion) builtinFunc {
+	return fixedArity(name, 3, func(c *context, args []syntax.Expr, span source.Span) typed.Expr {
+		moved := &typed.Moved{Span: span, To: c.value(args[0], nil), From: c.value(args[1], nil), Count: c.amount(args[2]), How: how}
+		return steps{moved}.done(span)
+	})
+}
+
+func (c *context) amount(x syntax.Expr) typed.Expr {
+	return c.convert(c.value(x, c.word(true)), c.word(true))
 }
 
 func (c *context) rawTarget(p typed.Expr) typed.Expr {

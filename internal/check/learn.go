@@ -25,7 +25,7 @@ func holdsStr(t types.Type) bool {
 // withStrings returns a type with String for each str where another, of the same form, has one.
 func (c *context) withStrings(t, other types.Type) types.Type {
 	a, b := recordOf(t, types.Tuple), recordOf(other, types.Tuple)
-	if t == types.Str && c.isString(other) {
+	if t == types.Str && types.IsText(other) {
 		return other
 	} else if a == nil || b == nil || len(a.Args) != len(b.Args) {
 		return t
@@ -53,6 +53,13 @@ func (c *context) initialType(v *variable, value typed.Expr) types.Type {
 	}
 }
 
+// noteOptional remembers that a variable is a pointer only because it started as None.
+func (v *variable) noteOptional() {
+	if v.hints != nil {
+		mark(&v.hints.optional, v.key)
+	}
+}
+
 // settle gives an inferred variable the type that a later use shows, and asks for another pass.
 func (c *context) settle(v *variable, t types.Type) {
 	if t == types.Invalid || v.hints == nil {
@@ -77,17 +84,21 @@ func (c *context) learn(v *variable, value typed.Expr) {
 		return
 	}
 	t := c.storable(value).Type()
-	switch kind := c.libraryKind(objectType(t)); {
+	switch role := types.RoleOf(objectType(t)); {
 	case v.typ == hole("None") && t != types.None:
 		if types.IsClass(t) {
 			c.settle(v, pointerTo(t))
+			v.noteOptional()
 		} else if types.IsAddress(t) || isInterface(t) {
 			c.settle(v, t)
+			if c.isOptional(value) {
+				v.noteOptional()
+			}
 		} else if t != types.Invalid {
 			c.errorf("type", value.Range(), "%s starts as None, which a %s cannot be", v.name, t).Note(v.span, "start it with a value of that type")
 			c.giveType(v, spec{typ: types.Invalid})
 		}
-	case v.typ == hole(kind), v.typ == types.Str && kind == "String", c.differsByText(v.typ, t):
+	case v.typ == hole(role), v.typ == types.Str && role == types.Text, c.differsByText(v.typ, t):
 		c.settle(v, objectType(t))
 	}
 }
@@ -97,7 +108,7 @@ func (c *context) learnFromUse(ref *holeRef, want types.Type) {
 	slice, isSlice := want.(types.Slice)
 	switch {
 	case want == nil || want == types.VoidPointer || want == types.None || want == c.any:
-	case ref.T == hole(c.libraryKind(objectType(want))):
+	case ref.T == hole(types.RoleOf(objectType(want))):
 		c.settle(ref.variable, objectType(want))
 	case ref.T == hole("None") && (types.IsAddress(want) || isInterface(want)):
 		c.settle(ref.variable, want)
@@ -109,7 +120,7 @@ func (c *context) learnFromUse(ref *holeRef, want types.Type) {
 // differsByText reports whether to is the container from, with String for str.
 func (c *context) differsByText(from, to types.Type) bool {
 	a, b := recordOf(from), recordOf(to)
-	return a != nil && b != nil && a != b && a.Library && c.libraryKind(a) == c.libraryKind(b) &&
+	return a != nil && b != nil && a != b && a.Library && c.named[a].decl == c.named[b].decl &&
 		slices.EqualFunc(a.Args, b.Args, func(x, y types.Type) bool { return types.Identical(c.withStrings(x, y), y) })
 }
 
@@ -121,7 +132,7 @@ func (c *context) learnElements(x typed.Expr, elements ...typed.Expr) {
 	}
 	kind, args := v.typ.String(), make([]types.Type, len(elements))
 	if r := recordOf(v.typ); r != nil {
-		kind, args = c.libraryKind(r), slices.Clone(r.Args)
+		kind, args = string(r.Role), slices.Clone(r.Args)
 	}
 	if len(args) != len(elements) || (kind == "dict") != (len(args) == 2) {
 		return
@@ -167,7 +178,7 @@ func (c *context) learnFromCall(container typed.Expr, v *variable, method string
 	case n == 2 && method == "setdefault", n == 2 && method == "get" && isHole(v.typ) && !isLiteral(arg(1)):
 		c.learnElements(container, arg(0), arg(1))
 	case n == 1 && (method == "extend" || method == "update"):
-		if source := arg(0); c.libraryKind(source.Type()) == "dict" {
+		if source := arg(0); types.RoleOf(source.Type()) == types.Dict {
 			c.learn(v, source)
 		} else if item := c.itemType(source.Type(), source.Range()); item != nil {
 			c.learnElements(container, c.standIn(item, source.Range()))
@@ -180,10 +191,10 @@ func (c *context) learnFromCall(container typed.Expr, v *variable, method string
 func (c *context) learnFromInnerCall(method *syntax.Attr, args []syntax.Arg) {
 	kind := map[string]string{"append": "list", "add": "set"}[method.Name.ID]
 	var outer, key syntax.Expr
-	if index, ok := method.X.(*syntax.Index); ok && len(index.Args) == 1 {
+	if index, ok := unparen(method.X).(*syntax.Index); ok && len(index.Args) == 1 {
 		outer, key = index.X, index.Args[0]
-	} else if call, ok := method.X.(*syntax.Call); ok && len(call.Args) == 2 {
-		if attr, ok := call.Fun.(*syntax.Attr); ok && attr.Name.ID == "setdefault" {
+	} else if call, ok := unparen(method.X).(*syntax.Call); ok && len(call.Args) == 2 {
+		if attr, ok := unparen(call.Fun).(*syntax.Attr); ok && attr.Name.ID == "setdefault" {
 			outer, key = attr.X, call.Args[0].Value
 		}
 	}

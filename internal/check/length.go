@@ -102,9 +102,9 @@ func (c *context) gather(container *typed.Local, values []typed.Expr) {
 // differsByLength reports whether to is the tuple or container from, with other integers for its ssize_t.
 func (c *context) differsByLength(from, to types.Type) bool {
 	a, b := recordOf(from), recordOf(to)
-	return a != nil && b != nil && a != b && (a.Kind == types.Tuple && b.Kind == types.Tuple || a.Library && c.libraryKind(a) == c.libraryKind(b)) &&
+	return a != nil && b != nil && a != b && (a.Kind == types.Tuple && b.Kind == types.Tuple || a.Library && c.named[a].decl == c.named[b].decl) &&
 		slices.EqualFunc(a.Args, b.Args, func(x, y types.Type) bool {
-			return types.Identical(x, y) || x == c.word(true) && types.IsInteger(y) || x == types.Str && c.isString(y) || c.differsByLength(x, y)
+			return types.Identical(x, y) || x == c.word(true) && types.IsInteger(y) || x == types.Str && types.IsText(y) || c.differsByLength(x, y)
 		})
 }
 

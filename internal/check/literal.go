@@ -123,7 +123,7 @@ func (c *context) building(base typed.Expr, write func(s *steps, object typed.Ex
 
 // wantedElements returns the type arguments of the container that the context wants, or nils.
 func (c *context) wantedElements(kind string, want types.Type) []types.Type {
-	if t := objectType(want); c.libraryKind(t) == kind {
+	if t := objectType(want); types.RoleOf(t) == types.Role(kind) {
 		return recordOf(t).Args
 	} else if slice, ok := want.(types.Slice); ok && kind == "list" {
 		return []types.Type{slice.Elem}
@@ -135,7 +135,7 @@ func (c *context) emptyValue(ref *emptyRef, want types.Type) typed.Expr {
 	kind := ref.T.String()
 	_, isSlice := want.(types.Slice)
 	switch t := objectType(want); {
-	case kind == "list" && (isSlice || heldArray(want)), c.libraryKind(t) == kind, kind == "dict" && c.libraryKind(t) == "set":
+	case kind == "list" && (isSlice || heldArray(want)), types.RoleOf(t) == types.Role(kind), kind == "dict" && types.RoleOf(t) == types.Set:
 		return c.zeroValue(t, ref.Span)
 	case want == nil || isInterface(want):
 		c.errorf("type", ref.Span, "cannot tell what this empty %s holds", kind).Hint("write its type, as in %s[%s]()", kind, pick(kind == "dict", "String, int", "int"))
@@ -157,7 +157,7 @@ func (c *context) listLiteral(x *syntax.List, want types.Type) typed.Expr {
 		return c.empty("list", want, x.Span)
 	}
 	_, isSlice := want.(types.Slice)
-	if isSlice || isDataPointer(want) && elemOf(want) != types.Void && c.libraryKind(elemOf(want)) != "list" {
+	if isSlice || isDataPointer(want) && elemOf(want) != types.Void && types.RoleOf(elemOf(want)) != types.List {
 		want = types.Array{Elem: elementType(want), Len: types.Flexible}
 	}
 	if array, ok := want.(types.Array); ok {
@@ -180,7 +180,7 @@ const manyValues = 8
 func (c *context) collected(kind, add, addAll string, values []typed.Expr, elem types.Type, span source.Span) typed.Expr {
 	return c.building(c.zeroValue(c.container(kind, span, elem), span), func(s *steps, container typed.Expr) {
 		stored := elem
-		if c.isString(elem) {
+		if types.IsText(elem) {
 			stored = types.Str
 		}
 		if len(values) > manyValues && !slices.ContainsFunc(values, func(e typed.Expr) bool { return !typed.IsConstant(e) || !c.converts(e, stored) }) {
@@ -231,7 +231,7 @@ func (c *context) containerFrom(d *typeDecl, args []syntax.Arg, span source.Span
 		return c.bad(span)
 	}
 	elements := []types.Type{item}
-	if pair := recordOf(item, types.Tuple); kind == "dict" && c.libraryKind(items.Type()) == "dict" {
+	if pair := recordOf(item, types.Tuple); kind == "dict" && types.RoleOf(items.Type()) == types.Dict {
 		elements = recordOf(items.Type()).Args
 	} else if kind == "dict" && pair != nil && len(pair.Args) == 2 {
 		elements = pair.Args

@@ -17,32 +17,7 @@ type matching struct {
 	whole   []string        // what the pattern being checked covers
 	total   bool            // it covers everything
 
-	lent     []*variable // the names that it binds by reference
-	narrowed typed.Expr  // the subject as the class that the last pattern tested for
-}
-
-// lender is the subject of a match around this point, and the names that refer into it.
-type lender struct {
-	subject string
-	names   []*variable
-}
-
-// endLoans ends the names that a pattern bound inside a subject, when that is assigned.
-func (c *context) endLoans(target syntax.Expr) {
-	for _, l := range c.subjects {
-		for _, v := range l.names {
-			if l.subject == c.Files.Text(target.Range()) && c.has(v) && !c.dead {
-				c.end(v, "the assignment that overwrites what it refers to", target.Range())
-			}
-		}
-	}
-}
-
-// lendFrom notes the names that refer into a subject, if that is a value which an assignment would overwrite.
-func (c *context) lendFrom(subject typed.Expr, names []*variable) {
-	if t := subject.Type(); recordOf(t) != nil && !types.IsClass(t) {
-		c.subjects = append(c.subjects, lender{c.Files.Text(subject.Range()), names})
-	}
+	narrowed typed.Expr // the subject as the class that the last pattern tested for
 }
 
 // subjectOf evaluates the subject of a match. The items of (a, b) stay where they are, so patterns refer to them.
@@ -64,8 +39,6 @@ func (c *context) subjectOf(setup *steps, x syntax.Expr) typed.Expr {
 func (c *context) matchStmt(out *steps, s *syntax.Match) {
 	var setup steps
 	subject := c.subjectOf(&setup, s.Subject)
-	outer := c.subjects
-	defer func() { c.subjects = outer }()
 	kind := "match"
 	if t := subject.Type(); s.Switch {
 		if kind = "switch"; !types.IsInteger(types.Underlying(t)) && t != types.Bool && !isBad(subject) {
@@ -86,9 +59,7 @@ func (c *context) matchStmt(out *steps, s *syntax.Match) {
 			c.errorf("flow", arm.Span, "no value reaches this case, as the one before it matches everything").Note(s.Cases[fallback].Span, "a bare name captures the subject")
 		}
 		c.flow = rest
-		m.lent, c.subjects = nil, slices.Clip(outer)
 		test := c.caseTest(m, arm, subject)
-		c.lendFrom(subject, m.lent)
 		if m.total && arm.Guard == nil {
 			fallback = i
 		}

@@ -167,9 +167,6 @@ func (c *context) universalMember(x typed.Expr, name *syntax.Name) typed.Expr {
 	case "copy":
 		return method(0, 0, func(c *context, call *syntax.Call) typed.Expr {
 			object := c.object(x)
-			if v := c.variableOf(object); v != nil {
-				defer func(was source.Span) { v.copiedAt = was }(v.copiedAt)
-			}
 			return &typed.Copy{Node: at(object.Type(), call.Span), X: c.owned(object)}
 		})
 	}
@@ -269,7 +266,7 @@ func isExact(e typed.Expr) bool {
 	case *typed.Cond:
 		return isExact(e.Then) && isExact(e.Else)
 	case *typed.Deref:
-		return elementCall(e.X) != nil
+		return isElement(e.X)
 	case *typed.Call:
 		return false
 	}

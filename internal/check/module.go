@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/viper/viper/internal/load"
+	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -18,7 +19,8 @@ import (
 type module struct {
 	*load.Module
 	scope      *scope
-	stars      []*lazy // from … import *
+	resolved   *resolve.Scope // made when it is first needed
+	stars      []*lazy        // from … import *
 	imports    []*lazy
 	funcs      []*funcDecl
 	types      []*typeDecl

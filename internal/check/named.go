@@ -240,6 +240,7 @@ func (c *context) instantiateType(d *typeDecl, args []typed.Expr, span source.Sp
 	default:
 		n.typ = c.newRecord(header, recordKinds[d.kind])
 		n.record().Library = s.module.Library
+		c.declareRecordRole(n.record(), d)
 	}
 	if d.instances == nil {
 		d.instances = map[string]*named{}
@@ -381,7 +382,7 @@ func (c *context) declareMethod(n *named, s *syntax.FuncDecl) {
 // decorate applies the prefixes and decorators of a type.
 func (c *context) decorate(n *named) {
 	s, kind := n.decl.syntax, n.decl.kind
-	attrs := c.decorators(nil, s.Decorators, func(word string) bool { return word == "virtual" || word == "novirtual" })
+	attrs := c.decorators(nil, s.Decorators, func(word string) bool { return word == "virtual" || word == "novirtual" || word == "role" })
 	if virtual, novirtual := n.decl.says("virtual"), n.decl.says("novirtual"); virtual && novirtual {
 		c.errorf("declaration", s.Name.Span, "%s cannot be both virtual and novirtual", n.typ)
 	} else if virtual && kind != "class" {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/layout"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
@@ -71,7 +72,7 @@ func (c *context) destroyArray(a *newArray, p, allocator typed.Expr, span source
 	a.destroyed = true
 	word := c.word(true)
 	each := c.counting(intConst(word, 0, span), a.count, func(i typed.Expr) typed.Stmt {
-		return &typed.Drop{Span: span, X: trusted(binary("+", p, binary("-", binary("-", a.count, i), intConst(word, 1, span))))}
+		return &typed.Drop{Span: span, X: trusted(binary("+", p, binary("-", binary("-", a.count, i), intConst(word, 1, span)))), Why: ir.Destroyed}
 	})
 	return block(each, eval(c.giveBack(allocator, p, c.alignConst(elemOf(p.Type()), span), span)))
 }

@@ -313,6 +313,51 @@ func (c *context) holdPlace(s *steps, e typed.Expr) typed.Expr {
 	return trusted(c.keep(s, addr(e)))
 }
 
+// holdPath evaluates the operands of a place that code will run between the uses of. It holds the innermost object,
+// as Python does, and finds the field or the element in that anew each time.
+func (c *context) holdPath(s *steps, e typed.Expr) typed.Expr {
+	switch e := e.(type) {
+	case *typed.Field:
+		return &typed.Field{Node: e.Node, X: c.holdOwner(s, e.X), Field: e.Field, Offset: e.Offset}
+	case *typed.Index:
+		if heldArray(e.X.Type()) {
+			return &typed.Index{Node: e.Node, X: c.holdPath(s, e.X), Index: c.hold(s, e.Index)}
+		}
+	case *typed.Deref:
+		if seq, ok := e.X.(*typed.Seq); ok {
+			s.add(seq.Body...)
+			return c.holdPath(s, &typed.Deref{Node: e.Node, X: seq.X, Trusted: e.Trusted})
+		}
+		if call, ok := e.X.(*typed.Call); ok && call.IsElement() {
+			again := *call
+			again.Args, again.Order = []typed.Expr{c.keep(s, call.Args[0]), c.snapshot(s, call.Args[1])}, nil
+			return &typed.Deref{Node: e.Node, X: &again, Trusted: e.Trusted}
+		}
+	}
+	return c.holdPlace(s, e)
+}
+
+// holdOwner holds what a field is taken from.
+func (c *context) holdOwner(s *steps, e typed.Expr) typed.Expr {
+	_, isPointee := e.(*typed.Deref)
+	switch {
+	case !types.IsClass(e.Type()) || c.misaligned(e) || typed.QualifiersOf(e).Volatile:
+		return c.holdPath(s, e)
+	case isPointee:
+		return c.holdPlace(s, e)
+	}
+	return c.hold(s, e)
+}
+
+// isElement reports whether a pointer is to an element of a container of the library.
+func isElement(p typed.Expr) bool {
+	if seq, ok := p.(*typed.Seq); ok {
+		return isElement(seq.X)
+	}
+	call, ok := p.(*typed.Call)
+	return ok && call.IsElement()
+}
+
 // checked lets an expression that has been checked stand where syntax is expected.
 type checked struct {
 	syntax.ExprNode
@@ -344,15 +389,20 @@ func unparen(x syntax.Expr) syntax.Expr {
 }
 
 func isName(x syntax.Expr, id string) bool {
-	name, ok := x.(*syntax.Name)
+	name, ok := unparen(x).(*syntax.Name)
 	return ok && name.ID == id
 }
 
 func isKeyword(x syntax.Expr, word string) bool {
-	k, ok := x.(*syntax.Keyword)
+	k, ok := unparen(x).(*syntax.Keyword)
 	return ok && k.Word == word
 }
 
 func hasWord(words []*syntax.Name, word string) bool {
 	return slices.ContainsFunc(words, func(n *syntax.Name) bool { return n.ID == word })
+}
+
+func isAttribute(x syntax.Expr, name string) bool {
+	attr, ok := x.(*syntax.Attr)
+	return ok && attr.Name.ID == name
 }

@@ -72,9 +72,6 @@ func (c *context) addressOf(x *syntax.Unary, want types.Type) typed.Expr {
 	} else if !types.IsAggregate(e.Type()) && typed.IsTemporary(e) {
 		return c.fail("type", x.Span, "'%s' is a value, which has no address", c.text(e.Range()))
 	}
-	if v := c.variableOf(e); v != nil && types.IsClass(v.typ) {
-		c.share(v, false)
-	}
 	return c.address(e, want, x.Span)
 }
 
@@ -137,7 +134,7 @@ func (c *context) binaryExpr(x *syntax.Binary, want types.Type) typed.Expr {
 	if cast := c.starredCast(x); cast != nil {
 		return c.expr(cast, want)
 	}
-	if !types.IsInteger(want) && c.libraryKind(want) != "list" {
+	if !types.IsInteger(want) && types.RoleOf(want) != types.List {
 		want = nil
 	}
 	left := c.expr(x.X, want)
@@ -153,7 +150,7 @@ func (c *context) binaryExpr(x *syntax.Binary, want types.Type) typed.Expr {
 	hint := left.Type()
 	if types.IsInteger(want) && bitsOf(want) > bitsOf(hint) && isNumeric(hint) {
 		hint = want
-	} else if !types.IsInteger(hint) && (recordOf(hint) == nil || c.isString(hint)) {
+	} else if !types.IsInteger(hint) && (recordOf(hint) == nil || types.IsText(hint)) {
 		hint = nil
 	}
 	if recordOf(left.Type()) != nil {
@@ -161,11 +158,7 @@ func (c *context) binaryExpr(x *syntax.Binary, want types.Type) typed.Expr {
 			hint = c.soleParameter(m, left.Type())
 		}
 	}
-	calls := len(c.callees)
 	right := c.value(x.Y, hint)
-	if v := c.variableOf(left); len(c.callees) > calls && c.isString(left.Type()) && !typed.IsTemporary(left) && (v == nil || v.local == nil) {
-		left = &typed.Copy{Node: at(left.Type(), left.Range()), X: left} // the call may replace the field or the global
-	}
 	return c.operate(x.Op, left, right, want, x.Span)
 }
 
@@ -211,7 +204,7 @@ func (c *context) productCast(x *syntax.Binary, t types.Type) typed.Expr {
 // dunderFor returns the method of an operator, with a prefix such as the r of a reflected one.
 func dunderFor(op, prefix string) string { return "__" + prefix + inPlaceDunders[op][len("__i"):] }
 
-func (c *context) isText(t types.Type) bool { return t == types.Str || c.isString(t) }
+func (c *context) isText(t types.Type) bool { return t == types.Str || types.IsText(t) }
 
 func (c *context) operate(op string, x, y typed.Expr, want types.Type, span source.Span) typed.Expr {
 	if isBad(x, y) {

@@ -1,8 +1,6 @@
 package check
 
 import (
-	"slices"
-
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
@@ -72,8 +70,6 @@ func (c *context) capture(m *matching, name *syntax.Name, subject typed.Expr) ty
 		v := c.assignable(name)
 		if v == nil {
 			return boolConst(true, name.Span)
-		} else if _, isRef := v.storage(name.Span); isRef && !isDataPointer(subject.Type()) {
-			m.lent = append(m.lent, v)
 		}
 		v.patternCopy = v.loopCopy && !c.Lifecycle(v.typ).Drops && !heldArray(v.typ)
 		v.loopCopy = v.loopCopy && c.Lifecycle(v.typ).Drops
@@ -126,7 +122,7 @@ func (c *context) sequencePattern(m *matching, x syntax.Expr, subject typed.Expr
 	switch _, isSlice := subject.Type().(types.Slice); {
 	case r != nil && len(r.Fields) == len(items):
 		parts, _ = c.elementsOf(subject)
-	case isSlice || heldArray(subject.Type()) || c.libraryKind(subject.Type()) == "list":
+	case isSlice || heldArray(subject.Type()) || types.RoleOf(subject.Type()) == types.List:
 		test = c.compared("==", c.length(subject), number(int64(len(items)), span), span)
 		for i := range parts {
 			parts[i] = c.element(subject, asLength(intConst(c.word(true), int64(i), span)), span)
@@ -141,11 +137,7 @@ func (c *context) sequencePattern(m *matching, x syntax.Expr, subject typed.Expr
 	}
 	*total = r != nil
 	for i, item := range items {
-		lent := len(m.lent)
 		test = c.both(test, c.pattern(m, item, parts[i], false))
-		if _, apart := subject.(*several); apart {
-			c.lendFrom(parts[i], slices.Clone(m.lent[lent:]))
-		}
 		*total = *total && m.total
 	}
 	return test
@@ -190,7 +182,7 @@ func (c *context) variantPattern(m *matching, ref *variantRef, args []syntax.Arg
 	v := c.variant(recordOf(object.Type()), ref.name.ID)
 	fields, total := c.fieldPatterns(m, args, payloadOf(object, v))
 	if m.narrowed = nil; outer {
-		if c.flow = c.with(narrowing{subject: c.Files.Text(m.Subject.Range()), variant: v}); total {
+		if c.flow = c.with(c.narrowToVariant(m.Subject, v)); total {
 			m.whole = append(m.whole, v.Name)
 		}
 	}

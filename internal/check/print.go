@@ -15,6 +15,8 @@ type piece struct {
 	value, spec typed.Expr
 	repr        bool
 	optional    bool // its value is a pointer that stands for its target, as that of d.get(k) does
+	mayChange   bool // its value is only held where it is
+	due         int  // for a field of an f-string, how many steps have run when it must be formatted; otherwise 0
 }
 
 // pieces evaluates x into some steps, and appends the pieces that show it.
@@ -33,12 +35,16 @@ func (c *context) shown(s *steps, x syntax.Expr) piece {
 		return piece{text: map[types.Type]string{hole("list"): "[]", hole("dict"): "{}", hole("set"): "set()"}[e.Type()]}
 	}
 	if c.isLookup(e) {
-		return piece{value: c.hold(s, e), optional: true}
+		return piece{value: c.hold(s, e), optional: true, mayChange: true}
 	}
 	if k, ok := constInt(e); ok && isLiteral(e) && !inRange(k, e.Type()) {
 		return piece{text: k.String()}
 	}
-	return piece{value: c.snapshot(s, c.storable(e))}
+	e = c.storable(e)
+	value := c.snapshot(s, e)
+	_, isLent := value.(*typed.Deref)
+	isFollowed := isDataPointer(e.Type()) && types.IsAggregate(elemOf(e.Type()))
+	return piece{value: value, mayChange: isLent && !isMade(e) || isFollowed}
 }
 
 func (c *context) formatted(s *steps, list []piece, parts []syntax.FPart, span source.Span) []piece {
@@ -60,9 +66,45 @@ func (c *context) formatted(s *steps, list []piece, parts []syntax.FPart, span s
 			}
 			p.spec = c.hold(s, c.convert(c.joined(c.formatted(s, nil, part.Spec, span), span), types.Str))
 		}
+		p.due = len(*s)
 		list = append(list, p)
 	}
 	return list
+}
+
+// formatInTime makes text of each field of an f-string that a later step could change before it is written.
+func (c *context) formatInTime(s *steps, list []piece) []piece {
+	lastCall := len(*s) - 1
+	for lastCall >= 0 && !typed.RunsCode((*s)[lastCall]) {
+		lastCall--
+	}
+	early := map[int]steps{}
+	for i, p := range list {
+		if p.mayChange && p.due > 0 && p.due <= lastCall {
+			before := early[p.due]
+			list[i] = c.frozen(&before, p)
+			early[p.due] = before
+		}
+	}
+	var all steps
+	for i, step := range *s {
+		all = append(append(all, early[i]...), step)
+	}
+	*s = all
+	return list
+}
+
+// frozen returns a piece that shows what another does now.
+func (c *context) frozen(s *steps, p piece) piece {
+	t, span := p.value.Type(), p.value.Range()
+	life := c.Lifecycle(objectType(t))
+	switch {
+	case !c.Freestanding || life.Drops:
+		return piece{value: c.hold(s, c.joined([]piece{p}, span))}
+	case types.IsAggregate(t) && life.Copyable && !isDynamic(t): // there may be no heap for text
+		p.value = c.keep(s, &typed.Copy{Node: at(t, span), X: p.value})
+	}
+	return p
 }
 
 // merged joins neighbouring text, and turns simple constants into text.
@@ -135,7 +177,7 @@ func (c *context) joined(list []piece, span source.Span) typed.Expr {
 
 func (c *context) fstring(x *syntax.FString, want types.Type) typed.Expr {
 	var s steps
-	text := c.joined(c.pieces(&s, nil, x), x.Span)
+	text := c.joined(c.formatInTime(&s, c.pieces(&s, nil, x)), x.Span)
 	if !c.sandbox && want != types.Str {
 		text = c.convert(text, c.stringType(x.Span))
 	}
@@ -177,6 +219,7 @@ func (c *context) print(call *syntax.Call, _ types.Type) typed.Expr {
 		}
 		list = append(list, item...)
 	}
+	list = c.formatInTime(&s, list)
 	if starred != nil {
 		c.printEach(&s, sink, starred, options["sep"], call.Span)
 	}

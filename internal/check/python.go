@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -38,9 +40,9 @@ func (c *context) isLetter(e typed.Expr) bool {
 	switch e := e.(type) {
 	case *typed.Deref:
 		call, _ := e.X.(*typed.Call)
-		return e.X.Type() == types.Str || call != nil && call.Func != nil && strings.HasPrefix(call.Func.Display, "String")
+		return e.X.Type() == types.Str || call != nil && call.Func != nil && call.Func.Role == ir.RoleItem && types.RoleOf(objectType(call.Args[0].Type())) == types.Letters
 	case *typed.Call:
-		return e.Func != nil && strings.HasPrefix(e.Func.Display, "String.")
+		return e.Func != nil && e.Func.Role == ir.RoleLetter
 	}
 	v := c.variableOf(e)
 	return v != nil && v.letter
@@ -48,9 +50,8 @@ func (c *context) isLetter(e typed.Expr) bool {
 
 // isLookup reports whether e is the pointer that d.get(k) gives, or a variable that started as one.
 func (c *context) isLookup(e typed.Expr) bool {
-	if call, ok := e.(*typed.Call); ok && call.Func != nil && call.Func.Library && len(call.Args) == 2 {
-		_, isPointer := call.T.(types.Pointer)
-		return isPointer && c.libraryKind(objectType(call.Args[0].Type())) == "dict" && strings.Contains(call.Func.Display, "].get")
+	if call, ok := e.(*typed.Call); ok {
+		return call.Func != nil && call.Func.Role == ir.RoleLookup
 	}
 	v := c.variableOf(e)
 	return v != nil && v.lookup
@@ -72,7 +73,7 @@ func (c *context) warnOfDefaults() {
 				c.warnf("python", x.Span, "this default is evaluated at each call, where Python evaluates it once")
 			}
 		case *syntax.List, *syntax.Dict:
-			if types.IsClass(p.typ) && c.isChangedInPlace(p.syntax.Name.ID) {
+			if types.IsClass(p.typ) && isChanged(c.fn.decl.syntax.Body, p.syntax.Name.ID) {
 				c.warnf("python", p.syntax.Default.Range(), "each call gets a new default here, where Python's calls share one")
 			}
 		}
@@ -124,10 +125,9 @@ func usesMember(n *named, name string) (found bool) {
 // warnOfCall warns about arguments that some of the library's functions treat otherwise than Python's.
 func (c *context) warnOfCall(f *function, bound []argument) {
 	switch name := f.decl.name(); {
-	case !f.Library || f.self != nil:
-	case name == "round":
+	case f.Role == ir.RoleRound:
 		c.usedAsFloat(bound[0].value)
-	case (name == "min" || name == "max") && f.result == types.Uint64:
+	case f.Role == ir.RoleExtreme && f.result == types.Uint64:
 		for _, a := range bound {
 			if _, isConst := a.value.(*typed.Const); !isConst && types.IsSigned(a.value.Type()) && !c.isLength(a.value) {
 				c.warnf("python", a.value.Range(), "%s compares this as a uint64, so a negative value counts as huge", name).Hint("cast the arguments to one type")
@@ -177,18 +177,35 @@ func (c *context) warnOfChangedCopies(s *syntax.For, item typed.Expr) {
 		_, copies = x.Item.(*syntax.Name)
 	case *syntax.Index:
 		_, copies = x.Args[0].(*syntax.Slice)
-		copies = copies && c.libraryKind(c.peek(x.X).Type()) == "list"
+		copies = copies && types.RoleOf(c.peek(x.X).Type()) == types.List
 	}
 	name, ok := s.Target.(*syntax.Name)
 	if !ok || !copies || !types.IsClass(item.Type()) {
 		return
 	}
-	walkStatements(s.Body, func(inner syntax.Stmt) {
-		for _, target := range targetsOf(inner) {
+	for inner := range resolve.Statements(s.Body) {
+		for _, target := range resolve.Targets(inner) {
 			if _, isField := target.(*syntax.Attr); isField && isName(leftmost(target), name.ID) {
 				c.warnf("python", target.Range(), "this changes a copy, where Python would change the original").
 					Note(s.Iter.Range(), "a new list holds copies of the objects: loop over indexes, or keep pointers in the list")
 			}
 		}
+	}
+}
+
+// isChanged reports whether some statements plainly change the container that a name refers to.
+func isChanged(body []syntax.Stmt, name string) (found bool) {
+	syntax.Inspect(&syntax.Defer{Body: body}, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Attr:
+			found = found || isName(unparen(n.X), name) && slices.Contains([]string{"append", "add", "extend", "insert", "update", "setdefault", "clear"}, n.Name.ID)
+		case syntax.Stmt:
+			found = found || slices.ContainsFunc(resolve.Targets(n), func(x syntax.Expr) bool {
+				index, ok := x.(*syntax.Index)
+				return ok && isName(unparen(index.X), name)
+			})
+		}
+		return !found
 	})
+	return found
 }

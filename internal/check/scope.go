@@ -282,13 +282,7 @@ func (c *context) container(kind string, span source.Span, args ...types.Type) t
 	return c.libraryType("_"+kind, kind, span, args...)
 }
 
-// libraryKind returns the name of a class of the library, without its arguments; or "".
-func (k *Checker) libraryKind(t types.Type) string {
-	if r, ok := t.(*types.Record); ok && r.Library {
-		name, _, _ := strings.Cut(r.Name, "[")
-		return name
-	}
-	return ""
+func isLibrarys(t types.Type) bool {
+	r, ok := t.(*types.Record)
+	return ok && r.Library
 }
-
-func (k *Checker) isString(t types.Type) bool { return k.libraryKind(t) == "String" }

@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 
+	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -154,7 +155,7 @@ func (c *context) returning(e typed.Expr, span source.Span) typed.Stmt {
 		if field, ok := e.(*typed.Field); ok && recordOf(root(field).Type(), types.Instance) != nil && c.Lifecycle(field.T).Copyable {
 			e = &typed.Copy{Node: field.Node, X: e} // the instance may be a BASE that was made for this call
 		}
-		if e = c.returnedText(c.objectFor(e, t)); e.Type() == t && typed.IsTemporary(e) {
+		if e = c.objectFor(e, t); e.Type() == t && typed.IsTemporary(e) {
 			break
 		}
 		if r := recordOf(e.Type(), types.Class); r != nil && r != t && isMade(e) && r.Inherits(t.(*types.Record)) {
@@ -181,11 +182,11 @@ func (c *context) lastUse(e typed.Expr) typed.Expr {
 
 // hasCleanups reports whether the user's code may run in this function after a return.
 func (c *context) hasCleanups() (found bool) {
-	walkStatements(c.fn.decl.syntax.Body, func(s syntax.Stmt) {
+	for s := range resolve.Statements(c.fn.decl.syntax.Body) {
 		try, _ := s.(*syntax.Try)
 		_, isDefer := s.(*syntax.Defer)
 		found = found || isDefer || try != nil && try.Finally != nil
-	})
+	}
 	return found
 }
 
@@ -276,7 +277,7 @@ func (c *context) assertStmt(out *steps, s *syntax.Assert) {
 	cond, yes, no := c.condition(test)
 	var failure steps
 	if c.flow = no; s.Message != nil {
-		pieces = c.pieces(&failure, pieces, s.Message)
+		pieces = c.formatInTime(&failure, c.pieces(&failure, pieces, s.Message))
 	}
 	if c.flow = yes; isBad(cond) {
 		return

@@ -177,6 +177,8 @@ func (k *Checker) recordLifecycle(r *types.Record) typed.Lifecycle {
 	k.fields(r)
 	n := k.named[r]
 	life = typed.Lifecycle{Copyable: true, Custom: r.Virtual, Prepared: r.Virtual}
+	life.HoldsObjects = r.Kind == types.Class
+	life.HoldsMutable = r.Kind == types.Class && r.Role != types.Text
 	if n != nil && n.stage != complete {
 		k.assumed = -1
 	}
@@ -184,13 +186,18 @@ func (k *Checker) recordLifecycle(r *types.Record) typed.Lifecycle {
 		inner := k.Lifecycle(f.Type)
 		life.Drops, life.Custom, life.Borrows = life.Drops || inner.Drops, life.Custom || inner.Custom, life.Borrows || inner.Borrows
 		life.Copyable = life.Copyable && inner.Copyable
+		life.HoldsObjects = life.HoldsObjects || inner.HoldsObjects
+		life.HoldsMutable = life.HoldsMutable || inner.HoldsMutable
+		life.Observed = life.Observed || inner.Observed
 		life.Prepared = life.Prepared || i < len(r.Fields) && (inner.Prepared && r.Kind != types.Union || k.defaultOf(r, f) != nil)
 	}
 	if k.method(r, "__del__") != nil {
 		life.Drops, life.Custom, life.Copyable = true, true, false
+		life.Observed = life.Observed || !r.Library || !r.Owner || r.Role == types.Arena
 	}
 	if k.copyMethod(r) != nil {
 		life.Custom, life.Copyable = true, true
+		life.Observed = life.Observed || !r.Library
 	}
 	if r.Library && life.Drops {
 		// A container of the library is as its elements are.
@@ -198,6 +205,7 @@ func (k *Checker) recordLifecycle(r *types.Record) typed.Lifecycle {
 		for _, arg := range r.Args {
 			inner := k.Lifecycle(arg)
 			life.Borrows, life.Copyable = life.Borrows || inner.Borrows, life.Copyable && inner.Copyable
+			life.Observed = life.Observed || inner.Observed
 		}
 	}
 	if k.assumed >= depth {

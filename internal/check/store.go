@@ -11,7 +11,8 @@ import (
 func (c *context) assignMember(out *steps, target, x syntax.Expr) {
 	attr, isAttr := target.(*syntax.Attr)
 	if !isAttr {
-		c.storeInto(out, c.expr(target, nil), x)
+		isExplicit := !c.scope.module.Library // the library's *p = x stands for an element's assignment
+		c.storeInto(out, c.expr(target, nil), x, pick(isExplicit, typed.InPlace, typed.Overwrite))
 		return
 	}
 	owner := c.expr(attr.X, nil)
@@ -39,7 +40,7 @@ func (c *context) assignMember(out *steps, target, x syntax.Expr) {
 		c.errorf("type", attr.Span, "%s belongs to the class: assign %s.%s, or declare a field with '%s: T = …'", attr.Name.ID, r, attr.Name.ID, attr.Name.ID)
 		return
 	}
-	c.storeInto(out, place, x)
+	c.storeInto(out, place, x, typed.Overwrite)
 }
 
 func (k *Checker) setter(t types.Type, name string) *funcDecl {
@@ -52,7 +53,7 @@ func (k *Checker) setter(t types.Type, name string) *funcDecl {
 }
 
 // storeInto checks place = x.
-func (c *context) storeInto(out *steps, place typed.Expr, x syntax.Expr) {
+func (c *context) storeInto(out *steps, place typed.Expr, x syntax.Expr, mode typed.Mode) {
 	want := place.Type()
 	if isHole(want) {
 		want = nil
@@ -67,7 +68,7 @@ func (c *context) storeInto(out *steps, place typed.Expr, x syntax.Expr) {
 	if !c.writable(place) {
 		return
 	}
-	stmt := &typed.Assign{Span: place.Range(), Target: place, Value: c.owned(c.convertFor(e, place))}
+	stmt := &typed.Assign{Span: place.Range(), Target: place, Value: c.owned(c.convertFor(e, place)), Mode: mode}
 	if field, ok := place.(*typed.Field); ok && c.fn.decl != nil && c.fn.decl.name() == "__init__" && isSelfField(field) {
 		if stmt.Mode = typed.Construct; c.keepsOwnAddress(stmt.Value) {
 			stmt.Mode = typed.Fill
@@ -148,7 +149,9 @@ func (c *context) writable(place typed.Expr) bool {
 		if v != nil && v.patternCopy && whole != place {
 			c.warnf("python", span, "%s is only a copy of what the pattern matched, which this does not change", v.name)
 		}
-		c.changing(place)
+		if target, ok := place.(*typed.Deref); ok && c.variableOf(target.X) != nil && !target.Name {
+			c.variableOf(target.X).setKeeps(false) // a store through it shows that it stands for an address
+		}
 		return true
 	}
 	c.broken = true
@@ -169,7 +172,7 @@ func (c *context) assignElement(out *steps, target *syntax.Index, x syntax.Expr)
 		return
 	}
 	if v := c.inferredVariable(container); v != nil && v.typ != types.Str && len(target.Args) == 1 {
-		if key, value := c.peek(target.Args[0]), c.peekStored(x, v); v.typ == hole("dict") || c.libraryKind(v.typ) == "dict" {
+		if key, value := c.peek(target.Args[0]), c.peekStored(x, v); v.typ == hole("dict") || types.RoleOf(v.typ) == types.Dict {
 			c.learnElements(container, key, value)
 		} else {
 			c.learnElements(container, value)
@@ -179,11 +182,11 @@ func (c *context) assignElement(out *steps, target *syntax.Index, x syntax.Expr)
 	container = c.indexed(c.asValue(container, nil))
 	setter := c.method(container.Type(), "__setitem__")
 	if setter == nil {
-		c.storeInto(out, c.index(container, target), x)
+		isRaw := isDataPointer(container.Type()) && !c.scope.module.Library
+		c.storeInto(out, c.index(container, target), x, pick(isRaw, typed.InPlace, typed.Overwrite))
 		return
 	}
 	var s steps
-	c.changing(container)
 	container, index := c.subscript(&s, container, target)
 	ref := c.bindMethod(container, setter, target.Span)
 	args := []syntax.Arg{{Value: ready(index)}, {Value: x}}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -86,7 +87,7 @@ func (c *context) assignBaseFields(self typed.Expr, base *types.Record, call *sy
 		} else if name == nil {
 			name = nameAt(paths[i][len(paths[i])-1].Name, source.Span{})
 		}
-		c.storeInto(&s, c.member(self, name, arg.Value.Range()), arg.Value)
+		c.storeInto(&s, c.member(self, name, arg.Value.Range()), arg.Value, typed.Overwrite)
 	}
 	return s.done(call.Span)
 }
@@ -130,7 +131,7 @@ func (c *context) noteBuiltFields(out *steps, e typed.Expr) {
 			continue
 		}
 		for _, s := range init.syntax.Body {
-			for _, target := range targetsOf(s) {
+			for _, target := range resolve.Targets(s) {
 				if attr, ok := target.(*syntax.Attr); ok && isName(attr.X, init.syntax.Params[0].Name.ID) && c.fieldTable(r)[attr.Name.ID] != nil {
 					if field, ok := c.follow(self, c.fieldTable(r)[attr.Name.ID]).(*typed.Field); ok && c.Lifecycle(field.T).Drops {
 						out.add(&typed.Built{Span: call.Span, Field: field})

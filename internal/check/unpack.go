@@ -33,39 +33,53 @@ func (c *context) assignParallel(out *steps, target, x syntax.Expr) {
 		} else {
 			values[i] = c.setAside(out, targets, i, c.asValue(e, nil))
 		}
-		c.noteAliases(item, values[i])
 	}
 	for i, target := range targets {
 		c.assign(out, target, ready(values[i]), nil)
 	}
 }
 
-// swap checks a, b = b, a for two fields or elements that can trade their bytes, because no copy could be
-// made or could be told from that. It reports whether they are such.
+// swap checks a, b = b, a for two fields or elements that hold objects, and can trade their bytes because no
+// copy could be made or could be told from that. It reports whether they are such.
 func (c *context) swap(out *steps, targets, values []syntax.Expr) bool {
-	same := func(x, y syntax.Expr) bool {
-		_, isName := x.(*syntax.Name)
-		return !isName && !c.hasEffects(x) && c.Files.Text(x.Range()) == c.Files.Text(y.Range())
+	isPart := func(x syntax.Expr) bool {
+		_, isName := unparen(x).(*syntax.Name)
+		return !isName && !c.hasEffects(x)
 	}
-	if len(targets) != 2 || !same(targets[0], values[1]) || !same(targets[1], values[0]) {
+	if len(targets) != 2 || !isPart(targets[0]) || !isPart(targets[1]) {
 		return false
 	}
 	a, b := c.peek(targets[0]), c.peek(targets[1])
-	t, span := a.Type(), a.Range()
-	if t != b.Type() || typed.IsTemporary(a) || typed.IsTemporary(b) || isDynamic(t) || c.Lifecycle(t).Copyable && !c.isString(t) {
+	t := a.Type()
+	if t != b.Type() || !types.IsAggregate(t) || !c.canTrade(a) || !c.canTrade(b) || mayContain(a, b) {
 		return false
 	}
-	if a, b = c.expr(targets[0], nil), c.expr(targets[1], nil); c.writable(a) && c.writable(b) {
-		b, a = c.holdPlace(out, b), c.holdPlace(out, a)
-		take := func(e typed.Expr) typed.Expr { return &typed.Take{Node: at(t, span), X: e} }
-		aside := trusted(c.keep(out, addr(&typed.Forget{Node: at(t, span), X: take(a)})))
-		out.add(&typed.Assign{Span: span, Target: a, Value: take(b), Mode: typed.Fill}, &typed.Assign{Span: span, Target: b, Value: take(aside), Mode: typed.Fill})
+	if !typed.SameValue(a, c.peek(values[1])) || !typed.SameValue(b, c.peek(values[0])) {
+		return false
+	}
+	a, b = c.expr(targets[0], nil), c.expr(targets[1], nil)
+	if c.writable(a) && c.writable(b) {
+		out.add(&typed.Swap{Span: a.Range(), X: a, Y: b})
 	}
 	return true
 }
 
+// canTrade reports whether the value of a place may be moved where the source would copy it.
+func (c *context) canTrade(e typed.Expr) bool {
+	life := c.Lifecycle(e.Type())
+	isWhole := typed.IsPlace(e) && (!isDynamic(e.Type()) || isExact(e) && types.IsClass(e.Type()))
+	return isWhole && (!life.Copyable || life.HoldsObjects && !life.Observed)
+}
+
+// mayContain reports whether one of two places may own the other, as a node does its child.
+func mayContain(a, b typed.Expr) bool {
+	p, isPlace := typed.PlaceOf(a)
+	q, isOther := typed.PlaceOf(b)
+	return isPlace && isOther && (p.MayOwn(q) || q.MayOwn(p))
+}
+
 func (c *context) wantedBy(target syntax.Expr) types.Type {
-	if name, ok := target.(*syntax.Name); ok {
+	if name, ok := unparen(target).(*syntax.Name); ok {
 		if v := c.assignable(name); v != nil && v.typ != nil && !isHole(v.typ) {
 			return v.typ
 		}
@@ -81,7 +95,7 @@ func (c *context) wantedBy(target syntax.Expr) types.Type {
 // gets a value of its own.
 func (c *context) setAside(out *steps, targets []syntax.Expr, i int, e typed.Expr) typed.Expr {
 	t := e.Type()
-	_, toName := unparen(targets[i]).(*syntax.Name)
+	name, toName := unparen(targets[i]).(*syntax.Name)
 	if !types.IsAggregate(t) {
 		held := c.hold(out, e)
 		if width, narrow := c.naturalWidth(e); narrow && held != e && types.IsInteger(t) && width < t.(types.Basic).Bits() {
@@ -89,10 +103,8 @@ func (c *context) setAside(out *steps, targets []syntax.Expr, i int, e typed.Exp
 		}
 		return held
 	}
-	if v := c.wantedBy(targets[i]); v == types.Str && c.isString(t) || toName && types.IsClass(t) && (v == nil || c.assignable(unparen(targets[i]).(*syntax.Name)).body == c.body) {
-		if c.mayBeOverwritten(e, targets) {
-			e = &typed.Copy{Node: at(t, e.Range()), X: e}
-		}
+	isView := c.wantedBy(targets[i]) == types.Str && types.IsText(t)
+	if isView || toName && types.IsClass(t) && !c.holdsOwnObject(name) {
 		return c.holdObject(out, e)
 	}
 	if !c.Lifecycle(t).Drops {
@@ -100,20 +112,14 @@ func (c *context) setAside(out *steps, targets []syntax.Expr, i int, e typed.Exp
 	}
 	local := c.hidden(pointerTo(t), e.Range())
 	local.Ref = true
-	out.add(&typed.Keep{Span: e.Range(), Local: local, X: addr(&typed.Copy{Node: at(t, e.Range()), X: c.owned(e)})})
+	out.add(&typed.Keep{Span: e.Range(), Local: local, X: addr(&typed.Copy{Node: at(t, e.Range()), X: c.owned(e), Implicit: true})})
 	return &typed.Move{Node: at(t, e.Range()), Local: local}
 }
 
-// mayBeOverwritten reports whether an object may be a field or an element that one of the targets is, as in
-// old, self.item = self.item, new.
-func (c *context) mayBeOverwritten(e typed.Expr, targets []syntax.Expr) bool {
-	if isMade(e) || c.variableOf(e) != nil || !c.Lifecycle(e.Type()).Copyable {
-		return false
-	}
-	return slices.ContainsFunc(targets, func(x syntax.Expr) bool {
-		_, isName := unparen(x).(*syntax.Name)
-		return !isName && c.wantedBy(x) == e.Type()
-	})
+// holdsOwnObject reports whether a name is a global that is assigned in a function, and so gets a copy.
+func (c *context) holdsOwnObject(name *syntax.Name) bool {
+	v := c.assignable(name)
+	return v != nil && v.global != nil && !c.fn.Module
 }
 
 // holdObject is hold for an object that a name will be bound to.
@@ -170,7 +176,7 @@ func (c *context) partsOf(out *steps, e typed.Expr, targets []syntax.Expr) []typ
 	if r := recordOf(e.Type(), types.Tuple); r != nil {
 		// The parts of a temporary are moved out, so that each name owns its object.
 		apart := typed.IsTemporary(e) && c.Lifecycle(r).Drops && len(targets) == len(r.Fields) &&
-			!slices.ContainsFunc(targets, func(x syntax.Expr) bool { _, ok := x.(*syntax.Name); return !ok })
+			!slices.ContainsFunc(targets, func(x syntax.Expr) bool { _, ok := unparen(x).(*syntax.Name); return !ok })
 		if apart {
 			e = trusted(c.keep(out, addr(&typed.Forget{Node: at(r, span), X: e})))
 		} else {
@@ -185,7 +191,7 @@ func (c *context) partsOf(out *steps, e typed.Expr, targets []syntax.Expr) []typ
 	}
 	array, isArray := e.Type().(types.Array)
 	_, isSlice := e.Type().(types.Slice)
-	if !isArray && !isSlice && c.libraryKind(e.Type()) != "list" {
+	if !isArray && !isSlice && types.RoleOf(e.Type()) != types.List {
 		if !isBad(e) {
 			c.errorf("type", span, "cannot unpack a value of type %s", e.Type())
 		}

@@ -1,7 +1,7 @@
 package check
 
 import (
-	"strings"
+	"github.com/viper/viper/internal/ir"
 
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
@@ -30,15 +30,12 @@ type variable struct {
 	length      bool       // it came from len or enumerate, so it narrows without a cast
 	owns        bool       // it is sometimes bound to an object of the function's own
 	borrowed    bool       // it is sometimes bound to another's
-	aliased     bool       // another name may refer to its object
-	inPlace     bool       // its object has been changed where Python would have made a new one
 	loopCopy    bool       // it is a for loop's copy of an element
 	letter      bool       // it is unannotated, and started as a character of some text
 	lookup      bool       // likewise, as what d.get(k) gives
 	stored      bool       // some line before this assigns it
 	patternCopy bool       // it is a pattern's copy of a plain value
 	quotient    typed.Expr // its first value, if that is an integer division
-	copiedAt    source.Span
 	endedAt     source.Span
 	endedWith   string // "move" or "del"
 }
@@ -78,7 +75,7 @@ func (c *context) register(v *variable, s *scope) {
 func (c *context) newVariable(name *syntax.Name) *variable {
 	v := &variable{name: name.ID, span: name.Span}
 	if c.fn.Module && c.home.parent == c.scope.module.scope {
-		v.top, v.global = &topLevel{module: c.scope.module, bindings: 2}, &typed.Global{Name: c.scope.module.Name + "." + name.ID, Span: name.Span}
+		v.top, v.global = &topLevel{module: c.scope.module, bindings: 2}, &typed.Global{Name: c.scope.module.Name + "." + name.ID, Variable: name.ID, Span: name.Span}
 		v.global.Initial = func() (typed.Expr, bool) { return nil, true }
 	} else {
 		v.local = &typed.Local{Name: name.ID, Span: name.Span, Func: c.fn.Func}
@@ -108,9 +105,29 @@ func (c *context) giveType(v *variable, s spec) {
 	default:
 		v.field.Type, storage = stored, v.field
 	}
+	v.setKeeps(s.optional || v.hints != nil && v.hints.optional[v.key])
 	if v.hints != nil && c.mayChange(s.typ) {
 		c.inferred[storage] = v
 	}
+}
+
+// setKeeps says whether a pointer variable is one only because it may be None. It then keeps its object, as a name does.
+func (v *variable) setKeeps(keeps bool) {
+	keeps = keeps && types.IsClass(objectType(v.typ))
+	if v.local != nil {
+		v.local.Keeps = keeps
+	} else if v.global != nil {
+		v.global.Keeps = keeps
+	}
+}
+
+// isOptional reports whether e is a pointer that the source does not spell as one.
+func (c *context) isOptional(e typed.Expr) bool {
+	if call, ok := e.(*typed.Call); ok && call.Func != nil {
+		return call.Func.Optional || call.Func.Role == ir.RoleLookup
+	}
+	v := c.variableOf(e)
+	return v != nil && (v.local != nil && v.local.Keeps || v.global != nil && v.global.Keeps)
 }
 
 // variableOf returns the variable that x reads, or nil.
@@ -124,8 +141,7 @@ func (c *context) variableOf(x typed.Expr) *variable {
 			return v
 		}
 	case *typed.GlobalVar:
-		name := x.Global.Name[strings.LastIndexByte(x.Global.Name, '.')+1:]
-		if v, ok := c.lookup(name).(*variable); ok && v.global == x.Global {
+		if v, ok := c.lookup(x.Global.Variable).(*variable); ok && v.global == x.Global {
 			return v
 		}
 	}
@@ -192,22 +208,4 @@ func (c *context) unassigned(v *variable, span source.Span) typed.Expr {
 func (c *context) end(v *variable, how string, span source.Span) {
 	c.set(v, false)
 	v.endedAt, v.endedWith, c.moves = span, how, append(c.moves, v)
-}
-
-// isSole reports whether a name is the only way to its object, so that changing the object is the same
-// as binding the name to a new one. If a later line shows otherwise, the function is checked again.
-func (c *context) isSole(v *variable) bool {
-	sole := !v.borrowed && !v.aliased && (v.body == nil || !v.body.fn.hints.shared[v.key])
-	v.inPlace = v.inPlace || sole
-	return sole
-}
-
-// share notes that a name's object is not its alone.
-func (c *context) share(v *variable, borrowed bool) {
-	v.aliased, v.borrowed = true, v.borrowed || borrowed
-	if v.inPlace && v.body != nil && v.body.fn.checking && v.key != nil {
-		h := &v.body.fn.hints
-		h.changed = h.changed || !h.shared[v.key]
-		mark(&h.shared, v.key)
-	}
 }

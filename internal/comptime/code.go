@@ -104,7 +104,7 @@ var integerOps = map[ir.Op]opcode{
 	ir.OpDiv: opDiv, ir.OpRem: opRem, ir.OpUDiv: opUDiv, ir.OpURem: opURem,
 	ir.OpEq: opEq, ir.OpNe: opNe, ir.OpLt: opLt, ir.OpLe: opLe, ir.OpULt: opULt, ir.OpULe: opULe,
 	ir.OpOffset: opAdd, ir.OpSignExt: opSignExt,
-	ir.OpTrunc: opMove, ir.OpZeroExt: opMove, ir.OpBitcast: opMove, ir.OpBorn: opMove,
+	ir.OpTrunc: opMove, ir.OpZeroExt: opMove, ir.OpBitcast: opMove,
 }
 
 var doubleOps = map[ir.Op]opcode{ir.OpAdd: opFloatAdd, ir.OpSub: opFloatSub, ir.OpMul: opFloatMul, ir.OpDiv: opFloatDiv}

@@ -72,7 +72,6 @@ func finishedBlocks(f *ir.Func) []*ir.Block {
 
 func (c *compiler) instr(in *ir.Instr) {
 	switch in.Op {
-	case ir.OpEnded, ir.OpRenewed, ir.OpRelease:
 	case ir.OpLoad:
 		c.loadInstr(in)
 	case ir.OpStore:

@@ -29,6 +29,9 @@ const (
 
 // Machine is an interpreter and its memory. Globals and allocations last from one call to the next.
 type Machine struct {
+	// Prepare, if it is set, finishes a function that has been defined, before it first runs.
+	Prepare func(*ir.Func)
+
 	target   *target.Target
 	files    *source.Set
 	limits   Limits

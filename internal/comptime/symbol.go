@@ -116,6 +116,9 @@ func (m *Machine) prepare(fn *function) {
 	if fn.Broken {
 		panic(stop{err: &Error{Message: fmt.Sprintf("'%s' has errors", displayName(fn.Func)), Broken: true}})
 	}
+	if m.Prepare != nil {
+		m.Prepare(fn.Func)
+	}
 	fn.code = m.compile(fn.Func)
 }
 

@@ -7,10 +7,8 @@ import (
 
 	"github.com/viper/viper/internal/check"
 	"github.com/viper/viper/internal/cimport"
-	"github.com/viper/viper/internal/comptime"
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/ir"
-	"github.com/viper/viper/internal/lifetime"
 	"github.com/viper/viper/internal/link"
 	"github.com/viper/viper/internal/load"
 	"github.com/viper/viper/internal/lower"
@@ -25,6 +23,7 @@ type compilation struct {
 	loader  *load.Loader
 	checker *check.Checker
 	lowerer *lower.Lowerer
+	start   *ir.Func   // the first code that the program runs, if any
 	at      source.Pos // the function being worked on
 }
 
@@ -50,8 +49,7 @@ func (c *compilation) compile(root *load.Module) {
 		Observer: c.Observer, RootOnly: c.RootOnly,
 	})
 	c.lowerer = c.newLowerer()
-	c.lowerer.SkipInert = c.Goal == Check
-	c.checker.Interpreter = &interpreter{comptime.New(c.Target, c.Files, comptime.Limits{Steps: c.ComptimeSteps, Memory: c.ComptimeMemory}), c.newLowerer(), c.Target}
+	c.checker.Interpreter = c.newInterpreter()
 
 	checked := c.checker.Check(root)
 	if c.RootOnly {
@@ -62,12 +60,13 @@ func (c *compilation) compile(root *load.Module) {
 	program := c.roots(checked, root)
 	world := c.reach(program, checked)
 	c.explainBroken(world)
-	lifetime.Check(world, c.Target, c.Files, c.checker.Lifecycle, c.Diagnostics)
+	analysis := c.analyse(world, c.start, c.lowerer.Func(checked.Fini))
 	c.checker.PlaceAll()
 	c.describe(checked)
 	if c.Diagnostics.HasErrors() || c.Goal == Check {
 		return
 	}
+	world = applyOwnership(program, analysis)
 	if !c.KeepOpen {
 		linker := link.New(program, world)
 		if c.Release {
@@ -93,16 +92,18 @@ func (c *compilation) roots(checked *check.Program, root *load.Module) *ir.Progr
 	for _, g := range checked.Globals {
 		p.Roots = append(p.Roots, c.lowerer.Global(g))
 	}
+	isSound := !c.Diagnostics.HasErrors()
 	switch {
-	case c.Goal == Check || c.Diagnostics.HasErrors():
-	case c.Goal == Tests || checked.Runs && c.Goal != Library:
-		p.Roots = append(p.Roots, c.lowerer.Func(c.checker.Entry(c.Goal == Tests)))
-	case c.Goal == Executable:
+	case isSound && (c.Goal == Tests || checked.Runs && c.Goal != Library):
+		c.start = c.lowerer.Func(c.checker.Entry(c.Goal == Tests))
+		p.Roots = append(p.Roots, c.start)
+	case isSound && c.Goal == Executable:
 		start := root.File.Source.Base
 		c.Diagnostics.Errorf("main", source.Span{Start: start, End: start}, "there is nothing to run: this file has no 'def main()' and no statements").
 			Hint("to build a library, use --emit lib, shared or obj")
 	case checked.Init != nil:
 		p.Init, p.Fini = c.lowerer.Func(checked.Init), c.lowerer.Func(checked.Fini)
+		c.start = p.Init
 	}
 	return p
 }

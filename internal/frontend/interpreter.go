@@ -5,6 +5,7 @@ import (
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/layout"
 	"github.com/viper/viper/internal/lower"
+	"github.com/viper/viper/internal/own"
 	"github.com/viper/viper/internal/target"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
@@ -15,6 +16,13 @@ type interpreter struct {
 	*comptime.Machine
 	lowerer *lower.Lowerer // its own, so that what runs at compile time leaves no trace in the program
 	target  *target.Target
+}
+
+func (c *compilation) newInterpreter() *interpreter {
+	machine := comptime.New(c.Target, c.Files, comptime.Limits{Steps: c.ComptimeSteps, Memory: c.ComptimeMemory})
+	lowerer := c.newLowerer()
+	machine.Prepare = own.New(c.ownConfig(lowerer)).Prepare
+	return &interpreter{machine, lowerer, c.Target}
 }
 
 func (i *interpreter) Run(f *typed.Func, t types.Type) error {

@@ -5,6 +5,7 @@ import (
 	"github.com/viper/viper/internal/check"
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/own"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/target"
 	"github.com/viper/viper/internal/types"
@@ -36,6 +37,11 @@ type Options struct {
 	CacheDir                                string // for translated C headers; empty for no cache
 	KeepOpen                                bool   // leave Result.Program open, for the interpreter
 
+	// Safe refuses the operations that lie outside the promise of safe code, except in a "with unsafe:".
+	Safe bool
+	// ExplainCopies fills in Result.Explanations.
+	ExplainCopies bool
+
 	// Observer, if not nil, is told what each name in the user's files means.
 	Observer check.Observer
 	// RootOnly checks only the names and types of the root file, whatever the goal: an editor's quick first look.
@@ -47,6 +53,8 @@ type Result struct {
 	Files       *source.Set
 	Diagnostics *diag.List
 	Program     *ir.Program // nil after errors
+
+	Explanations []own.Explanation // of the hidden copies and the tracked references
 
 	Inputs    []string // every source file and header that was read from disk
 	Absent    []string // paths that were tried for an import and did not exist

@@ -1,18 +1,19 @@
 package ir
 
-// dominance answers in constant time whether one node of a graph dominates another.
+// Dominance answers in constant time whether one node of a graph dominates another.
 // A node's subtree of the dominator tree is numbered from first up to, but without, first+size.
-type dominance struct{ first, size []int32 }
+type Dominance struct{ first, size []int32 }
 
-func (d dominance) dominates(a, b int32) bool {
+// Dominates reports whether every path to b passes through a.
+func (d Dominance) Dominates(a, b int32) bool {
 	return d.first[a] <= d.first[b] && d.first[b] < d.first[a]+d.size[a]
 }
 
-// newDominance takes the successors of each node, all of which node 0 must reach.
-func newDominance(successors [][]int32) dominance {
+// NewDominance takes the successors of each node, all of which node 0 must reach.
+func NewDominance(successors [][]int32) Dominance {
 	order, idom := immediateDominators(successors)
 	n := len(order)
-	d := dominance{make([]int32, n), make([]int32, n)}
+	d := Dominance{make([]int32, n), make([]int32, n)}
 	for k := n - 1; k >= 0; k-- {
 		d.size[order[k]]++
 		if k > 0 {

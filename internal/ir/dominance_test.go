@@ -32,10 +32,10 @@ func TestDominanceMatchesItsDefinition(t *testing.T) {
 		for node := int32(1); node < n; node++ {
 			edge(max(node-1-random.Int32N(3), 0), node)
 		}
-		tree := newDominance(successors)
+		tree := NewDominance(successors)
 		for a := range n {
 			for b, reached := range reachedWithout(successors, a) {
-				if tree.dominates(a, int32(b)) == reached {
+				if tree.Dominates(a, int32(b)) == reached {
 					t.Fatalf("in %v, whether %d dominates %d is not %v", successors, a, b, reached)
 				}
 			}

@@ -95,11 +95,22 @@ const (
 	OpCheck    // condition, *Func that never returns, arguments: calls it unless the condition holds
 	OpHost     // only at compile time: Aux is a Host, called with the arguments
 
-	// Open markers, which only the lifetime check reads.
-	OpBorn    // yields its argument, the address of a new object; Aux is *Object
-	OpEnded   // the temporary that Aux, an *Object, made has ended
-	OpRenewed // what Aux, an *Object, made before its latest run has ended
-	OpRelease // the object at the argument has ended; Aux is a Release
+	// Ownership instructions, which package own decides and replaces. See object.go.
+	OpBorn     // yields storage for Aux, an *Object; a heap object's is the argument
+	OpMade     // result, storage, drop glue if any: yields the result, which is a new object if it is in the storage
+	OpEnded    // the statement of Aux, an *Object, is over
+	OpExpire   // the function or the program that may own Aux, an *Object, is ending
+	OpLeave    // the function's variables end
+	OpDrop     // address, drop glue if any: the value of type Type ends; Aux is an Ending
+	OpVacate   // address, count: so many values of type Type, which need no destroying, end
+	OpMoved    // to, from, count: so many values of type Type have been moved; Aux is a Motion
+	OpClone    // to, from, and copy glue and position if any: a copy that the source does not spell out
+	OpRestore  // the value about to be assigned is a copy of what is at the argument; null once it has been
+	OpDisown   // address: yields whether that is an object of the function's own, which it then gives up
+	OpHandOver // address, result slot, and for text copy glue and position: yields what the function returns
+	OpSole     // address, the variable that holds it: yields the address if nothing else refers there, or else null;
+	// Aux says whether the object must also be the function's own
+	OpRelease // destroy() has ended the object at the argument
 
 	// Terminators.
 	OpJump        // to Targets[0]
@@ -117,22 +128,6 @@ type Likely struct{}
 // ByWords marks an OpCopy whose source may just have been written a word at a time. Wider loads would have to wait
 // for those stores to reach the cache.
 type ByWords struct{}
-
-// Elements marks, for the lifetime check, the load of a library container's pointer to storage that it owns.
-type Elements struct{}
-
-// Member marks, for the lifetime check, an OpOffset by a looked-up amount. Offset is the field's in the static class.
-type Member struct{ Offset int64 }
-
-// Release says why an object ended before its time.
-type Release string
-
-// The reasons.
-const (
-	Destroyed   Release = "destroy"
-	Moved       Release = "move"
-	Overwritten Release = "overwrite" // a field or an element of the instruction's Type now holds another object
-)
 
 // Memory is the interpreter's memory, as compile-time code outside it sees it.
 type Memory interface {

@@ -53,11 +53,12 @@ type Where struct{ Pos source.Pos }
 
 // Param is a parameter of a function.
 type Param struct {
-	Name  string
-	Of    Class
-	Index int
-	Type  types.Type // as declared, or nil for a hidden parameter; an aggregate arrives as its address
-	Role  Role
+	Name    string
+	Of      Class
+	Index   int
+	Type    types.Type // as declared, or nil for a hidden parameter; an aggregate arrives as its address
+	Role    Role
+	ByValue bool // it points to a copy of an aggregate, which the callee may change
 }
 
 // Role says what a parameter is for.
@@ -79,8 +80,10 @@ type Slot struct {
 	Type        types.Type // what it holds, or nil for bookkeeping
 	Name        string     // of a variable, or empty
 	Pos         source.Pos
-	Argument    int  // for a variable that is a parameter, its place counted from 1
-	Ref         bool // it holds a pointer, and its name stands for the target
+	Argument    int       // for a variable that is a parameter, its place counted from 1
+	Ref         bool      // it holds a pointer, and its name stands for the target
+	Keeps       bool      // what it points to is kept for it when another value takes that one's place
+	Captured    *Captured // set if a nested function uses the variable
 }
 
 // Global is static storage, or a constant.
@@ -90,11 +93,13 @@ type Global struct {
 	Size, Align int64
 	Type        types.Type // or nil
 	Pos         source.Pos
+	Variable    string  // its name in the source, if it has one
 	Data        []byte  // the first bytes; the rest are zero
 	Relocs      []Reloc // ordered by offset
 	Constant    bool
 	Dynamic     bool // set by code that runs at start-up, so compile-time code may not use it
 	Ref         bool // it holds a pointer, and its name stands for the target
+	Keeps       bool // as for a Slot
 	Attributes
 }
 
@@ -122,7 +127,8 @@ type Attributes struct {
 	Weak, Used                     bool
 	Inline, AlwaysInline, NoInline bool
 	NoReturn, Cold                 bool
-	Resizes                        bool // a method of the library that may move or destroy its container's elements
+	ThreadLocal                    bool // of a global
+	Role                           FuncRole
 }
 
 // Func is a function.
@@ -147,10 +153,11 @@ type Func struct {
 	Attributes
 
 	Slots     []*Slot
-	Blocks    []*Block // the first is the entry, and nothing jumps to it; none for an Extern
-	Exception *Slot    // open: holds the exception on the way to an Unwind block; may be nil if unused
-	Values    int      // every Instr.ID is below this
-	Broken    bool     // open: its source has errors, so it has no body
+	Blocks    []*Block  // the first is the entry, and nothing jumps to it; none for an Extern
+	Exception *Slot     // open: holds the exception on the way to an Unwind block; may be nil if unused
+	Objects   []*Object // open: those that its parameters and variables own from the start
+	Values    int       // every Instr.ID is below this
+	Broken    bool      // open: its source has errors, so it has no body
 
 	Build func() // open: fills in the body; use Define
 }
@@ -178,25 +185,9 @@ type Query struct {
 	// Answer returns a *Func for OpDispatch, a Const or *Global for OpLookup, any value for OpTest,
 	// and nil when the type has no answer. It may check more source and report errors.
 	Answer func(types.Type) Value
+	// Returns is the declared result of the functions that a dispatch calls, or nil.
+	Returns types.Type
 }
-
-// Object is an expression that makes an object, for the lifetime check. Open.
-type Object struct {
-	Span source.Span
-	Type types.Type
-	Kind ObjectKind
-}
-
-// ObjectKind says how long an object lives.
-type ObjectKind uint8
-
-// The kinds of object.
-const (
-	Temporary ObjectKind = iota // until the end of its statement
-	Frame                       // until its function returns, or its expression runs again
-	Static                      // until the program ends, or its expression runs again
-	Heap                        // until destroy()
-)
 
 // Asm is GCC-style inline assembly. The instruction's arguments are the address of each output,
 // and then the value of each input.

@@ -15,10 +15,10 @@ func (f *Func) InnermostLoops() []Loop {
 			}
 		}
 	}
-	tree := newDominance(successors)
+	tree := NewDominance(successors)
 	latches := make([][]*Block, len(f.Blocks))
 	for head, from := range predecessors {
-		latches[head] = slices.DeleteFunc(slices.Clone(from), func(b *Block) bool { return !tree.dominates(int32(head), int32(b.Index)) })
+		latches[head] = slices.DeleteFunc(slices.Clone(from), func(b *Block) bool { return !tree.Dominates(int32(head), int32(b.Index)) })
 	}
 
 	var loops []Loop

@@ -21,7 +21,9 @@ var opNames = map[Op]string{
 	OpUintToFloat: "uinttofloat", OpFloatToInt: "floattoint", OpFloatToUint: "floattouint", OpFloatCast: "floatcast",
 	OpBitcast: "bitcast", OpLoad: "load", OpStore: "store", OpOffset: "offset", OpCopy: "copy", OpZero: "zero",
 	OpCall: "call", OpAsm: "asm", OpTest: "test", OpLookup: "lookup", OpDispatch: "dispatch", OpCheck: "check",
-	OpHost: "host", OpBorn: "born", OpEnded: "ended", OpRenewed: "renewed", OpRelease: "release",
+	OpHost: "host", OpBorn: "born", OpMade: "made", OpEnded: "ended", OpExpire: "expire", OpLeave: "leave",
+	OpDrop: "drop", OpVacate: "vacate", OpMoved: "moved", OpClone: "clone", OpRestore: "restore", OpDisown: "disown",
+	OpHandOver: "handover", OpSole: "sole", OpRelease: "release",
 	OpJump: "jump", OpBranch: "branch", OpSwitch: "switch", OpReturn: "return", OpUnreachable: "unreachable",
 	OpThrow: "throw", OpResume: "resume",
 }
@@ -138,7 +140,7 @@ func (i *Instr) String() string {
 	switch aux := i.Aux.(type) {
 	case Likely:
 		s.WriteString(" likely")
-	case []uint64, Release, *types.Callable:
+	case []uint64, Ending, Motion, *types.Callable:
 		fmt.Fprint(&s, " ", aux)
 	case *Query:
 		fmt.Fprintf(&s, " %q", aux.Name)

@@ -192,7 +192,7 @@ func (v *verifier) body() error {
 			}
 		}
 	}
-	tree := newDominance(successors)
+	tree := NewDominance(successors)
 	for _, b := range blocks {
 		for _, i := range b.Instrs {
 			if err := v.uses(i, tree); err != nil {
@@ -246,7 +246,7 @@ func (v *verifier) validOperand(a Value) bool {
 	return !v.closed()
 }
 
-func (v *verifier) uses(i *Instr, tree dominance) error {
+func (v *verifier) uses(i *Instr, tree Dominance) error {
 	use := v.places[i.ID]
 	for _, a := range i.Args {
 		d, ok := a.(*Instr)
@@ -256,7 +256,7 @@ func (v *verifier) uses(i *Instr, tree dominance) error {
 		if d.ID < 0 || int(d.ID) >= len(v.places) || v.places[d.ID].instr != d {
 			return fmt.Errorf("%s is in no reachable block", operand(d))
 		}
-		if def := v.places[d.ID]; !tree.dominates(def.ready, use.runs) || def.ready == use.runs && def.index >= use.index {
+		if def := v.places[d.ID]; !tree.Dominates(def.ready, use.runs) || def.ready == use.runs && def.index >= use.index {
 			return fmt.Errorf("%s does not dominate its use", operand(d))
 		}
 	}

@@ -188,12 +188,14 @@ func openForm(i *Instr) bool {
 		return ok && (f.Broken || takes(i.Args[2:], paramClasses(f)...))
 	case OpHost:
 		return auxIs[Host](i)
-	case OpBorn:
-		return auxIs[*Object](i) && takes(i.Args, Ptr) && i.Of == Ptr
-	case OpRelease:
-		return auxIs[Release](i) && classAt(i, 0) == Ptr && i.Of == Void
+	case OpBorn, OpMade:
+		return auxIs[*Object](i) && i.Of == Ptr
+	case OpEnded, OpExpire:
+		return auxIs[*Object](i) && i.Of == Void
+	case OpLeave:
+		return takes(i.Args)
 	}
-	return auxIs[*Object](i) && i.Of == Void
+	return classAt(i, 0) == Ptr
 }
 
 func (v *verifier) terminator(i *Instr) bool {

@@ -39,9 +39,6 @@ func (l *Linker) closeFunc(f *ir.Func) {
 
 func (c *closer) instr(in *ir.Instr) {
 	switch in.Op {
-	case ir.OpEnded, ir.OpRenewed, ir.OpRelease:
-	case ir.OpBorn:
-		c.replaced[in.ID] = in.Args[0]
 	case ir.OpTest:
 		c.replaced[in.ID] = c.test(in)
 	case ir.OpLookup:

@@ -177,20 +177,17 @@ func TestRaisingThroughAnAddressIsAFault(t *testing.T) {
 	linked(t, irtest.Program(irtest.Returning("main", raises.Func)), false)
 }
 
-func TestChecksPlacesAndMarkers(t *testing.T) {
+func TestChecksAndPlaces(t *testing.T) {
 	p := irtest.Program()
 	file := p.Files.Add("dir/é.vp", "a\n  bé + c\n")
 	handler := irtest.New("panic", ir.Void, ir.Ptr)
 	handler.Do(ir.OpUnreachable, ir.Void)
 
 	b := irtest.New("main", ir.I32, ir.Bool)
-	object := &ir.Object{}
-	born := b.With(object, ir.OpBorn, ir.Ptr, b.With(object, ir.OpBorn, ir.Ptr, b.Variable(i32(5))))
+	born := b.Variable(i32(5))
 	for _, holds := range []ir.Value{b.Params[0], ir.Const{Of: ir.Bool, Bits: 1}, b.Params[0]} {
 		b.Do(ir.OpCheck, ir.Void, holds, handler.Func, ir.Where{Pos: file.Base + 8})
 	}
-	b.With(object, ir.OpEnded, ir.Void)
-	b.With(ir.Moved, ir.OpRelease, ir.Void, born)
 	b.Return(b.Load(ir.I32, born))
 	p.Roots = []ir.Value{b.Func}
 

@@ -19,6 +19,8 @@ func (b *builder) call(e *typed.Call, result ir.Value) ir.Value {
 	}
 	args := make([]ir.Value, len(e.Args))
 	var handed []ir.Value
+	var original ir.Value // of the last object that is copied for the callee
+	var copied types.Type
 	for n := range e.Args {
 		i := n
 		if e.Order != nil {
@@ -29,14 +31,14 @@ func (b *builder) call(e *typed.Call, result ir.Value) ir.Value {
 			args[i] = b.value(arg)
 		case e.Func != nil && i < len(e.Func.Params) && e.Func.Params[i].Owned:
 			to := b.natural(arg.Type(), b.slot(arg.Type()))
-			b.into(arg, to)
-			if args[i] = to.addr; slices.ContainsFunc(e.Args, mayRaise) && len(e.Args) > 1 {
+			original, copied = b.intoStore(arg, to), arg.Type()
+			if args[i] = to.addr; slices.ContainsFunc(e.Args, typed.RunsCode) && len(e.Args) > 1 {
 				handed = b.guard(handed, arg.Type(), to.addr)
 			}
 		case typed.IsTemporary(arg):
 			args[i] = b.place(arg).addr
 		default:
-			args[i] = b.place(&typed.Copy{Node: typed.Node{T: arg.Type(), Span: arg.Range()}, X: arg}).addr
+			args[i] = b.place(&typed.Copy{Node: typed.Node{T: arg.Type(), Span: arg.Range()}, X: arg, Implicit: true}).addr
 		}
 		if n == 0 && e.Query != nil {
 			op, callee = ir.OpDispatch, b.value(e.Number)
@@ -60,9 +62,14 @@ func (b *builder) call(e *typed.Call, result ir.Value) ir.Value {
 	if signature == nil && (!e.Func.Sealed || e.Query != nil) {
 		landing = []*ir.Block{b.landing(len(b.cleanups))}
 	}
-	in := b.emit(op, resultClass(e.T), append(head, args...)...)
+	if e.Func == nil || e.Func.Role != ir.RoleAssign {
+		original = nil
+	}
+	var in *ir.Instr
+	b.restoring(copied, original, func() { in = b.emit(op, resultClass(e.T), append(head, args...)...) })
 	if in.Targets = landing; e.Query != nil {
-		in.Aux = b.query(e.Query)
+		query := b.query(e.Query)
+		in.Aux, query.Returns = query, e.T
 	} else if e.Pointer != nil || signature != nil && signature.Variadic {
 		for _, t := range signature.Params {
 			b.checker.Place(t)
@@ -81,21 +88,4 @@ func (b *builder) call(e *typed.Call, result ir.Value) ir.Value {
 		b.emit(ir.OpUnreachable, ir.Void)
 	}
 	return in
-}
-
-// mayRaise is false only for expressions that plainly cannot.
-func mayRaise(e typed.Expr) bool {
-	switch e := e.(type) {
-	case *typed.Const, *typed.Var, *typed.GlobalVar, *typed.Static, *typed.Move:
-		return false
-	case *typed.Addr:
-		return mayRaise(e.X)
-	case *typed.Deref:
-		return mayRaise(e.X)
-	case *typed.Field:
-		return mayRaise(e.X)
-	case *typed.Convert:
-		return mayRaise(e.X)
-	}
-	return true
 }

@@ -74,11 +74,11 @@ func (b *builder) release(list []ir.Value) {
 
 // scope runs write, and then the cleanups that it added.
 func (b *builder) scope(write func()) {
-	depth, conditional, binding := len(b.cleanups), b.conditional, b.binding
-	b.conditional, b.binding = 0, nil
+	depth, conditional := len(b.cleanups), b.conditional
+	b.conditional = 0
 	write()
 	b.close(depth)
-	b.conditional, b.binding = conditional, binding
+	b.conditional = conditional
 }
 
 func (b *builder) close(depth int) {

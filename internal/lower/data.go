@@ -24,7 +24,8 @@ func (l *Lowerer) Global(g *typed.Global) *ir.Global {
 	}
 	out := &ir.Global{
 		Name: g.Name, Linkage: g.Linkage, Size: l.size(g.Type), Align: max(l.align(g.Type), g.Aligned),
-		Type: g.Type, Pos: g.Span.Start, Ref: g.Ref, Attributes: g.Attributes,
+		Type: g.Type, Pos: g.Span.Start, Variable: g.Variable, Ref: g.IsReference(), Keeps: g.IsReference() || g.Keeps,
+		Attributes: g.Attributes,
 	}
 	if l.globals[g] = out; g.Linkage == ir.Internal {
 		out.Name = l.unique(g.Name)

@@ -150,6 +150,13 @@ func (b *builder) offset(addr ir.Value, bytes int64) ir.Value {
 	return b.emit(ir.OpOffset, ir.Ptr, addr, integer(b.word, bytes))
 }
 
+// fieldAt returns the address of a field. Even at offset 0 it is an instruction, which names the field for package own.
+func (b *builder) fieldAt(addr ir.Value, member ir.Member, offset ir.Value) ir.Value {
+	in := b.emit(ir.OpOffset, ir.Ptr, addr, offset)
+	in.Aux = member
+	return in
+}
+
 func (b *builder) element(addr, index ir.Value, size int64) ir.Value {
 	if k, ok := index.(ir.Const); ok {
 		return b.offset(addr, int64(k.Bits)*size)

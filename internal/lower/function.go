@@ -2,6 +2,7 @@ package lower
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/source"
@@ -11,17 +12,14 @@ import (
 
 // frame is what a builder knows of its function's variables, objects and ways out.
 type frame struct {
-	escapes   *escapes
 	variables map[*typed.Local]*variable
 	labels    map[*typed.Label]label
 	env       *ir.Slot
 
 	cleanups    []*cleanup
-	conditional int       // the code being written may be skipped, though its scope's cleanups run
-	loops       int       // around the code being written
-	binding     *variable // the name being assigned
+	conditional int // the code being written may be skipped, though its scope's cleanups run
+	loops       int // around the code being written
 	flags       []ir.Value
-	later       []func()
 
 	owned  []*site
 	fields map[*types.Field]*site // that a constructor has stored
@@ -32,23 +30,10 @@ type frame struct {
 	unsent       ir.Value // a flag: the result slot is full, though a finally may yet abandon it
 }
 
-// variable is a local's storage, and the objects that it may own.
+// variable is a local's storage, and the site of the value that it owns, if it does.
 type variable struct {
-	addr    ir.Value
-	sites   []*site
-	aliases []*variable // the names that it is assigned from
-}
-
-func (v *variable) allSites(seen map[*variable]bool) []*site {
-	if seen[v] {
-		return nil
-	}
-	seen[v] = true
-	sites := slices.Clone(v.sites)
-	for _, other := range v.aliases {
-		sites = append(sites, other.allSites(seen)...)
-	}
-	return sites
+	addr ir.Value
+	site *site
 }
 
 func (b *builder) local(local *typed.Local) *variable {
@@ -63,17 +48,40 @@ func (b *builder) local(local *typed.Local) *variable {
 // variable returns the address of a local, which may be of a function around this one.
 func (b *builder) variable(local *typed.Local) ir.Value {
 	if local.Func != b.fn && local.Shared > 0 {
-		addr := b.get(ir.Ptr, b.offset(b.envOf(local.Func), int64(local.Shared)*b.target.PointerSize))
-		addr.Type = types.Pointer{Elem: local.Type}
+		addr := b.get(ir.Ptr, b.envEntry(b.envOf(local.Func), local.Shared))
+		addr.Type, addr.Aux = types.Pointer{Elem: local.Type}, b.capture(local)
 		return addr
 	}
 	v := b.local(local)
 	if v.addr == nil {
 		slot := b.slot(local.Type)
 		slot.Name, slot.Pos, slot.Align = local.Name, local.Span.Start, max(slot.Align, local.Aligned)
-		slot.Ref, v.addr = local.Ref, slot
+		slot.Ref, slot.Keeps, v.addr = local.IsReference(), b.keeps(local), slot
+		if local.Shared > 0 {
+			slot.Captured = b.capture(local)
+		}
 	}
 	return v.addr
+}
+
+// keeps reports whether a variable stays with its object, as in Python, rather than with its address.
+func (b *builder) keeps(local *typed.Local) bool {
+	p, _ := local.Type.(types.Pointer)
+	isLibrarysText := b.fn.Library && p.Elem == types.Char
+	return local.IsReference() || local.Keeps || local.Name == "" || isLibrarysText
+}
+
+func (l *Lowerer) capture(local *typed.Local) *ir.Captured {
+	if l.captured[local] == nil {
+		l.captured[local] = &ir.Captured{Name: local.Name, Span: local.Span, Ref: local.IsReference()}
+	}
+	return l.captured[local]
+}
+
+// envEntry returns the place, in an Env, of the address of a variable. Entry 0 leads to the next Env out.
+func (b *builder) envEntry(env ir.Value, index int) ir.Value {
+	field := &types.Field{Name: strconv.Itoa(index), Type: types.VoidPointer}
+	return b.fieldAt(env, ir.Member{Field: field}, integer(b.word, int64(index)*b.target.PointerSize))
 }
 
 // envOf returns the Env of this function or of one around it. An Env starts with the next one out.
@@ -84,14 +92,14 @@ func (b *builder) envOf(owner *typed.Func) ir.Value {
 	env := b.get(ir.Ptr, b.variable(b.fn.Params[len(b.fn.Params)-1]))
 	for f := b.fn.Outer; f != owner; f = f.Outer {
 		env.Type = types.VoidPointer
-		env = b.get(ir.Ptr, env)
+		env = b.get(ir.Ptr, b.envEntry(env, 0))
 	}
 	env.Type = types.VoidPointer
 	return env
 }
 
 func (b *builder) function(f *typed.Func) {
-	b.fn, b.escapes, b.variables = f, b.analyse(f), map[*typed.Local]*variable{}
+	b.fn, b.variables = f, map[*typed.Local]*variable{}
 	entry, start := b.block, b.out.NewBlock()
 	b.block, b.exit = start, b.out.NewBlock()
 	if b.out.Result != ir.Void {
@@ -107,9 +115,6 @@ func (b *builder) function(f *typed.Func) {
 	}
 	b.epilogue()
 	b.unwinding()
-	for _, write := range b.later {
-		write()
-	}
 	b.block, b.pos = entry, b.out.Pos
 	b.release(b.flags)
 	b.jump(start)
@@ -136,9 +141,10 @@ func (b *builder) parameters() {
 		}
 		if local.Owned && types.IsAggregate(t) && (local.Ref || b.drops(t)) {
 			s := b.newSite(t, local.Span)
-			s.live, s.homes = b.flag(), []ir.Value{params[i]}
+			s.home, s.live = params[i], b.flag()
 			b.put(s.live, params[i])
-			b.local(local).sites = []*site{s}
+			b.local(local).site = s
+			b.describe(s)
 		}
 	}
 }
@@ -154,13 +160,13 @@ func (b *builder) share() {
 	word := b.target.PointerSize
 	b.env = b.out.NewSlot(int64(1+len(b.fn.Shared))*word, word)
 	if b.fn.Outer != nil {
-		b.put(b.env, b.envOf(b.fn.Outer)).Type = types.VoidPointer
+		b.put(b.envEntry(b.env, 0), b.envOf(b.fn.Outer)).Type = types.VoidPointer
 	}
 	for _, local := range b.fn.Shared {
 		if !slices.Contains(b.fn.Params, local) {
 			b.zero(local.Type, b.natural(local.Type, b.variable(local)))
 		}
-		b.put(b.offset(b.env, int64(local.Shared)*word), b.variable(local)).Type = types.Pointer{Elem: local.Type}
+		b.put(b.envEntry(b.env, local.Shared), b.variable(local)).Type = types.Pointer{Elem: local.Type}
 	}
 }
 
@@ -196,11 +202,11 @@ func (b *builder) returnAggregate(x typed.Expr) {
 	if b.unsent != nil {
 		b.flagged(b.unsent, func(addr ir.Value) { b.drop(t, addr) }).run()
 	}
-	var object, owned ir.Value
+	var object ir.Value
 	if types.IsAggregate(x.Type()) {
-		object, owned = b.make(x, slot)
+		object = b.make(x, slot)
 	} else {
-		object, owned = b.value(x), no
+		object = b.value(x)
 	}
 	if b.result != nil {
 		b.put(b.result, object).Type = types.Pointer{Elem: t}
@@ -209,38 +215,32 @@ func (b *builder) returnAggregate(x typed.Expr) {
 		if b.unsent == nil {
 			b.unsent = b.flag()
 		}
-		b.put(b.unsent, b.orNull(owned, slot))
+		b.put(b.unsent, b.pick(b.test(ir.OpEq, object, slot), slot, null))
 	}
 }
 
-// epilogue moves a returned object of the function's own to the caller's slot, and destroys the others.
+// epilogue hands the result over, and destroys the function's other objects.
 func (b *builder) epilogue() {
 	b.block = b.exit
 	t := b.fn.Result
-	var results []ir.Value
-	if b.result != nil {
-		result := b.get(b.out.Result, b.result)
-		results, result.Type = []ir.Value{result}, t
-	}
+	held := t
 	if types.IsClass(t) {
-		object, slot, mine := results[0], b.out.Params[0], ir.Value(no)
-		results[0].(*ir.Instr).Type = types.Pointer{Elem: t}
-		for _, s := range b.owned {
-			if s.typ != t || s.end != nil || s.homes == nil {
-				continue
-			}
-			holds := b.op(ir.OpAnd, b.holds(s, object), b.test(ir.OpNe, object, null))
-			if mine = b.op(ir.OpOr, mine, holds); b.drops(t) {
-				b.put(s.live, b.pick(holds, null, b.get(ir.Ptr, s.live)))
-			}
-		}
-		if mine != no {
-			b.when(mine, func() { b.copyBytes(t, b.natural(t, slot), b.natural(t, object)) })
-			results[0] = b.pick(mine, slot, object)
-		}
+		held = types.Pointer{Elem: t}
+		b.put(b.result, b.handOver(t, b.loadResult(held))).Type = held
 	}
 	b.endSites(b.owned)
-	b.emit(ir.OpReturn, ir.Void, results...)
+	b.emit(ir.OpLeave, ir.Void)
+	if b.result == nil {
+		b.emit(ir.OpReturn, ir.Void)
+	} else {
+		b.emit(ir.OpReturn, ir.Void, b.loadResult(held))
+	}
+}
+
+func (b *builder) loadResult(t types.Type) ir.Value {
+	result := b.get(b.out.Result, b.result)
+	result.Type = t
+	return result
 }
 
 // unwinding is the way out for an exception.
@@ -250,10 +250,11 @@ func (b *builder) unwinding() {
 	}
 	b.block = b.unwind
 	if b.unsent != nil {
-		b.endSite(&site{typ: b.fn.Result, live: b.unsent})
+		b.endSite(&site{typ: b.fn.Result, home: b.out.Params[0], live: b.unsent}, ir.Expired)
 	}
 	b.endSites(b.owned)
 	b.endSites(b.built)
+	b.emit(ir.OpLeave, ir.Void)
 	if b.fn.Sealed {
 		b.invoke(b.checker.Uncaught(), b.get(ir.Ptr, b.exception()))
 		b.emit(ir.OpUnreachable, ir.Void)

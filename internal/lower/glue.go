@@ -29,9 +29,11 @@ func (l *Lowerer) glueFunc(job chore, t types.Type) *ir.Func {
 	}
 	name := string(job) + " " + t.String()
 	f := &ir.Func{Name: l.unique(name), Display: name, Glue: true, Library: true}
+	f.Role = ir.RoleDrop
 	l.glue[key] = f
 	object := addParam(f, &ir.Param{Name: "object", Of: ir.Ptr})
 	if job == copying {
+		f.Role = ir.RoleCopy
 		addParam(f, &ir.Param{Name: "from", Of: ir.Ptr})
 		addParam(f, &ir.Param{Name: "where", Of: ir.Ptr, Role: ir.Hidden})
 	}
@@ -58,13 +60,6 @@ func (l *Lowerer) glueFunc(job chore, t types.Type) *ir.Func {
 
 func (b *builder) callGlue(job chore, t types.Type, args ...ir.Value) {
 	b.emit(ir.OpCall, ir.Void, append([]ir.Value{b.glueFunc(job, t)}, args...)...)
-}
-
-// drop destroys a value of exactly type t.
-func (b *builder) drop(t types.Type, addr ir.Value) {
-	if b.drops(t) {
-		b.callGlue(dropping, t, addr)
-	}
 }
 
 // dropDynamic destroys a virtual object, or what an interface value refers to if t is its type.
@@ -98,14 +93,15 @@ func (b *builder) copy(t types.Type, to, from place) {
 }
 
 // eachPart visits the fields or elements that the value at addr holds, and that wanted accepts.
-func (b *builder) eachPart(t types.Type, addr ir.Value, backward bool, wanted func(types.Type) bool, visit func(t types.Type, offset ir.Value)) {
+// Within finds the same part of any such value.
+func (b *builder) eachPart(t types.Type, addr ir.Value, backward bool, wanted func(types.Type) bool, visit func(t types.Type, within func(object ir.Value) ir.Value)) {
 	if array, ok := t.(types.Array); ok {
 		if wanted(array.Elem) {
 			b.count(integer(b.word, max(array.Len, 0)), func(i ir.Value) {
 				if backward {
 					i = b.op(ir.OpSub, integer(b.word, array.Len-1), i)
 				}
-				visit(array.Elem, b.op(ir.OpMul, i, integer(b.word, b.size(array.Elem))))
+				visit(array.Elem, func(object ir.Value) ir.Value { return b.element(object, i, b.size(array.Elem)) })
 			})
 		}
 		return
@@ -122,7 +118,9 @@ func (b *builder) eachPart(t types.Type, addr ir.Value, backward bool, wanted fu
 			if f.Base && backward {
 				fields(f.Type.(*types.Record).Fields, base+f.Offset) // its __del__ has run with the others
 			} else if wanted(f.Type) {
-				visit(f.Type, integer(b.word, base+f.Offset))
+				visit(f.Type, func(object ir.Value) ir.Value {
+					return b.fieldAt(object, ir.MemberOf(r, f), integer(b.word, base+f.Offset))
+				})
 			}
 		}
 	}
@@ -142,8 +140,8 @@ func (b *builder) writeDrop(t types.Type, object ir.Value) {
 				b.invoke(del, object)
 			}
 		}
-		b.eachPart(t, object, true, b.drops, func(part types.Type, offset ir.Value) {
-			b.drop(part, b.emit(ir.OpOffset, ir.Ptr, object, offset))
+		b.eachPart(t, object, true, b.drops, func(part types.Type, within func(ir.Value) ir.Value) {
+			b.callGlue(dropping, part, within(object))
 		})
 	}
 	if !isVirtual(t) || !b.drops(t) {
@@ -156,9 +154,9 @@ func (b *builder) writeDrop(t types.Type, object ir.Value) {
 }
 
 func (b *builder) writeAbandon(t types.Type, object ir.Value) {
-	b.eachPart(t, object, true, b.drops, func(part types.Type, offset ir.Value) {
+	b.eachPart(t, object, true, b.drops, func(part types.Type, within func(ir.Value) ir.Value) {
 		if r, ok := part.(*types.Record); ok && r.Library || !b.checker.Lifecycle(part).Prepared {
-			addr := b.emit(ir.OpOffset, ir.Ptr, object, offset)
+			addr := within(object)
 			b.when(b.touched(part, addr), func() { b.drop(part, addr) })
 		}
 	})
@@ -189,8 +187,7 @@ func (b *builder) writeCopy(t types.Type, to, from ir.Value) {
 		b.put(b.offset(to, typed.HomeField.Offset), integer(ir.I32, typed.HomeFrame))
 	}
 	custom := func(t types.Type) bool { return b.checker.Lifecycle(t).Custom }
-	b.eachPart(t, from, false, custom, func(part types.Type, offset ir.Value) {
-		at := func(object ir.Value) place { return b.natural(part, b.emit(ir.OpOffset, ir.Ptr, object, offset)) }
-		b.copy(part, at(to), at(from))
+	b.eachPart(t, from, false, custom, func(part types.Type, within func(ir.Value) ir.Value) {
+		b.copy(part, b.natural(part, within(to)), b.natural(part, within(from)))
 	})
 }

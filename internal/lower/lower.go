@@ -23,19 +23,15 @@ type Lowerer struct {
 	// Guard runs the lowering of the function at a position.
 	Guard func(at source.Pos, f *ir.Func, lower func())
 
-	// SkipInert leaves without a body the functions that only compute with numbers. They reach nothing and
-	// keep no reference, so a compilation that makes no code has no use for them.
-	SkipInert bool
-
-	funcs     map[*typed.Func]*ir.Func
-	globals   map[*typed.Global]*ir.Global
-	statics   map[typed.Expr]*ir.Global
-	texts     map[string]*ir.Global
-	queries   map[*typed.Query]*ir.Query
-	glue      map[glueKey]*ir.Func
-	droppers  map[*types.Record]*ir.Query
-	summaries map[*typed.Func]*escapes
-	names     map[string]int
+	funcs    map[*typed.Func]*ir.Func
+	globals  map[*typed.Global]*ir.Global
+	statics  map[typed.Expr]*ir.Global
+	texts    map[string]*ir.Global
+	queries  map[*typed.Query]*ir.Query
+	glue     map[glueKey]*ir.Func
+	droppers map[*types.Record]*ir.Query
+	captured map[*typed.Local]*ir.Captured
+	names    map[string]int
 
 	sites       []*site // the objects that last until the program ends
 	globalSites map[*typed.Global]*site
@@ -49,7 +45,7 @@ func New(checker typed.Checker, t *target.Target, unchecked bool) *Lowerer {
 		funcs: map[*typed.Func]*ir.Func{}, globals: map[*typed.Global]*ir.Global{},
 		statics: map[typed.Expr]*ir.Global{}, texts: map[string]*ir.Global{},
 		queries: map[*typed.Query]*ir.Query{}, glue: map[glueKey]*ir.Func{},
-		droppers: map[*types.Record]*ir.Query{}, summaries: map[*typed.Func]*escapes{},
+		droppers: map[*types.Record]*ir.Query{}, captured: map[*typed.Local]*ir.Captured{},
 		names: map[string]int{}, globalSites: map[*typed.Global]*site{},
 	}
 	return l
@@ -82,11 +78,15 @@ func (l *Lowerer) Func(f *typed.Func) *ir.Func {
 	if f.Located {
 		addParam(out, &ir.Param{Name: "where", Of: ir.Ptr, Role: ir.Hidden})
 	}
+	if f.Module {
+		out.Role = ir.RoleModule
+	}
 	if f.Linkage != ir.Extern {
 		out.Build = func() {
 			l.Guard(f.Span.Start, out, func() {
 				f.Define()
-				if out.Broken = f.Broken; !out.Broken && (!l.SkipInert || l.summary(f).active) {
+				out.Broken = f.Broken
+				if !out.Broken {
 					l.newBuilder(out).function(f)
 				}
 			})
@@ -106,11 +106,11 @@ func (l *Lowerer) Source(out *ir.Func) *typed.Func {
 }
 
 func paramOf(p *typed.Local) *ir.Param {
-	param := &ir.Param{Name: p.Name, Of: classOf(p.Type), Type: p.Type}
+	param := &ir.Param{Name: p.Name, Of: classOf(p.Type), Type: p.Type, ByValue: types.IsAggregate(p.Type)}
 	if p.Ref {
 		param.Type = p.Type.(types.Pointer).Elem
 	}
-	if p.Owned {
+	if p.Owned && types.IsAggregate(param.Type) {
 		param.Role = ir.Owned
 	} else if p.Self {
 		param.Role = ir.Receiver

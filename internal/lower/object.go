@@ -9,7 +9,10 @@ import (
 )
 
 // into fills raw storage with a value of its own: a temporary is made there, and anything else copied.
-func (b *builder) into(e typed.Expr, to place) {
+func (b *builder) into(e typed.Expr, to place) { b.intoBy(e, to, b.clone) }
+
+// intoBy is into, with a way to copy.
+func (b *builder) intoBy(e typed.Expr, to place, duplicate func(t types.Type, to, from place)) {
 	t := e.Type()
 	if !types.IsAggregate(t) {
 		b.store(t, to, b.value(e))
@@ -17,7 +20,7 @@ func (b *builder) into(e typed.Expr, to place) {
 	}
 	if typed.IsTemporary(e) && (to.align < b.align(t) || to.volatile) {
 		aligned := b.natural(t, b.slot(t))
-		b.into(e, aligned)
+		b.intoBy(e, aligned, duplicate)
 		b.copyBytes(t, to, aligned)
 		return
 	}
@@ -26,7 +29,7 @@ func (b *builder) into(e typed.Expr, to place) {
 		if made := b.call(e, to.addr); types.IsClass(t) {
 			b.when(b.test(ir.OpNe, made, to.addr), func() {
 				b.check(b.test(ir.OpNe, made, null), "fail_none")
-				b.copy(t, to, b.natural(t, made))
+				duplicate(t, to, b.natural(t, made))
 			})
 		}
 	case *typed.Composite:
@@ -36,22 +39,25 @@ func (b *builder) into(e typed.Expr, to place) {
 	case *typed.Build:
 		b.build(e, to)
 	case *typed.Copy:
-		b.into(e.X, to)
+		if !e.Implicit {
+			duplicate = b.copy
+		}
+		b.intoBy(e.X, to, duplicate)
 	case *typed.Take:
-		b.copyBytes(t, to, b.place(e.X))
+		b.moveBytes(t, to, b.take(e), motionOf(e))
 	case *typed.Move:
 		b.move(e, to)
 	case *typed.Convert:
-		b.into(e.X, to)
+		b.intoBy(e.X, to, duplicate)
 	case *typed.Cond:
-		b.choose(e, func(arm typed.Expr) { b.into(arm, to) })
+		b.choose(e, func(arm typed.Expr) { b.intoBy(arm, to, duplicate) })
 	case *typed.Seq:
 		b.stmts(e.Body)
-		b.into(e.X, to)
+		b.intoBy(e.X, to, duplicate)
 	case *typed.Var, *typed.GlobalVar, *typed.Static, *typed.Deref, *typed.Field, *typed.Index:
 		from := b.place(e)
 		b.at(e.Range())
-		b.copy(t, to, from)
+		duplicate(t, to, from)
 	default:
 		panic(fmt.Sprintf("lowering %T as an aggregate", e))
 	}
@@ -72,7 +78,7 @@ func (b *builder) composite(e *typed.Composite, to place) {
 		b.put(to.addr, ir.TypeID{Type: e.T, Live: true})
 	}
 	last := len(e.Items) - 1
-	for last > 0 && !mayRaise(e.Items[last].Value) {
+	for last > 0 && !typed.RunsCode(e.Items[last].Value) {
 		last--
 	}
 	var built []ir.Value
@@ -116,43 +122,18 @@ func (b *builder) allocate(e *typed.New) ir.Value {
 			b.put(local, saved)
 		}
 	}
-	kind := ir.Heap
-	if e.Destroy != nil {
-		kind = b.siteKind()
-	}
 	storage := b.value(e.Allocate)
-	addr, object := b.born(storage, e.X.Type(), e.Span, kind)
+	b.at(e.Span)
+	object := &ir.Object{Span: e.Span, Type: e.X.Type(), Kind: ir.Heap, InLoop: b.loops > 0}
+	addr := b.mark(ir.OpBorn, ir.Ptr, object, storage)
 	b.put(local, addr).Type = e.T
 	unbuilt := b.onError(addr, run(e.Free))
 	b.into(e.X, b.natural(e.X.Type(), addr))
 	b.put(unbuilt, null)
 	if e.Destroy != nil {
-		s := b.newSite(e.X.Type(), e.Span)
-		s.live, s.end = b.siteCell(), run(e.Destroy)
-		b.renew(s, addr, yes, object)
+		b.freeOnReturn(object, addr, run(e.Destroy))
 	}
 	return addr
-}
-
-// move takes a variable's value. A name that turns out not to own its object yields a copy.
-func (b *builder) move(e *typed.Move, to place) {
-	from := b.natural(e.T, b.variable(e.Local))
-	if e.Local.Ref {
-		from.addr = b.load(e.Local.Type, b.natural(e.Local.Type, from.addr))
-	}
-	b.at(e.Span)
-	switch {
-	case !b.drops(e.T):
-		b.copy(e.T, to, from)
-	case !e.Local.Ref:
-		b.copyBytes(e.T, to, from)
-		b.put(b.variableSite(e.Local).live, null)
-	default:
-		owned := b.disown(e.Local)
-		b.when(owned, func() { b.copyBytes(e.T, to, from) })
-		b.when(b.op(ir.OpXor, owned, yes), func() { b.copy(e.T, to, from) })
-	}
-	b.emit(ir.OpRelease, ir.Void, from.addr).Aux = ir.Moved
 }
 
 func (b *builder) assign(s *typed.Assign) {
@@ -168,46 +149,59 @@ func (b *builder) assign(s *typed.Assign) {
 	case !types.IsAggregate(t):
 		v := b.bound(s.Target, s.Value)
 		b.store(t, b.place(s.Target), v)
-	case !b.checker.Lifecycle(t).Custom && !b.drops(t) && !typed.IsTemporary(s.Value) && !mayRaise(s.Target) && !mayRaise(s.Value):
+	case b.copiesDirectly(s):
 		from := b.place(s.Value)
 		b.overwrite(s, b.place(s.Target), from)
 	default:
 		from := b.natural(t, b.slot(t))
-		b.into(s.Value, from)
+		original := b.intoStore(s.Value, from)
 		var pending []ir.Value
-		if mayRaise(s.Target) {
+		if typed.RunsCode(s.Target) {
 			pending = b.guard(nil, t, from.addr)
 		}
 		to := b.place(s.Target)
 		b.release(pending)
-		b.overwrite(s, to, from)
+		if s.Mode == typed.InPlace && b.hasEnd(t) {
+			original = to.addr
+		}
+		b.restoring(t, original, func() { b.overwrite(s, to, from) })
 	}
+}
+
+// copiesDirectly reports whether an assignment of an aggregate needs no value of its own in between.
+func (b *builder) copiesDirectly(s *typed.Assign) bool {
+	t := s.Target.Type()
+	isPlain := !b.checker.Lifecycle(t).Custom && !b.hasEnd(t)
+	return isPlain && !typed.IsTemporary(s.Value) && !typed.RunsCode(s.Target) && !typed.RunsCode(s.Value)
 }
 
 // overwrite ends what the target of s held, and moves a value there.
 func (b *builder) overwrite(s *typed.Assign, to, from place) {
 	t := s.Target.Type()
 	b.at(s.Span)
-	if types.IsClass(t) {
-		mark := b.emit(ir.OpRelease, ir.Void, to.addr)
-		mark.Aux, mark.Type = ir.Overwritten, t
-	}
 	if _, through := s.Target.(*typed.Deref); through && isVirtual(t) {
 		b.require(b.test(ir.OpEq, b.get(ir.I32, to.addr), ir.TypeID{Type: t}), "cannot store a "+t.String()+" over an object of a derived class")
 		home := b.get(ir.I32, b.offset(to.addr, typed.HomeField.Offset))
 		defer func() { b.put(b.offset(to.addr, typed.HomeField.Offset), home) }()
 	}
-	if b.drops(t) {
-		if owner := b.siteOf(s.Target); owner != nil {
-			b.endSite(owner)
-			b.put(owner.live, to.addr)
-		} else if s.Mode == typed.Construct {
-			b.construct(s.Target.(*typed.Field), to.addr)
-		} else {
-			b.drop(t, to.addr)
-		}
+	switch owner := b.ownerOf(s.Target); {
+	case owner != nil:
+		b.endSite(owner, ir.Overwritten)
+		b.put(owner.live, to.addr)
+	case s.Mode == typed.Construct && b.drops(t):
+		b.construct(s.Target.(*typed.Field), to.addr)
+	default:
+		b.end(t, to.addr, ir.Overwritten)
 	}
-	b.copyBytes(t, to, from)
+	b.moveBytes(t, to, from, ir.MovedOut)
+}
+
+// ownerOf returns the site that must destroy what is assigned to a target, or nil.
+func (b *builder) ownerOf(target typed.Expr) *site {
+	if !b.drops(target.Type()) {
+		return nil
+	}
+	return b.siteOf(target)
 }
 
 // construct readies a field for a store in a constructor. What it holds is destroyed only if it was built:
@@ -216,13 +210,13 @@ func (b *builder) overwrite(s *typed.Assign, to, from place) {
 func (b *builder) construct(target *typed.Field, addr ir.Value) {
 	field := b.fieldSite(target)
 	if r, ok := target.T.(*types.Record); ok && r.Library && !r.Virtual {
-		b.drop(target.T, addr)
+		b.end(target.T, addr, ir.Overwritten)
 	} else {
 		built := b.test(ir.OpNe, b.get(ir.Ptr, field.live), null)
 		if !b.checker.Lifecycle(target.T).Prepared {
 			built = b.op(ir.OpOr, built, b.touched(target.T, addr))
 		}
-		b.when(built, func() { b.drop(target.T, addr) })
+		b.when(built, func() { b.end(target.T, addr, ir.Overwritten) })
 	}
 	b.put(field.live, addr)
 }
@@ -248,13 +242,10 @@ func (b *builder) fieldSite(target *typed.Field) *site {
 func (b *builder) replace(s *typed.Replace) {
 	t := s.Value.Type()
 	from := b.natural(t, b.slot(t))
-	b.into(s.Value, from)
-	home := b.globalSite(s.Global, t)
-	if home.homes == nil {
-		home.homes = []ir.Value{b.storage(t)}
-	}
-	b.endSite(home)
-	b.copyBytes(t, b.natural(t, home.homes[0]), from)
-	b.put(home.live, home.homes[0])
-	b.put(b.Global(s.Global), home.homes[0]).Type = s.Global.Type
+	original := b.intoStore(s.Value, from)
+	own := b.globalSite(s.Global, t)
+	b.restoring(t, original, func() { b.endSite(own, ir.Overwritten) })
+	b.moveBytes(t, b.natural(t, own.home), from, ir.MovedOut)
+	b.put(own.live, own.home)
+	b.put(b.Global(s.Global), own.home).Type = s.Global.Type
 }

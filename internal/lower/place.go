@@ -83,12 +83,10 @@ func (b *builder) field(e *typed.Field) place {
 	offset := b.emit(ir.OpLookup, b.word, b.get(ir.I32, outer.addr))
 	offset.Aux = b.query(e.Offset)
 	p := b.member(outer, e.X.Type(), &types.Field{
-		Type: e.T, Volatile: e.Field.Volatile, BigEndian: e.Field.BigEndian,
+		Volatile: e.Field.Volatile, BigEndian: e.Field.BigEndian,
 		BitField: e.Field.BitField, Bit: e.Field.Bit, Width: e.Field.Width,
 	})
-	addr := b.emit(ir.OpOffset, ir.Ptr, outer.addr, offset)
-	addr.Aux = ir.Member{Offset: e.Field.Offset}
-	p.addr, p.align = addr, min(p.align, b.align(e.T))
+	p.addr, p.align = b.fieldAt(outer.addr, ir.Member{Field: e.Field}, offset), min(p.align, b.align(e.T))
 	if p.bits != nil {
 		p.bits.after, p.align = 0, 1
 	} else if e.Field.Packed || e.X.Type().(*types.Record).Packed {
@@ -99,9 +97,12 @@ func (b *builder) field(e *typed.Field) place {
 
 // member returns a field of the record at outer, whose class is known exactly.
 func (b *builder) member(outer place, record types.Type, f *types.Field) place {
-	p := place{
-		addr: b.offset(outer.addr, f.Offset), align: alignAt(outer.align, f.Offset),
-		volatile: outer.volatile || f.Volatile, swapped: f.BigEndian,
+	p := place{align: alignAt(outer.align, f.Offset), volatile: outer.volatile || f.Volatile, swapped: f.BigEndian}
+	r, inRecord := record.(*types.Record)
+	if inRecord && (types.IsAggregate(f.Type) || types.IsAddress(f.Type)) {
+		p.addr = b.fieldAt(outer.addr, ir.MemberOf(r, f), integer(b.word, f.Offset))
+	} else {
+		p.addr = b.offset(outer.addr, f.Offset)
 	}
 	if f.BitField {
 		p.bits = &bitField{Field: f, after: b.size(record) - f.Offset, recordAlign: outer.align}

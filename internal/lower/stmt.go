@@ -42,13 +42,15 @@ func (b *builder) stmt(s typed.Stmt) {
 	case *typed.Built:
 		b.put(b.fieldSite(s.Field).live, b.place(s.Field).addr)
 	case *typed.Drop:
-		if addr := b.place(s.X).addr; s.Dynamic {
-			b.dropDynamic(s.X.Type(), addr)
-		} else {
-			b.drop(s.X.Type(), addr)
-		}
+		b.dropStmt(s)
+	case *typed.Swap:
+		b.swap(s)
+	case *typed.Moved:
+		b.moved(s.To.Type().(types.Pointer).Elem, b.value(s.To), b.value(s.From), b.value(s.Count), s.How)
+	case *typed.Vacated:
+		b.vacate(s.X.Type().(types.Pointer).Elem, b.value(s.X), b.value(s.Count))
 	case *typed.Released:
-		b.emit(ir.OpRelease, ir.Void, b.value(s.X)).Aux = ir.Destroyed
+		b.emit(ir.OpRelease, ir.Void, b.value(s.X))
 	case *typed.Check:
 		args := append([]ir.Value{b.value(s.Cond), b.Func(s.Fail.Func)}, b.values(s.Fail.Args)...)
 		if b.at(s.Span); s.Fail.Func.Located {
@@ -75,6 +77,18 @@ func (b *builder) stmt(s typed.Stmt) {
 	}
 }
 
+func (b *builder) dropStmt(s *typed.Drop) {
+	t, addr := s.X.Type(), b.place(s.X).addr
+	switch {
+	case s.Dynamic:
+		b.dropDynamic(t, addr)
+	case s.Why == ir.Expired && !b.hasEnd(t):
+		b.vacate(t, addr, b.one())
+	default:
+		b.end(t, addr, s.Why)
+	}
+}
+
 func (b *builder) keep(s *typed.Keep) {
 	if s.Local == nil {
 		b.discard(s.X)
@@ -85,6 +99,9 @@ func (b *builder) keep(s *typed.Keep) {
 	if !types.IsAggregate(t) {
 		b.store(t, to, b.bound(&typed.Var{Node: typed.Node{T: t}, Local: s.Local}, s.X))
 		return
+	}
+	if b.loops > 0 && !b.drops(t) {
+		b.end(t, to.addr, ir.Overwritten) // what the round before left there
 	}
 	if b.into(s.X, to); b.drops(t) {
 		b.atEnd(to.addr, func(addr ir.Value) { b.drop(t, addr) })
@@ -151,7 +168,7 @@ func (b *builder) try(s *typed.Try) {
 	b.scope(func() { b.stmts(s.Else) })
 	b.jump(after)
 	b.block = handler
-	b.put(b.variable(s.Caught), b.get(ir.Ptr, b.exception()))
+	b.put(b.variable(s.Caught), b.get(ir.Ptr, b.exception())).Type = s.Caught.Type
 	b.scope(func() { b.stmts(s.Handler) })
 	b.enter(after)
 }

@@ -18,8 +18,8 @@ func (b *builder) value(e typed.Expr) ir.Value {
 		return b.load(e.Type(), b.place(e))
 	case *typed.Field:
 		v := b.load(e.T, b.place(e))
-		if b.leadsToElements(e) {
-			v.(*ir.Instr).Aux = ir.Elements{}
+		if load, ok := v.(*ir.Instr); ok && load.Op == ir.OpLoad {
+			load.Aux = describeLoad(e)
 		}
 		return v
 	case *typed.Addr:
@@ -56,7 +56,7 @@ func (b *builder) value(e typed.Expr) ir.Value {
 	case *typed.Copy:
 		return b.value(e.X)
 	case *typed.Take:
-		return b.value(e.X)
+		return b.load(e.T, b.take(e))
 	case *typed.Test:
 		return b.ask(ir.OpTest, e.T, e.Query, e.Number)
 	case *typed.Lookup:
@@ -69,9 +69,9 @@ func (b *builder) value(e typed.Expr) ir.Value {
 	case *typed.New:
 		return b.allocate(e)
 	case *typed.Disown:
-		return b.disown(e.Local)
-	case *typed.DisownStatic:
-		return b.disownStatic(e)
+		return b.disown(e.X.Type().(types.Pointer).Elem, b.value(e.X))
+	case *typed.Sole:
+		return b.sole(e)
 	case *typed.Asm:
 		return b.asm(e)
 	case *typed.Host:
@@ -82,11 +82,23 @@ func (b *builder) value(e typed.Expr) ir.Value {
 	panic(fmt.Sprintf("lowering %T of type %s as a scalar", e, e.Type()))
 }
 
-// leadsToElements reports whether a field is a library container's pointer to storage that it frees itself.
-func (b *builder) leadsToElements(e *typed.Field) bool {
-	_, isPointer := e.T.(types.Pointer)
-	r, _ := e.X.Type().(*types.Record)
-	return isPointer && r != nil && r.Library && b.drops(r) && len(b.checker.Destructors(r)) > 0
+// describeLoad returns what package own must know of the pointer in a field, or nil.
+func describeLoad(e *typed.Field) any {
+	switch outer := e.X.Type().(type) {
+	case *types.Interface:
+		if e.T == types.VoidPointer {
+			return ir.InterfaceObject{Of: outer}
+		}
+	case *types.Record:
+		switch {
+		case !ir.MemberOf(outer, e.Field).Storage:
+		case outer.Role == types.Arena:
+			return ir.Arena{}
+		default:
+			return ir.Elements{}
+		}
+	}
+	return nil
 }
 
 func (b *builder) values(list []typed.Expr) []ir.Value {

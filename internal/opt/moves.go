@@ -9,7 +9,7 @@ import (
 // returns right after appending to it.
 func markStringMoves(f *ir.Func) {
 	eachInstr(f, func(in *ir.Instr) {
-		if r, ok := in.Type.(*types.Record); ok && in.Op == ir.OpCopy && r.Library && r.Name == "String" {
+		if in.Op == ir.OpCopy && types.IsText(in.Type) {
 			in.Aux = ir.ByWords{}
 		}
 	})

@@ -11,9 +11,9 @@ import (
 
 func TestOnlyTheLibrarysStringsMoveByWords(t *testing.T) {
 	for moved, want := range map[*types.Record]bool{
-		{Named: types.Named{Name: "String"}, Library: true}: true,
-		{Named: types.Named{Name: "String"}}:                false,
-		listOf(types.Int32):                                 false,
+		{Named: types.Named{Name: "String"}, Library: true, Role: types.Text}: true,
+		{Named: types.Named{Name: "String"}}:                                  false,
+		listOf(types.Int32):                                                   false,
 	} {
 		b := irtest.New("f", ir.Void, ir.Ptr, ir.Ptr)
 		move := b.Do(ir.OpCopy, ir.Void, b.Params[0], b.Params[1], irtest.I64(40))

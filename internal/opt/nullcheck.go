@@ -82,5 +82,5 @@ func (p notNull) leadsInside(offset ir.Value) bool {
 
 // isAccessor reports whether a callee is one of the library's methods that give an element's address.
 func isAccessor(callee ir.Value) bool {
-	return slices.Contains([]string{"__at__", "__item__", "__second__"}, libraryMethod(callee, ""))
+	return hasRole(callee, ir.RoleElement, ir.RoleItem)
 }

@@ -36,14 +36,17 @@ func TestNullChecks(t *testing.T) {
 	}{
 		{"self", func() ir.Value { return self }, false},
 		{"a member of self", func() ir.Value { return member(member(self, 8), 16) }, false},
-		{"a new object", func() ir.Value { return b.With(&ir.Object{}, ir.OpBorn, ir.Ptr, b.NewSlot(8, 8)) }, false},
 		{"a variable that advances", variable(func(s *ir.Slot) { b.Store(s, member(b.Load(ir.Ptr, s), 8)) }), false},
 		{"a parameter", func() ir.Value { return other }, true},
 		{"a member of a parameter", func() ir.Value { return member(other, 8) }, false},
 		{"the first member of a parameter", func() ir.Value { return member(other, 0) }, true},
-		{"a member that is looked up", func() ir.Value { return b.With(ir.Member{Offset: 8}, ir.OpOffset, ir.Ptr, other, b.Load(ir.I64, self)) }, false},
-		{"an element", func() ir.Value { return b.Call(&ir.Func{Display: "list[int].__at__", Library: true, Result: ir.Ptr}) }, false},
-		{"what the library finds", func() ir.Value { return b.Call(&ir.Func{Display: "dict[int, int].get", Library: true, Result: ir.Ptr}) }, true},
+		{"a member that is looked up", func() ir.Value { return b.With(ir.Member{}, ir.OpOffset, ir.Ptr, other, b.Load(ir.I64, self)) }, false},
+		{"an element", func() ir.Value {
+			return b.Call(&ir.Func{Attributes: ir.Attributes{Role: ir.RoleElement}, Library: true, Result: ir.Ptr})
+		}, false},
+		{"what the library finds", func() ir.Value {
+			return b.Call(&ir.Func{Attributes: ir.Attributes{Role: ir.RoleLookup}, Library: true, Result: ir.Ptr})
+		}, true},
 		{"what a user's method gives", func() ir.Value { return b.Call(&ir.Func{Display: "Grid.__at__", Result: ir.Ptr}) }, true},
 		{"an element within bounds", func() ir.Value { return indexed(true) }, false},
 		{"an unchecked element", func() ir.Value { return indexed(false) }, true},

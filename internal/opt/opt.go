@@ -5,7 +5,7 @@
 package opt
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/link"
@@ -35,13 +35,10 @@ func eachInstr(f *ir.Func, visit func(*ir.Instr)) {
 	}
 }
 
-// libraryMethod returns the name of a callee that is a method of a library class whose name has a prefix, or "".
-func libraryMethod(callee ir.Value, prefix string) string {
+// hasRole reports whether a callee is a function with one of some roles.
+func hasRole(callee ir.Value, roles ...ir.FuncRole) bool {
 	f, ok := callee.(*ir.Func)
-	if !ok || !f.Library || !strings.HasPrefix(f.Display, prefix) {
-		return ""
-	}
-	return f.Display[strings.LastIndexByte(f.Display, '.')+1:]
+	return ok && slices.Contains(roles, f.Role)
 }
 
 // users lists, for each block, the other blocks that use its values.

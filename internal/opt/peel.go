@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/types"
 )
 
 // maxPeeled is the most instructions in a loop whose first round is copied.
@@ -27,8 +28,13 @@ func peelLoops(f *ir.Func) {
 }
 
 func indexesList(b *ir.Block) bool {
-	return slices.ContainsFunc(b.Instrs, func(in *ir.Instr) bool { return in.Op == ir.OpCall && libraryMethod(in.Args[0], "list[") == "__at__" })
+	return slices.ContainsFunc(b.Instrs, func(in *ir.Instr) bool {
+		isElement := in.Op == ir.OpCall && hasRole(in.Args[0], ir.RoleElement)
+		return isElement && slices.ContainsFunc(in.Args[0].(*ir.Func).Params, isListParam)
+	})
 }
+
+func isListParam(p *ir.Param) bool { return types.RoleOf(p.Type) == types.List }
 
 // isWorthPeeling rules out a loop with any other call, which may well change a list.
 func isWorthPeeling(loop ir.Loop) bool {
@@ -46,7 +52,7 @@ func isWorthPeeling(loop ir.Loop) bool {
 
 func isReader(callee ir.Value) bool {
 	f, direct := callee.(*ir.Func)
-	return direct && (isTiny(f) || slices.Contains([]string{"__at__", "__len__", "__step__", "__item__"}, libraryMethod(f, "")))
+	return direct && (isTiny(f) || hasRole(f, ir.RoleElement, ir.RoleLength, ir.RoleStep, ir.RoleItem))
 }
 
 // leave reports whether a value is used outside its loop, where there is no way to choose between it and a copy.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/link/irtest"
+	"github.com/viper/viper/internal/types"
 )
 
 // Each case sums i + 1 over the rounds of a loop, for as many rounds as the function's argument says.
@@ -44,7 +45,8 @@ func TestLoopsOverListsArePeeled(t *testing.T) {
 		}, sums, 1},
 	} {
 		at := irtest.New("at", ir.I32, ir.I32)
-		at.Library, at.Display = true, "list[int].__at__"
+		at.Library, at.Role = true, ir.RoleElement
+		at.Params[0].Type = listOf(types.Int32)
 		at.Return(at.Do(ir.OpAdd, ir.I32, at.Params[0], i32(1)))
 		b = irtest.New("f", ir.I32, ir.I32)
 		sum := b.Variable(i32(0))

@@ -40,7 +40,7 @@ func newTrace(f *ir.Func, p property) *trace {
 			t.flow(in.Args[1], contents(variable))
 			rest = rest[1:]
 		case in.Of == ir.Ptr && p.has(in):
-		case in.Op == ir.OpBorn, in.Op == ir.OpOffset && p.survives(in.Args[1]):
+		case in.Op == ir.OpOffset && p.survives(in.Args[1]):
 			t.flow(in.Args[0], in.ID)
 		default:
 			t.doubt(in.ID)

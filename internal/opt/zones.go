@@ -2,7 +2,6 @@ package opt
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/types"
@@ -41,7 +40,7 @@ func listAt(address ir.Value) *types.Record {
 	return nil
 }
 
-func isList(r *types.Record) bool { return r.Library && strings.HasPrefix(r.Name, "list[") }
+func isList(r *types.Record) bool { return r.Role == types.List }
 
 // holdsList reports whether a list may be part of a value's own bytes.
 func (o *Optimizer) holdsList(t types.Type) bool {

@@ -9,7 +9,7 @@ import (
 )
 
 func listOf(element types.Type) *types.Record {
-	return &types.Record{Named: types.Named{Name: "list[" + element.String() + "]"}, Kind: types.Class, Library: true}
+	return &types.Record{Named: types.Named{Name: "list[" + element.String() + "]"}, Kind: types.Class, Library: true, Role: types.List}
 }
 
 // accessor is a list's method that returns an element's address, or for fallback its other argument if that is not null.

@@ -15,24 +15,33 @@ type Local struct {
 	Aligned int64
 	Func    *Func
 	Ref     bool // Type is a pointer, and the name stands for its target
+	Keeps   bool // it is a pointer that the source does not spell as one, so it keeps its object as a name does
 	Owned   bool // a move parameter
 	Self    bool // the receiver, which is never None
 	Shared  int  // its place in its function's Env, counted from 1; 0 if no nested function uses it
 }
 
+// IsReference reports whether the variable's name stands for what it points to.
+func (l *Local) IsReference() bool { return l.Ref }
+
 // Global is a variable of a module, or of C.
 type Global struct {
-	Name    string
-	Type    types.Type
-	Span    source.Span
-	Linkage ir.Linkage
+	Name     string // of its symbol
+	Variable string // as the source names it
+	Type     types.Type
+	Span     source.Span
+	Linkage  ir.Linkage
 	Qualifiers
 	ir.Attributes
 	Aligned int64
 	Ref     bool
+	Keeps   bool // as for a Local
 	// Initial returns the constant that it starts with, or nil for zero; and whether start-up code sets it.
 	Initial func() (value Expr, dynamic bool)
 }
+
+// IsReference reports whether the variable's name stands for what it points to.
+func (g *Global) IsReference() bool { return g.Ref }
 
 // Func is a function, or one instance of a generic one.
 type Func struct {
@@ -44,11 +53,12 @@ type Func struct {
 	Result types.Type
 	C      *types.Callable // set if it has the C convention
 
-	Library bool
-	Glue    bool // written by the checker
-	Located bool // takes the position in the user's code, after Params
-	Sealed  bool // an exception that leaves it is a panic
-	Module  bool // a module's top level, whose objects last until the program ends
+	Library  bool
+	Glue     bool // written by the checker
+	Located  bool // takes the position in the user's code, after Params
+	Sealed   bool // an exception that leaves it is a panic
+	Optional bool // its result is a pointer that is written T | None
+	Module   bool // a module's top level, whose objects last until the program ends
 
 	Outer  *Func    // for a nested function that captures; its last parameter is then Outer's Env
 	Shared []*Local // what its own Env holds
@@ -87,6 +97,10 @@ type Lifecycle struct {
 	Copyable bool
 	Prepared bool // its zero value has a header or a default, so is not all zero bytes
 	Borrows  bool // it may refer to storage that it does not own
+
+	HoldsObjects bool // it is an object, or has one among its own bytes, so a name may refer into it
+	HoldsMutable bool // such an object is not text, so Python would share it where Viper copies
+	Observed     bool // the user's code runs when it is copied or destroyed
 }
 
 // Checker is what lowering asks as it goes.

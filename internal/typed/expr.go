@@ -159,15 +159,16 @@ type (
 		Free        Expr // runs if X raises
 		Destroy     Expr // if not nil, runs when the function returns
 	}
-	// Disown is whether the name Local refers to one of the function's own objects, which it then gives up.
+	// Disown is whether X points to one of the function's own objects, or the program's, which is then given up.
 	Disown struct {
 		Node
-		Local *Local
-	}
-	// DisownStatic is whether X points to an object that would last until the program ends, and then does not.
-	DisownStatic struct {
-		Node
 		X Expr
+	}
+	// Sole is the pointer in Variable if nothing else refers to its target, which may then change unseen; or None.
+	Sole struct {
+		Node
+		Variable Expr
+		MustOwn  bool // the target must not be part of anything else, either
 	}
 	// Asm is inline assembly.
 	Asm struct {
@@ -216,12 +217,14 @@ type (
 	// Copy is a copy of X.
 	Copy struct {
 		Node
-		X Expr
+		X        Expr
+		Implicit bool // Python would share the object
 	}
 	// Take moves the bytes out of the place X, which nothing will destroy.
 	Take struct {
 		Node
-		X Expr
+		X      Expr
+		Reused bool // the storage will be filled again, so plain pointers to it stay
 	}
 	// Move takes the object of a variable.
 	Move struct {
@@ -274,6 +277,31 @@ func IsTemporary(e Expr) bool {
 		return !types.IsAggregate(e.T) || IsTemporary(e.X)
 	}
 	return true
+}
+
+// IsPlace reports whether e names storage directly.
+func IsPlace(e Expr) bool {
+	switch e.(type) {
+	case *Var, *GlobalVar, *Static, *Deref, *Field, *Index:
+		return true
+	}
+	return false
+}
+
+// NewObject returns the call or the constructor whose result a pointer is the address of, or nil.
+func NewObject(pointer Expr) Expr {
+	switch p := pointer.(type) {
+	case *Convert:
+		if types.IsAddress(p.T) && types.IsAddress(p.X.Type()) {
+			return NewObject(p.X)
+		}
+	case *Addr:
+		switch p.X.(type) {
+		case *Call, *Composite, *Build:
+			return p.X
+		}
+	}
+	return nil
 }
 
 // IsConstant reports whether e can be written out as data.

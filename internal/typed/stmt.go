@@ -1,6 +1,9 @@
 package typed
 
-import "github.com/viper/viper/internal/source"
+import (
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/source"
+)
 
 // Stmt is a checked statement. Temporaries end with their statement, but for those of a Keep.
 type Stmt interface{ Range() source.Span }
@@ -41,8 +44,25 @@ type (
 		source.Span
 		X       Expr
 		Dynamic bool
+		Why     ir.Ending
 	}
-	// Released tells the lifetime check that the object that X points to has been destroyed.
+	// Swap exchanges the bytes of two places. Names follow their objects.
+	Swap struct {
+		source.Span
+		X, Y Expr
+	}
+	// Moved says that Count values now lie at the pointer To, and no longer at From.
+	Moved struct {
+		source.Span
+		To, From, Count Expr
+		How             ir.Motion
+	}
+	// Vacated says that Count values at the pointer X, which need no destroying, are about to be gone.
+	Vacated struct {
+		source.Span
+		X, Count Expr
+	}
+	// Released tells package own that the object that X points to has been destroyed.
 	Released struct {
 		source.Span
 		X Expr
@@ -110,4 +130,5 @@ const (
 	Fill                   // the target is raw storage, and is evaluated first
 	Initialise             // the target is a global that has no value yet, and the value is made in it
 	Construct              // the target is a field of self in a constructor, and may not have been built yet
+	InPlace                // like Overwrite, but the target's names see the new value, as *p = x asks
 )

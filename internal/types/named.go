@@ -57,6 +57,37 @@ func (k RecordKind) String() string {
 	return [...]string{"struct", "union", "class", "renum", "tuple", "function", "module"}[k]
 }
 
+// Role is what a class of the library means to the compiler. The library declares it with @role.
+type Role string
+
+// The roles. A class that has one tells the run time of every element that it moves or ends.
+const (
+	Text    Role = "text"
+	List    Role = "list"
+	Dict    Role = "dict"
+	Set     Role = "set"
+	Deque   Role = "deque"
+	Counter Role = "counter"
+	Store   Role = "store"   // the storage under another container
+	Arena   Role = "arena"   // hands out storage, and reports nothing
+	Letters Role = "letters" // a cursor over text
+	Values  Role = "values"  // a view of a dict's values
+)
+
+// Roles lists the roles that @role can give a class.
+var Roles = []Role{Text, List, Dict, Set, Deque, Counter, Store, Arena, Letters, Values}
+
+// RoleOf returns the role of a type, or "" if it has none.
+func RoleOf(t Type) Role {
+	if r, ok := t.(*Record); ok {
+		return r.Role
+	}
+	return ""
+}
+
+// IsText reports whether t is the class that owns text.
+func IsText(t Type) bool { return RoleOf(t) == Text }
+
 // HeaderSize is the size of a virtual object's header: a 32-bit type number, then a 32-bit home.
 // It is aligned like a pointer.
 const HeaderSize = 8
@@ -73,6 +104,8 @@ type Record struct {
 	MaxPack int64 // from C's #pragma pack(N), or 0
 	Opaque  bool  // a C record that is declared but not defined
 	Library bool  // declared in the standard library
+	Role    Role  // what the library declares it to be
+	Owner   bool  // its pointers lead to storage that it owns
 
 	Virtual bool      // has a header, which is not among Fields
 	Bases   []*Record // as written, without interfaces

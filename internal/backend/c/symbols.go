@@ -116,7 +116,9 @@ func (e *emitter) globals() {
 		members, values := e.contents(g)
 		e.write("struct __attribute__((packed)) ", name, " {", members, " };\n")
 		head := "struct " + name + " " + name
-		if readOnly(g) {
+		if g.ThreadLocal {
+			head = "__thread " + head
+		} else if readOnly(g) {
 			head = "const " + head
 		}
 		list = append(list, "aligned("+itoa(g.Align)+")")

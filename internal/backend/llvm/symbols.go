@@ -81,7 +81,9 @@ func (e *emitter) section(a ir.Attributes, code bool) string {
 
 func (e *emitter) defineGlobal(g *ir.Global) {
 	words, kind := e.linkage(g, g.Name, g.Linkage, g.Attributes), "global "
-	if e.readOnly(g) {
+	if g.ThreadLocal {
+		kind = "thread_local global "
+	} else if e.readOnly(g) {
 		kind = "constant "
 		if g.Linkage == ir.Internal && !g.Used && g.Section == "" {
 			kind = "unnamed_addr constant "

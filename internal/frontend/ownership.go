@@ -1,0 +1,44 @@
+package frontend
+
+import (
+	"slices"
+
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/link"
+	"github.com/viper/viper/internal/lower"
+	"github.com/viper/viper/internal/own"
+)
+
+// ownConfig connects the ownership analysis to one lowerer's functions.
+func (c *compilation) ownConfig(l *lower.Lowerer) own.Config {
+	return own.Config{
+		Target: c.Target, Files: c.Files, Place: c.checker.Place, Lifecycle: c.checker.Lifecycle, Storage: l.Storage, Strict: c.Safe,
+		Runtime: func(name string) *ir.Func { return l.Func(c.checker.LibraryFunc("_tracking", name)) },
+	}
+}
+
+// analyse runs the ownership analysis over all that a program reaches, and reports what it finds.
+func (c *compilation) analyse(world *link.World, start, finish *ir.Func) *own.Analysis {
+	config := c.ownConfig(c.lowerer)
+	config.Start, config.Finish, config.Targets = start, finish, world.Targets
+	config.NoHeap = c.Freestanding && !slices.ContainsFunc(world.Funcs, func(f *ir.Func) bool { return f.Role == ir.RoleMemory })
+	analysis := own.New(config)
+	analysis.Analyse(world.Funcs)
+	analysis.Report(c.Diagnostics)
+	if c.ExplainCopies {
+		c.Explanations = analysis.Explain()
+	}
+	return analysis
+}
+
+// applyOwnership rewrites a program as the analysis has decided, and returns what it then reaches.
+func applyOwnership(p *ir.Program, analysis *own.Analysis) *link.World {
+	for {
+		analysis.Rewrite()
+		world := link.Reach(p, nil)
+		analysis.Targets = world.Targets
+		if !analysis.Analyse(world.Funcs) {
+			return world
+		}
+	}
+}

@@ -1,0 +1,124 @@
+package ir
+
+import (
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/types"
+)
+
+// This file holds what lowering tells package own, which decides how long objects last.
+
+// Object is an expression that makes an object, or a variable that owns one.
+type Object struct {
+	Span source.Span
+	Type types.Type
+	Kind ObjectKind
+	Drop *Func // destroys it in place; nil if that does nothing
+
+	InLoop      bool // its expression may run again
+	Conditional bool // its statement may skip it
+	Last        bool // nothing in its statement is evaluated after it
+
+	// Home and Live are set where lowering itself ends the object. Live is a cell with its address, while it has one.
+	Home, Live Value
+	// Global is the variable whose own object this is, if it is one.
+	Global *Global
+}
+
+// ObjectKind says how long an object lives.
+type ObjectKind uint8
+
+// The kinds of object. Lowering makes temporaries, and package own promotes those that something refers to.
+const (
+	Temporary ObjectKind = iota // until the end of its statement
+	Frame                       // until its function returns, or its expression runs again
+	Static                      // until the program ends, or its expression runs again
+	Heap                        // until destroy()
+	Scoped                      // on the heap, until its function returns
+)
+
+// Ending says why an OpDrop ends a value.
+type Ending uint8
+
+// The endings.
+const (
+	Expired     Ending = iota // its storage goes too
+	Overwritten               // another value takes its place
+	Destroyed                 // the source asks for it, whatever still refers to it
+)
+
+// Motion says which references follow the values of an OpMoved.
+type Motion uint8
+
+// The motions. The library's _tracking has the same numbers.
+const (
+	Reordered   Motion = iota // names: every place still holds a value, so a pointer or a slice stays
+	MovedOut                  // names and pointers
+	Reallocated               // all of them
+)
+
+// Captured is a variable that nested functions use. It is the Aux of each load of its address.
+type Captured struct {
+	Name string
+	Span source.Span
+	Ref  bool
+}
+
+// Elements marks the load of a container's pointer to storage that it owns.
+type Elements struct{}
+
+// Arena is Elements, for storage whose owner does not report what it moves and ends there.
+type Arena struct{}
+
+// InterfaceObject marks the load of an interface value's pointer, for a dynamic call.
+type InterfaceObject struct{ Of *types.Interface }
+
+// Member marks an OpOffset that leads to a field.
+type Member struct {
+	Field   *types.Field
+	Storage bool // the field points to storage that its record owns
+}
+
+// MemberOf describes a field of a record.
+func MemberOf(r *types.Record, f *types.Field) Member {
+	_, isPointer := f.Type.(types.Pointer)
+	return Member{Field: f, Storage: isPointer && r.Owner}
+}
+
+// InterfaceData is the offset of an interface value's pointer.
+const InterfaceData = 8
+
+// FuncRole is what a function means to the compiler. The library declares its own with @role.
+type FuncRole string
+
+// The roles that the library declares.
+const (
+	RoleElement FuncRole = "element" // returns the address of an element, never null, and changes nothing
+	RoleItem    FuncRole = "item"    // likewise, for a cursor
+	RoleStep    FuncRole = "step"    // advances a cursor
+	RoleLength  FuncRole = "length"
+	RoleLookup  FuncRole = "lookup" // returns the address of a value, or null
+	RoleLetter  FuncRole = "letter" // returns a character of some text, or its address
+	RoleAssign  FuncRole = "assign" // stores its last argument as one element
+	RoleEmpty   FuncRole = "empty"  // removes every element
+	RoleReset   FuncRole = "reset"  // frees all that an arena has handed out
+	RoleMemory  FuncRole = "memory" // obtains or returns raw memory, and keeps no argument
+	RoleFresh   FuncRole = "fresh"  // its result is always a new object
+	RoleRound   FuncRole = "round"
+	RoleExtreme FuncRole = "extreme" // min or max
+	RoleUnsafe  FuncRole = "unsafe"  // calling it is outside the promise of safe code
+)
+
+// DeclaredRoles lists the roles that @role can give a function.
+var DeclaredRoles = []FuncRole{
+	RoleElement, RoleItem, RoleStep, RoleLength, RoleLookup, RoleLetter, RoleAssign, RoleEmpty, RoleReset, RoleMemory, RoleFresh,
+	RoleRound, RoleExtreme, RoleUnsafe,
+}
+
+// The roles that the compiler gives.
+const (
+	RoleMain    FuncRole = "<main>"    // the program's main, whose objects last as long as anything that it calls
+	RoleModule  FuncRole = "<module>"  // a module's top level
+	RoleDrop    FuncRole = "<drop>"    // glue that destroys a value
+	RoleCopy    FuncRole = "<copy>"    // glue that copies one
+	RoleDiscard FuncRole = "<discard>" // destroys and frees an exception
+)

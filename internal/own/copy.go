@@ -1,0 +1,129 @@
+package own
+
+import (
+	"slices"
+
+	"github.com/viper/viper/internal/ir"
+)
+
+// This file looks at the copies that storing an object makes. One whose source is dead becomes a move. One whose
+// source lives on is a warning if either of the two is changed and the other is then read, since Python would
+// have had one object.
+
+// offerMoves proposes a move for each copy of one of the function's own objects. Any holder that still needs
+// the source takes the proposal back.
+func (f *function) offerMoves() {
+	f.moves = map[*ir.Instr]bool{}
+	f.graph.each(func(in *ir.Instr) {
+		isCostly := in.Op == ir.OpClone && len(in.Args) > 2
+		if !isCostly || f.Lifecycle(in.Type).Observed {
+			return
+		}
+		from := f.refsOf(in.Args[1])
+		isOthers := slices.ContainsFunc(from, func(r ref) bool { return !f.isOwnWhole(r.place, in.Type) || f.isLinked(r.root) })
+		if len(from) > 0 && !isOthers {
+			f.moves[in] = true
+			for _, r := range from {
+				f.addEvent(ref{place: r.place}, event{change: offered, typ: in.Type, in: in, local: true})
+			}
+		}
+	})
+}
+
+// isLinked reports whether memory refers to a root, or the root has an allocator or other pointers of the frame's.
+func (f *function) isLinked(root *place) bool {
+	isReference := func(l *link) bool { return l.kind == refers }
+	return slices.ContainsFunc(f.linksTo[root], isReference) || slices.ContainsFunc(f.linksAt[root], isReference)
+}
+
+// canMove reports whether a copy can be a move.
+func (f *function) canMove(in *ir.Instr) bool {
+	return f.moves[in] && !slices.ContainsFunc(f.refsOf(in.Args[1]), func(r ref) bool {
+		isExposed := slices.ContainsFunc(f.index.writesAt[r.root], func(e *event) bool { return e.change == exposed })
+		return isExposed || f.mayHoldTracked(r.root) && f.isHooked(in.Type)
+	})
+}
+
+func (f *function) checkCopies() {
+	for _, l := range f.links {
+		isClear := !l.to.isWild() && !l.at.isVague() && !l.to.isVague() && !l.to.has(guessed)
+		if l.kind == twin && isClear && !f.moves[l.in] && !f.checkTwin(l) {
+			f.export(*l)
+		}
+	}
+}
+
+// whileTwins is the paths along which neither a copy nor its original is replaced.
+func (f *function) whileTwins(l *link) route {
+	return route{stops: func(in *ir.Instr) bool {
+		effects := &f.effects[in.ID]
+		return effects.replaces(l.at) || effects.replaces(l.to.place)
+	}}
+}
+
+// checkTwin reports whether a copy and its original are seen to differ, after saying so.
+func (f *function) checkTwin(l *link) bool {
+	if l.spoiled != nil {
+		return f.checkDifference(l, l.in, l.spoiled)
+	}
+	writes := map[*ir.Instr]*event{}
+	sides := []*place{l.to.place, l.at}
+	if l.in.Op == ir.OpClone && isElement(l.in.Args[0]) {
+		sides = sides[:1] // an array's elements share one place, so even filling the others would count
+	}
+	for _, side := range sides {
+		for _, e := range f.index.writesAt[side.root] {
+			isChange := e.change == written && e.known().isUnder(side) && !f.whileTwins(l).stops(e.in)
+			if isChange && f.isReadOrOutlasts(l.other(e)) {
+				writes[e.in] = e
+			}
+		}
+	}
+	isSeen := func(in *ir.Instr) bool { return writes[in] != nil && f.checkDifference(l, in, writes[in]) }
+	return len(writes) > 0 && f.search(l.in, f.whileTwins(l), isSeen) != nil
+}
+
+// other returns the side of a twin that a write leaves as it was.
+func (l *link) other(write *event) *place {
+	if l.isCopyChanged(write) {
+		return l.to.place
+	}
+	return l.at
+}
+
+func (l *link) isCopyChanged(write *event) bool {
+	if l.spoiled == write {
+		return l.copyChanged
+	}
+	isInBoth := write.known().isUnder(l.to.place) && l.to.depth > l.at.depth
+	return write.known().isUnder(l.at) && !isInBoth
+}
+
+func (f *function) isReadOrOutlasts(p *place) bool {
+	return !f.isOfFrame(p) || len(f.index.readsAt[p.root]) > 0
+}
+
+// checkDifference reports a read of the side that a write has missed, or else tells the callers that they differ.
+func (f *function) checkDifference(l *link, from *ir.Instr, write *event) bool {
+	other, exits := l.other(write), false
+	readsOther := func(in *ir.Instr) bool {
+		return slices.ContainsFunc(f.effects[in.ID].reads, func(p *place) bool { return p.known().isUnder(other) })
+	}
+	use := from
+	if isUsersCall := l.spoiled == nil && !write.direct; !isUsersCall || !readsOther(from) {
+		use = f.search(from, f.whileTwins(l), func(in *ir.Instr) bool {
+			exits = exits || isExit(in)
+			return readsOther(in)
+		})
+	}
+	if use != nil && f.isUsers() {
+		f.reportTwin(l, write, use)
+		return true
+	}
+	if exits {
+		differs := *l
+		differs.spoiled, differs.copyChanged = write, l.isCopyChanged(write)
+		f.export(differs)
+	}
+	return false
+}

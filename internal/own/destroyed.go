@@ -1,0 +1,124 @@
+package own
+
+import (
+	"slices"
+
+	"github.com/viper/viper/internal/ir"
+)
+
+// This file reports the uses of a variable after unsafe code has ended its object, which tracking cannot undo.
+
+// checkDestroyed follows the variable that destroy() or C's free was called on.
+func (f *function) checkDestroyed() {
+	if !f.isUsers() {
+		return
+	}
+	f.graph.each(func(in *ir.Instr) {
+		pointer, how := endedBy(in)
+		if pointer == nil {
+			return
+		}
+		storage := f.variableBehind(pointer)
+		if use := f.findUse(storage, in); use != nil {
+			f.reportLateUse(nameOf(storage), how, in.Pos, use, true)
+		}
+	})
+}
+
+// endedBy returns the pointer whose target an instruction ends for good, or nil.
+func endedBy(in *ir.Instr) (ir.Value, lateness) {
+	if in.Op == ir.OpRelease {
+		return in.Args[0], afterDestroy
+	}
+	if in.Op == ir.OpCall && len(in.Args) == 2 {
+		if callee, ok := in.Args[0].(*ir.Func); ok && callee.Linkage == ir.Extern && callee.Name == "free" {
+			return in.Args[1], afterFree
+		}
+	}
+	return nil, lateness{}
+}
+
+// variableBehind returns the storage of the user's variable that holds exactly some pointer, or nil.
+func (f *function) variableBehind(pointer ir.Value) ir.Value {
+	address := loadedFrom(pointer)
+	if data, ok := address.(*ir.Instr); ok && data.Op == ir.OpOffset && data.Aux == nil {
+		return f.copiedFrom(data.Args[0]) // an interface value
+	}
+	if hidden := f.variables[address]; hidden != nil && nameOf(address) == "" && len(hidden.stores) == 1 {
+		return f.variableBehind(hidden.stores[0].Args[1])
+	}
+	if nameOf(address) == "" {
+		return nil
+	}
+	return address
+}
+
+// copiedFrom returns the user's variable that a slot of the checker's is a copy of, or nil.
+func (f *function) copiedFrom(slot ir.Value) ir.Value {
+	if nameOf(slot) != "" {
+		return slot
+	}
+	for _, in := range f.overwrites[f.roots[slot]] {
+		if in.Op == ir.OpCopy && nameOf(in.Args[1]) != "" {
+			return in.Args[1]
+		}
+	}
+	return nil
+}
+
+// findUse returns an instruction that uses a variable's pointer after another, with no assignment in between.
+func (f *function) findUse(storage ir.Value, after *ir.Instr) *ir.Instr {
+	if storage == nil {
+		return nil
+	}
+	_, isGlobal := storage.(*ir.Global)
+	r := route{nonNull: storage, stops: func(in *ir.Instr) bool {
+		isAssignment := (in.Op == ir.OpStore || in.Op == ir.OpCopy || in.Op == ir.OpZero) && in.Args[0] == storage
+		mayAssign := (isGlobal || f.variables[storage] == nil) && f.mayWrite(in, storage)
+		return isAssignment || mayAssign
+	}}
+	use := f.search(after, r, func(in *ir.Instr) bool { return f.usesPointerOf(in, storage) })
+	if use == nil {
+		return nil
+	}
+	// If one test decides both whether the object ends and whether it is used, the two may exclude each other.
+	r.avoided = slices.DeleteFunc(f.guards(after, use), func(v ir.Value) bool { return v == storage })
+	return f.search(after, r, func(in *ir.Instr) bool { return f.usesPointerOf(in, storage) })
+}
+
+// mayWrite reports whether an instruction may assign a variable through its address.
+func (f *function) mayWrite(in *ir.Instr, storage ir.Value) bool {
+	p := f.refsOf(storage).only()
+	isGiven := in.Op == ir.OpCall && slices.Contains(in.Args, storage)
+	return isGiven || slices.ContainsFunc(f.effects[in.ID].events, func(e event) bool { return e.place == p })
+}
+
+// usesPointerOf reports whether an instruction does more with a variable's pointer than compare it.
+func (f *function) usesPointerOf(in *ir.Instr, storage ir.Value) bool {
+	operands := in.Args
+	switch in.Op {
+	case ir.OpStore:
+		if result := f.resultVariable(); result == nil || in.Args[0] != result.storage {
+			operands = in.Args[:1]
+		}
+	case ir.OpLoad, ir.OpCall, ir.OpDispatch, ir.OpCopy, ir.OpClone, ir.OpDrop, ir.OpRelease:
+	default:
+		return false
+	}
+	return slices.ContainsFunc(operands, func(operand ir.Value) bool {
+		return operand.Class() == ir.Ptr && f.variableBehind(f.source(operand)) == storage
+	})
+}
+
+// checkLateUse reports a name that is used after an event from which its object cannot be saved.
+func (f *function) checkLateUse(h holder, r ref, e *event) {
+	isOwnObject := e.root.origin == fromObject && e.place == e.root
+	if h.variable == nil || h.name == "" || !f.isUsers() || e.change == destroyed && !isOwnObject {
+		return
+	}
+	how := map[change]lateness{reset: afterReset, destroyed: afterDestroy, ended: afterOwner}[e.change]
+	if use := f.findUse(h.variable.storage, e.in); use != nil {
+		isSure := e.direct && !r.has(doubtful) && f.valueAfter(h.variable, e.in).only() != nil
+		f.reportLateUse(h.name, how, e.pos, use, isSure || e.direct && e.change != destroyed && !r.has(doubtful))
+	}
+}

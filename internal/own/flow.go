@@ -1,0 +1,326 @@
+package own
+
+import (
+	"slices"
+
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/types"
+)
+
+// This file finds what each pointer may refer to, and what each instruction does.
+
+// flow visits the nodes in order, and repeats each outermost loop until it learns nothing more.
+func (f *function) flow() {
+	for _, v := range f.byOrder {
+		v.all = nil
+		clear(v.entry)
+	}
+	nodes := f.graph.nodes
+	for first := 0; first < len(nodes); {
+		last := f.graph.loopFrom(first)
+		isLoop := last >= 0
+		last = max(first, last)
+		for again := true; again; again = isLoop && f.growing {
+			f.growing = false
+			for _, n := range nodes[first : last+1] {
+				f.visit(n)
+			}
+		}
+		first = last + 1
+	}
+}
+
+func (f *function) visit(n *node) {
+	f.enterNode(n)
+	for _, in := range n.instrs {
+		f.effects[in.ID].reset()
+		f.grew(f.addRefs(&f.values[in.ID], f.evaluate(in), 0))
+		if f.sweepsAfter(in) {
+			f.release(in, false)
+		}
+	}
+}
+
+// sweepsAfter reports whether an instruction makes a holder let go of what may be a saved object.
+func (f *function) sweepsAfter(in *ir.Instr) bool {
+	if !f.hasBoxes || f.NoHeap {
+		return false
+	}
+	h := f.holders[in]
+	if in.Op == ir.OpStore {
+		h = f.holders[in.Args[0]]
+	}
+	hasWildCell := func(p *place) bool { return f.wildCells[p.root] }
+	return h != nil && h.isWild || slices.ContainsFunc(f.effects[in.ID].replaced, hasWildCell)
+}
+
+func (f *function) grew(changed bool) { f.growing = f.growing || changed }
+
+// refsOf returns what an operand may refer to.
+func (f *function) refsOf(v ir.Value) refs {
+	switch v := v.(type) {
+	case *ir.Instr:
+		if h := f.holders[v]; h != nil && h.isWild {
+			return f.orWild(f.values[v.ID])
+		}
+		return f.values[v.ID]
+	case *ir.Param:
+		if v.Of == ir.Ptr && v.Role != ir.Hidden {
+			return refs{{place: f.common.param(v.Index)}}
+		}
+	case *ir.Slot:
+		return refs{{place: f.rootOf(v, place{origin: fromSlot, slot: v})}}
+	case *ir.Global:
+		if !v.Constant {
+			return refs{{place: f.common.global(v)}}
+		}
+	}
+	return nil
+}
+
+func (f *function) orWild(set refs) refs {
+	f.addRef(&set, ref{place: f.common.wild})
+	return set
+}
+
+func (f *function) rootOf(key any, root place) *place {
+	if f.roots[key] == nil {
+		f.roots[key] = newRoot(root)
+	}
+	return f.roots[key]
+}
+
+func (f *function) heapOf(in *ir.Instr) *place { return f.rootOf(in, place{origin: fromHeap}) }
+
+// evaluate notes what an instruction does, and returns what its result refers to. A store yields what it stores.
+func (f *function) evaluate(in *ir.Instr) refs {
+	switch in.Op {
+	case ir.OpLoad:
+		return f.evaluateLoad(in)
+	case ir.OpStore:
+		return f.evaluateStore(in)
+	case ir.OpOffset:
+		if member, ok := in.Aux.(ir.Member); ok && !member.Field.Embedded {
+			return f.stepRefs(f.refsOf(in.Args[0]), stepTo(member))
+		}
+		return f.refsOf(in.Args[0])
+	case ir.OpSelect:
+		either := f.refsOf(in.Args[1])
+		f.addRefs(&either, f.refsOf(in.Args[2]), 0)
+		return either
+	case ir.OpCopy, ir.OpClone:
+		f.evaluateCopy(in)
+	case ir.OpZero:
+		f.overwrite(in, in.Args[0], f.refsOf(in.Args[0]))
+	case ir.OpCall, ir.OpDispatch:
+		return f.evaluateCall(in)
+	case ir.OpBitcast, ir.OpAsm:
+		f.expose(in)
+	case ir.OpBorn:
+		return f.evaluateBorn(in)
+	case ir.OpMade:
+		return f.refsOf(in.Args[0])
+	case ir.OpHandOver:
+		return f.evaluateHandOver(in)
+	case ir.OpSole:
+		f.happen(in, f.refsOf(in.Args[0]), probed, in.Type)
+		var alone refs
+		f.addRefs(&alone, f.refsOf(in.Args[0]), sole)
+		return alone
+	case ir.OpReturn:
+		return f.evaluateReturn(in)
+	default:
+		f.evaluateEnd(in)
+	}
+	return nil
+}
+
+func (f *function) evaluateLoad(in *ir.Instr) (result refs) {
+	address := in.Args[0]
+	if v := f.variables[address]; v != nil {
+		if h := f.holders[address]; h != nil && h.isWild {
+			return f.orWild(f.valueAfter(v, in))
+		}
+		return f.valueAfter(v, in)
+	}
+	if address == ir.Value(f.Exception) {
+		return refs{{place: f.rootOf(f.Exception, place{origin: fromCatch})}}
+	}
+	if _, isSlot := address.(*ir.Slot); in.Type == nil || isSlot && in.Of != ir.Ptr {
+		return nil
+	}
+	captured, _ := in.Aux.(*ir.Captured)
+	for _, at := range f.refsOf(address) {
+		f.read(in, at.place)
+		if in.Of != ir.Ptr {
+			continue
+		}
+		switch in.Aux {
+		case ir.Elements{}:
+			f.addRef(&result, ref{ownerOf(at.place).then(step{kind: elements}), at.marks})
+			f.loadLinks(&result, at, in)
+		case ir.Arena{}:
+			f.addRef(&result, ref{ownerOf(at.place).then(step{kind: arena}), at.marks})
+		default:
+			f.load(&result, at, in, captured)
+		}
+	}
+	return result
+}
+
+// ownerOf returns the container whose field is at a place.
+func ownerOf(p *place) *place {
+	if p.kind == field {
+		return p.parent
+	}
+	return p
+}
+
+func (f *function) evaluateStore(in *ir.Instr) refs {
+	address, value := in.Args[0], f.refsOf(in.Args[1])
+	if v := f.variables[address]; v != nil {
+		f.grew(f.addRefs(&v.all, value, 0))
+		return value
+	}
+	isPointer := in.Args[1].Class() == ir.Ptr
+	if _, isSlot := address.(*ir.Slot); in.Type == nil || isSlot && !isPointer {
+		return nil
+	}
+	cells := f.refsOf(address)
+	f.happen(in, cells, written, nil)
+	if !isPointer {
+		return nil
+	}
+	f.overwrite(in, address, cells)
+	var kind marks
+	if in.Type == types.Str {
+		kind = text
+	}
+	for _, at := range cells {
+		for _, to := range value {
+			f.addLink(link{kind: refers, at: at.place, to: to.marked(kind | at.marks&(doubtful|guessed)), in: in, pos: in.Pos})
+		}
+		if isSharedName(at.place) {
+			f.release(in, true)
+		}
+	}
+	return nil
+}
+
+// isSharedName reports whether a place is a variable that several functions use.
+func isSharedName(p *place) bool {
+	return p.captured != nil || p.slot != nil && p.slot.Captured != nil || p.global != nil && p.global.Variable != ""
+}
+
+func (f *function) evaluateCopy(in *ir.Instr) {
+	to, from := f.refsOf(in.Args[0]), f.refsOf(in.Args[1])
+	if in.Type == nil {
+		return
+	}
+	life := f.Lifecycle(in.Type)
+	if in.Op == ir.OpClone && life.HoldsMutable && !isValue(in.Type) {
+		f.pairs(in, to, from, twin)
+	}
+	f.replace(in, to)
+	if in.Op == ir.OpClone && len(in.Args) > 2 {
+		f.apply(in, in.Args[2].(*ir.Func), in.Args[:2])
+		return
+	}
+	for _, r := range from {
+		f.read(in, r.place)
+		f.read(in, r.inside())
+	}
+	if life.Borrows && !life.HoldsObjects || life.Borrows && !f.isMove(in) {
+		f.pairs(in, to, from, copied)
+	}
+}
+
+// isValue reports whether a type is one of C's, which everyone expects an assignment to copy.
+func isValue(t types.Type) bool {
+	r, isRecord := t.(*types.Record)
+	return !isRecord || r.Kind != types.Class && r.Kind != types.Tuple
+}
+
+// isMove reports whether a copy of bytes is followed by the news that they have moved.
+func (f *function) isMove(in *ir.Instr) bool {
+	n := f.graph.nodeOf[in.ID]
+	next := n.instrs[f.graph.position(in)-f.graph.position(n.instrs[0])+1]
+	return next.Op == ir.OpMoved && next.Args[0] == in.Args[0]
+}
+
+// replace notes that an instruction puts a whole new value somewhere, which changes what holds that.
+func (f *function) replace(in *ir.Instr, to refs) {
+	f.overwrite(in, in.Args[0], to)
+	for _, r := range to {
+		if r.place != r.base {
+			f.happen(in, refs{{r.parent, r.marks}}, written, nil)
+		}
+	}
+}
+
+// pairs relates each place that a value may go to with each that it may come from.
+func (f *function) pairs(in *ir.Instr, to, from refs, kind linkKind) {
+	for _, at := range to {
+		for _, source := range from {
+			f.transfer(link{kind: kind, at: at.place, to: source.marked(at.marks & doubtful), in: in, pos: in.Pos})
+		}
+	}
+}
+
+// evaluateEnd notes the events of the instructions that move and end values.
+func (f *function) evaluateEnd(in *ir.Instr) {
+	switch in.Op {
+	case ir.OpDrop:
+		changes := [...]change{ir.Expired: ended, ir.Overwritten: overwritten, ir.Destroyed: destroyed}
+		f.happen(in, f.refsOf(in.Args[0]), changes[in.Aux.(ir.Ending)], in.Type)
+		if len(in.Args) > 1 {
+			f.destroy(in, in.Type, in.Args[1].(*ir.Func), f.refsOf(in.Args[0]))
+		}
+	case ir.OpVacate:
+		f.happen(in, f.refsOf(in.Args[0]), ended, in.Type)
+	case ir.OpMoved:
+		f.evaluateMoved(in)
+	case ir.OpEnded, ir.OpExpire:
+		if o := in.Aux.(*ir.Object); o.Drop != nil {
+			f.destroy(in, o.Type, o.Drop, refs{{place: f.objectOf(o).root}})
+		}
+	case ir.OpLeave:
+		if f.hasBoxes {
+			f.release(in, false)
+		}
+	}
+}
+
+// destroy notes what the user's destructors do. The library's only end what they own, which is one event already.
+func (f *function) destroy(in *ir.Instr, t types.Type, glue *ir.Func, object refs) {
+	if callee := f.functions[glue]; callee != nil && f.Lifecycle(t).Observed {
+		c := &call{function: f, in: in, callee: glue, args: []refs{object}}
+		c.apply(&callee.summary)
+	}
+}
+
+func (f *function) evaluateMoved(in *ir.Instr) {
+	to, from := f.refsOf(in.Args[0]), f.refsOf(in.Args[1])
+	how := in.Aux.(ir.Motion)
+	staysInContainer := how == ir.Reallocated || to.only() != nil && to.only() == from.only() && !to.only().isVague()
+	switch {
+	case staysInContainer:
+		f.happen(in, from, shifted, in.Type)
+	case how == ir.Reordered:
+		f.happen(in, from, reordered, in.Type)
+		f.pairs(in, to, from, moved)
+	default:
+		f.happen(in, from, movedOut, in.Type)
+		f.pairs(in, to, from, moved)
+	}
+}
+
+// expose notes that the user's code takes some addresses where the analysis cannot follow them.
+func (f *function) expose(in *ir.Instr) {
+	if !f.isUsers() {
+		return
+	}
+	for _, arg := range in.Args {
+		f.happen(in, f.refsOf(arg), exposed, nil)
+	}
+}

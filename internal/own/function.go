@@ -1,0 +1,261 @@
+package own
+
+import (
+	"slices"
+
+	"github.com/viper/viper/internal/diag"
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/types"
+)
+
+// function is what is known of one function. Its facts are found afresh each time that it is analysed.
+type function struct {
+	*ir.Func
+	*Analysis
+	summary
+
+	dirty        bool
+	addressTaken bool
+
+	graph     *graph
+	variables map[ir.Value]*variable
+	byOrder   []*variable
+	roots     map[any]*place // by slot, object, or the instruction that allocates
+
+	holders   map[any]*holder
+	tracked   []*holder
+	tested    map[ir.Value]bool // the variables that decide branches; found when first needed
+	watched   map[*place]bool   // the roots of the frame that a tracked holder may be inside
+	wildCells map[*place]bool   // the roots with a cell that is tracked and wild
+	hasBoxes  bool              // some holder may keep an object on the heap
+
+	flags []*ir.Slot // the cells that its objects need, which start as null
+
+	facts
+	findings diag.List
+}
+
+// facts are the results of one pass over a function.
+type facts struct {
+	memory
+	values  []refs    // by instruction
+	effects []effects // likewise
+	index   effectIndex
+	growing bool // the loop in hand has learned something in this round
+	budget  int  // of steps that searches may still take
+
+	copiesText  map[*ir.Instr]bool // the hand-overs that copy their text
+	moves       map[*ir.Instr]bool // the copies whose source is dead
+	aliased     map[*ir.Instr]bool // the OpSoles whose text something else keeps a view of
+	wildResults map[*ir.Instr]bool // the calls whose results may have been saved on the heap
+
+	trackable     map[*place]bool // the cells that can be tracked
+	exported      []link          // those that outlast the call
+	hasNewHazards bool
+}
+
+// group is the functions that one dynamic call may reach.
+type group struct {
+	summary
+	members []*function
+}
+
+// globalUses finds the globals that only a module's top level uses, which can be followed like its variables.
+type globalUses struct {
+	user   map[*ir.Global]*ir.Func
+	shared map[*ir.Global]bool
+}
+
+// discover returns what is known of a function, or nil if it has no body.
+func (a *Analysis) discover(body *ir.Func) *function {
+	if f, known := a.functions[body]; known {
+		return f
+	}
+	body.Define()
+	if body.Broken || len(body.Blocks) == 0 {
+		return nil
+	}
+	f := &function{Func: body, Analysis: a, dirty: true}
+	a.functions[body] = f
+	for _, b := range body.Reachable() {
+		for _, in := range b.Instrs {
+			f.discoverOperands(in)
+		}
+	}
+	a.order = append(a.order, f)
+	return f
+}
+
+func (f *function) discoverOperands(in *ir.Instr) {
+	for i, arg := range in.Args {
+		switch arg := arg.(type) {
+		case *ir.Global:
+			f.noteUse(arg, isAccess(in, i))
+		case *ir.Func:
+			callee := f.discover(arg)
+			if callee == nil {
+				continue
+			}
+			callee.addUser(f)
+			callee.addressTaken = callee.addressTaken || arg.C != nil && (in.Op != ir.OpCall || i > 0)
+		}
+	}
+	if o, ok := in.Aux.(*ir.Object); ok && o.Kind == ir.Heap {
+		f.allocated = append(f.allocated, o.Type)
+	}
+	if in.Op == ir.OpDispatch && f.isWhole() {
+		query := in.Aux.(*ir.Query)
+		f.groupOf(query, f.Targets(query)).addUser(f)
+	}
+}
+
+// isAccess reports whether an argument is the address at which an instruction loads or stores a pointer.
+func isAccess(in *ir.Instr, arg int) bool {
+	if in.Op == ir.OpSole {
+		return arg == 1 // it only tells its variable from others
+	}
+	isLoad := in.Op == ir.OpLoad && in.Of == ir.Ptr
+	isStore := in.Op == ir.OpStore && in.Args[1].Class() == ir.Ptr
+	return arg == 0 && (isLoad || isStore) && !in.Volatile
+}
+
+func (f *function) noteUse(g *ir.Global, isAccess bool) {
+	uses := f.globals
+	earlier := uses.user[g]
+	uses.user[g] = f.Func
+	if !isAccess || f.Role != ir.RoleModule || earlier != nil && earlier != f.Func {
+		uses.shared[g] = true
+	}
+	if earlier != nil {
+		return
+	}
+	for _, r := range g.Relocs {
+		switch value := r.Value.(type) {
+		case *ir.Global:
+			uses.shared[g] = uses.shared[g] || !value.Constant
+			f.noteUse(value, false)
+		case *ir.Func:
+			if callee := f.discover(value); callee != nil {
+				callee.addressTaken = true
+			}
+		}
+	}
+}
+
+func (a *Analysis) groupOf(key any, targets []*ir.Func) *group {
+	if a.dynamic[key] != nil {
+		return a.dynamic[key]
+	}
+	g := &group{}
+	a.dynamic[key] = g
+	for _, target := range targets {
+		if member := a.discover(target); member != nil {
+			g.members = append(g.members, member)
+			member.groups = append(member.groups, g)
+			a.include(g, &member.summary)
+		}
+	}
+	return g
+}
+
+// linkIndirectCalls gives each call through a pointer the functions that have an address and could take its arguments.
+func (a *Analysis) linkIndirectCalls(added []*function) {
+	for _, f := range added {
+		for _, b := range f.Blocks {
+			for _, in := range b.Instrs {
+				if signature := indirectSignature(in); signature != nil && a.isWhole() {
+					a.callableGroup(signature).addUser(f)
+				}
+			}
+		}
+	}
+}
+
+func indirectSignature(in *ir.Instr) *types.Callable {
+	if in.Op != ir.OpCall {
+		return nil
+	}
+	if _, isDirect := in.Args[0].(*ir.Func); isDirect {
+		return nil
+	}
+	return in.Signature()
+}
+
+func (a *Analysis) callableGroup(signature *types.Callable) *group {
+	if g := a.dynamic[signature]; g != nil {
+		return g
+	}
+	var targets []*ir.Func
+	for _, f := range a.order {
+		if f.addressTaken && f.C != nil && types.Identical(f.C, signature) {
+			targets = append(targets, f.Func)
+		}
+	}
+	return a.groupOf(signature, targets)
+}
+
+// findRaising marks the functions that can reach a raise statement. Until then every call has an exception edge.
+func findRaising(added []*function) {
+	work := slices.Clone(added)
+	for len(work) > 0 {
+		f := work[len(work)-1]
+		work = work[:len(work)-1]
+		if f.raises || !f.hasRaise() {
+			continue
+		}
+		f.raises = true
+		work = append(work, f.users...)
+		for _, g := range f.groups {
+			if !g.raises {
+				g.raises = true
+				work = append(work, g.users...)
+			}
+		}
+	}
+}
+
+func (f *function) hasRaise() bool {
+	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool {
+		return slices.ContainsFunc(b.Instrs, func(in *ir.Instr) bool { return in.Op == ir.OpThrow || f.mayRaise(in) })
+	})
+}
+
+func (f *function) mayRaise(in *ir.Instr) bool {
+	if in.Op.IsTerminator() || len(in.Targets) == 0 {
+		return false
+	}
+	callee := f.summaryOf(in)
+	return callee == nil || callee.raises
+}
+
+// analyse finds the function's facts, given the summaries of its callees and the holders tracked so far.
+func (f *function) analyse() {
+	if f.graph == nil {
+		f.graph = newGraph(f.Func, f.mayRaise)
+		f.roots, f.holders, f.watched = map[any]*place{}, map[any]*holder{}, map[*place]bool{}
+		f.findVariables()
+	}
+	f.facts = facts{values: make([]refs, f.Values), effects: make([]effects, f.Values), budget: searchBudget(f.Values)}
+	f.findings = diag.List{}
+	f.flow()
+	f.promoteObjects()
+	f.offerMoves()
+	f.indexEffects()
+	f.checkResult()
+	f.checkHolders()
+	f.checkKept()
+	f.checkCopies()
+	f.checkDestroyed()
+	f.summarise()
+}
+
+// isUsers reports whether the user wrote the function, and so can act on what is said of it.
+func (f *function) isUsers() bool { return !f.Library && !f.Glue }
+
+// hasUnknownCallers reports whether code that the analysis cannot see may call the function.
+func (f *function) hasUnknownCallers() bool {
+	if !f.isWhole() {
+		return !f.Library
+	}
+	return f.Linkage == ir.Export && f.Func != f.Start || f.addressTaken
+}
