@@ -326,28 +326,3 @@ func isInterface(t types.Type) bool {
 	_, ok := t.(*types.Interface)
 	return ok
 }
-
-// key returns text that two types share only if they are identical.
-func key(t types.Type) string {
-	switch t := t.(type) {
-	case types.Pointer:
-		return fmt.Sprintf("*%t%t(%s)", t.Const, t.Volatile, key(t.Elem))
-	case types.Array:
-		return fmt.Sprintf("[%d%t](%s)", t.Len, t.BigEndian, key(t.Elem))
-	case types.Slice:
-		return fmt.Sprintf("[%t](%s)", t.Const, key(t.Elem))
-	case *types.Callable:
-		return fmt.Sprintf("f%t(%s)(%s)", t.Variadic, keys(t.Params), key(t.Result))
-	case types.Basic:
-		return t.String()
-	}
-	return fmt.Sprintf("%p", t)
-}
-
-func keys(list []types.Type) string {
-	var b strings.Builder
-	for _, t := range list {
-		b.WriteString(key(t) + ",")
-	}
-	return b.String()
-}

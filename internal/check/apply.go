@@ -39,7 +39,7 @@ func (c *context) applyByName(call *syntax.Call, _ types.Type) typed.Expr {
 	}
 	value := c.keep(&s, c.box(c.object(target), c.any))
 	s.add(when(not(c.isPresent(value)), eval(c.callLibrary("_apply", "refuse_name", span, textConst("None", span), textConst("", span)))))
-	return s.then(c.dispatchOn(value, "apply", key(static), operands, c.any, span, accept, func(c *context, object typed.Expr, args []typed.Expr) steps {
+	return s.then(c.dispatchOn(value, "apply", c.keyOf(static), operands, c.any, span, accept, func(c *context, object typed.Expr, args []typed.Expr) steps {
 		var methods []*funcDecl
 		if r := recordOf(object.Type()); r != nil && !r.Library {
 			methods = c.appliedMethods(r)

@@ -155,7 +155,7 @@ func (c *context) guarded(of any, span source.Span, check func() typed.Expr) typ
 // passed converts an argument for its parameter.
 func (c *context) passed(e typed.Expr, p *param, f *function) typed.Expr {
 	switch t := p.typ; {
-	case !p.local.Ref || p.local.Owned:
+	case !p.local.IsReference() || p.local.Owned:
 		if p.local.Owned {
 			c.warnOfMove(e)
 		}
@@ -170,10 +170,10 @@ func (c *context) passed(e typed.Expr, p *param, f *function) typed.Expr {
 }
 
 func (c *context) passedArray(e typed.Expr, p *param, f *function) typed.Expr {
-	array, readOnly := p.typ.(types.Array), p.local.Type.(types.Pointer).Const
+	array, readOnly := p.typ.(types.Array), p.local.Type.(types.Reference).Const
 	from, isArray := e.Type().(types.Array)
 	if !isArray && isDataPointer(e.Type()) && array.Len == types.Flexible {
-		return retype(c.convert(e, types.Pointer{Elem: array.Elem, Const: readOnly}), p.local.Type)
+		return retype(c.convert(e, types.Pointer{Elem: array.Elem, Const: readOnly}), p.local.Stored())
 	} else if isArray && from.BigEndian != array.BigEndian {
 		c.mismatch(e, array)
 		return c.bad(e.Range())
@@ -188,7 +188,7 @@ func (c *context) passedArray(e typed.Expr, p *param, f *function) typed.Expr {
 	case typed.QualifiersOf(e).Const && !readOnly:
 		return c.fail("type", e.Range(), "'%s' is const, and %s could change it", c.text(e.Range()), f.decl.name())
 	}
-	return retype(c.address(e, nil, e.Range()), p.local.Type)
+	return retype(c.address(e, nil, e.Range()), p.local.Stored())
 }
 
 // gathered returns the slice or the tuple for *args.

@@ -205,8 +205,8 @@ func endlessLoop() []typed.Stmt {
 
 func (c *context) declareParam(local *typed.Local) {
 	v := &variable{name: local.Name, span: local.Span, typ: local.Type, local: local, owns: local.Owned, borrowed: !local.Owned, param: true}
-	if local.Ref {
-		v.typ = elemOf(local.Type)
+	if reference, ok := local.Type.(types.Reference); ok {
+		v.typ = reference.Elem
 	}
 	c.register(v, c.home)
 	c.flow.assign(v)

@@ -56,6 +56,7 @@ type Interpreter interface {
 // Checker checks one program.
 type Checker struct {
 	Config
+	keyTable
 	Interpreter Interpreter
 
 	// What the program's C headers need of the build.
@@ -73,23 +74,23 @@ type Checker struct {
 
 	named      map[types.Type]*named
 	records    []*types.Record // every one that has been made
-	structural map[string]*named
+	structural map[key]*named
 	members    map[*types.Record]map[string][]*types.Field
 	placing    map[*types.Record]bool
 	lifecycles map[*types.Record]typed.Lifecycle
 	surveying  map[*types.Record]int // those whose lifecycles are being worked out, counted from 1
 	assumed    int                   // the first of those that the answer in hand rests on
 	metas      []types.Type          // by handle
-	handles    map[string]int
+	handles    map[key]int
 	any        *types.Interface
 
-	queries    map[string]*typed.Query
-	helpers    map[string]*typed.Func // written by the checker
-	constants  map[string]typed.Expr  // the results of compile-time calls, and descriptions of types
-	inferred   map[any]*variable      // by their *typed.Local, *typed.Global or *types.Field
+	queries    map[key]*typed.Query
+	helpers    map[key]*typed.Func // written by the checker
+	constants  map[key]typed.Expr  // the results of compile-time calls, and descriptions of types
+	inferred   map[any]*variable   // by their *typed.Local, *typed.Global or *types.Field
 	exported   map[string]source.Span
-	providing  map[string]bool // whether a type provides an interface
-	defaulting map[any]bool    // the defaults that are being checked
+	providing  map[key]bool // whether a type provides an interface
+	defaulting map[any]bool // the defaults that are being checked
 	resolved   map[*syntax.FuncDecl]*resolve.Scope
 	program    *Program
 
@@ -103,14 +104,16 @@ type Checker struct {
 func New(config Config) *Checker {
 	k := &Checker{
 		Config: config, surveying: map[*types.Record]int{}, outside: &function{Func: &typed.Func{}}, modules: map[*load.Module]*module{}, session: cimport.NewSession(),
-		named: map[types.Type]*named{}, structural: map[string]*named{},
+		named: map[types.Type]*named{}, structural: map[key]*named{},
 		members: map[*types.Record]map[string][]*types.Field{}, placing: map[*types.Record]bool{},
-		lifecycles: map[*types.Record]typed.Lifecycle{}, metas: []types.Type{types.Void}, handles: map[string]int{"void": 0},
+		lifecycles: map[*types.Record]typed.Lifecycle{}, metas: []types.Type{types.Void}, handles: map[key]int{},
 		any:     &types.Interface{Named: types.Named{Name: "any"}},
-		queries: map[string]*typed.Query{}, helpers: map[string]*typed.Func{}, constants: map[string]typed.Expr{},
-		providing: map[string]bool{}, defaulting: map[any]bool{}, inferred: map[any]*variable{}, exported: map[string]source.Span{},
+		queries: map[key]*typed.Query{}, helpers: map[key]*typed.Func{}, constants: map[key]typed.Expr{},
+		providing: map[key]bool{}, defaulting: map[any]bool{}, inferred: map[any]*variable{}, exported: map[string]source.Span{},
 		resolved: map[*syntax.FuncDecl]*resolve.Scope{},
 	}
+	k.longer = map[keyStep]key{}
+	k.handles[k.keyOf(types.Void)] = 0
 	k.named[k.any] = &named{typ: k.any, stage: linked}
 	k.universe = k.newUniverse()
 	k.macros = k.newMacros()
@@ -250,8 +253,8 @@ func (c *context) admit(from *origin, generic, name string) bool {
 		return true
 	}
 	c.broken = true
-	if key := "limit " + generic; c.constants[key] == nil {
-		c.constants[key] = c.bad(from.span)
+	if id := c.keyOf("limit", generic); c.constants[id] == nil {
+		c.constants[id] = c.bad(from.span)
 		for from.parent != nil && c.inLibrary(from.span) {
 			from = from.parent
 		}

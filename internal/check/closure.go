@@ -2,9 +2,7 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
@@ -35,7 +33,7 @@ func (c *context) lambda(x *syntax.Lambda) typed.Expr {
 	var captures []*variable
 	var values []typed.Expr
 	var fields []*types.Field
-	var id strings.Builder
+	id := c.keyOf(x, c.fn)
 	for _, name := range names {
 		e := c.captured(name, x.Span)
 		if e == nil {
@@ -48,9 +46,9 @@ func (c *context) lambda(x *syntax.Lambda) typed.Expr {
 			e = d.X
 		}
 		captures, values, fields = append(captures, v), append(values, c.owned(e)), append(fields, &types.Field{Name: name, Type: e.Type()})
-		id.WriteString(name + key(e.Type()))
+		id = c.keyOf(id, name, e.Type())
 	}
-	n := c.closureType(fmt.Sprintf("%p %p %s", x, c.fn, &id), "lambda", x.Span, fields, func() *closure {
+	n := c.closureType(id, "lambda", x.Span, fields, func() *closure {
 		decl := &syntax.FuncDecl{StmtNode: syntax.StmtNode{Span: x.Span}, Name: nameAt("call", x.Span), Params: x.Params, Body: body}
 		lambda := &closure{decl: c.newFuncDecl(decl, nil), captures: captures}
 		lambda.decl.closure = lambda
@@ -75,8 +73,9 @@ func (c *context) captured(name string, span source.Span) typed.Expr {
 }
 
 // closureType returns the one type of an id, so that each pass over a function sees the same.
-func (c *context) closureType(id, name string, span source.Span, fields []*types.Field, describe func() *closure) *named {
-	if id = "closure " + id; c.structural[id] == nil {
+func (c *context) closureType(id key, name string, span source.Span, fields []*types.Field, describe func() *closure) *named {
+	id = c.extend(id, types.Closure)
+	if c.structural[id] == nil {
 		c.structural[id] = c.anonymous(name, types.Closure, span, fields)
 		c.structural[id].closure = describe()
 	}
@@ -99,7 +98,10 @@ func (c *context) unpackCaptures(s *steps, lambda *closure) {
 		if f.Type == captured.typ && types.IsAggregate(f.Type) {
 			e = addr(e)
 		}
-		local := &typed.Local{Name: f.Name, Type: e.Type(), Span: captured.span, Func: c.fn.Func, Ref: e.Type() != captured.typ}
+		local := &typed.Local{Name: f.Name, Type: e.Type(), Span: captured.span, Func: c.fn.Func}
+		if p, isPointer := e.Type().(types.Pointer); isPointer && e.Type() != captured.typ {
+			local.Type = types.Reference{Elem: p.Elem, Const: p.Const, Volatile: p.Volatile}
+		}
 		v := &variable{name: f.Name, span: captured.span, typ: captured.typ, local: local, borrowed: true, param: true, length: captured.length}
 		c.register(v, c.home)
 		c.flow.assign(v)
@@ -110,20 +112,19 @@ func (c *context) unpackCaptures(s *steps, lambda *closure) {
 // closureOver returns a function, a method with its receiver, a built-in or a type as a closure.
 func (c *context) closureOver(e typed.Expr) typed.Expr {
 	span := e.Range()
-	var id, name string
+	var id key
+	var name string
 	var values []typed.Expr
 	switch ref := e.(type) {
 	case *typeRef:
-		id, name = key(ref.typ), ref.typ.String()
+		id, name = c.keyOf(ref.typ), ref.typ.String()
 	case *builtinRef:
-		if id, name = ref.name, ref.name; c.universe.names[name] == nil || isSpecialForm(name) {
+		id, name = c.keyOf(ref.name), ref.name
+		if c.universe.names[name] == nil || isSpecialForm(name) {
 			return c.fail("type", span, "%s can only be called", ref.name)
 		}
 	case *funcRef:
-		id, name = fmt.Sprintf("%p %v %t", ref.decl, ref.self, ref.static), ref.decl.name()
-		for _, arg := range ref.typeArgs {
-			id += c.constantKey(arg)
-		}
+		id, name = c.keyOf(ref.decl, ref.self, ref.static, c.constantKeys(ref.typeArgs)), ref.decl.name()
 		if ref.decl.outer != nil {
 			values = append(values, c.environment(ref, span))
 		} else if ref.receiver != nil && types.IsClass(ref.self) {
@@ -134,7 +135,7 @@ func (c *context) closureOver(e typed.Expr) typed.Expr {
 	}
 	var fields []*types.Field
 	for _, value := range values {
-		id, fields = id+key(value.Type()), append(fields, &types.Field{Name: "context", Type: value.Type()})
+		id, fields = c.extend(id, value.Type()), append(fields, &types.Field{Name: "context", Type: value.Type()})
 	}
 	return c.closureOf(c.closureType(id, "function "+name, span, fields, func() *closure { return &closure{target: e} }), values, span)
 }
@@ -213,7 +214,7 @@ func (c *context) coerceCallable(e typed.Expr, to *types.Callable) typed.Expr {
 	case to.Variadic || to.Result != types.Void && (!c.converts(result, to.Result) || types.IsClass(result.Type())):
 		return c.fail("type", span, "expected %s, but this function gives %s", to, result.Type())
 	}
-	thunk := c.helper(r.Name, key(r)+key(to), to.Params, to.Result, span, func(c *context, args []typed.Expr) steps { return c.yielding(call(c, args), span) })
+	thunk := c.helper(r.Name, c.keyOf(r, to), to.Params, to.Result, span, func(c *context, args []typed.Expr) steps { return c.yielding(call(c, args), span) })
 	thunk.C, thunk.Sealed = to, true
 	return &typed.FuncAddr{Node: at(to, span), Func: thunk}
 }

@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/viper/viper/internal/comptime"
@@ -163,21 +162,19 @@ func (c *context) copyTypeParams(s *steps) {
 
 // comptimeCall runs a call of a comptime def, once for each list of arguments.
 func (c *context) comptimeCall(ref *funcRef, args []syntax.Arg, span source.Span, want types.Type) typed.Expr {
-	id := fmt.Sprintf("%p %v", ref.decl, ref.self)
-	for _, arg := range ref.typeArgs {
-		id += " " + c.constantKey(arg)
-	}
+	id := c.keyOf(ref.decl, ref.self, c.constantKeys(ref.typeArgs))
 	args = slices.Clone(args)
 	for i, arg := range args {
 		if _, isList := arg.Value.(*syntax.List); isList {
-			id += fmt.Sprintf(" %p %p", arg.Value, c.scope) // its parameter says what it is
+			id = c.keyOf(id, arg.Value, c.scope) // its parameter says what it is
 			continue
 		}
 		e := c.constant(arg.Value, nil)
 		if isBad(e) {
 			return e
 		}
-		args[i].Value, id = ready(e), fmt.Sprintf("%s %s=%s:%s", id, cmp.Or(arg.Name, &syntax.Name{}).ID, c.constantKey(e), e.Type())
+		args[i].Value = ready(e)
+		id = c.keyOf(id, cmp.Or(arg.Name, &syntax.Name{}).ID, c.constantKey(e), e.Type())
 	}
 	if c.constants[id] == nil {
 		e := c.evaluate(span, func(c *context) typed.Expr { return c.callFunction(ref, args, span, want) })

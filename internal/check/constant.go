@@ -1,7 +1,6 @@
 package check
 
 import (
-	"fmt"
 	"math"
 	"math/big"
 	"strconv"
@@ -195,7 +194,7 @@ func holds(op string, sign int) bool {
 
 // meta returns a type as a value.
 func (k *Checker) meta(t types.Type, span source.Span) *typed.Const {
-	id := key(t)
+	id := k.keyOf(t)
 	handle, known := k.handles[id]
 	if !known {
 		handle, k.metas = len(k.metas), append(k.metas, t)
@@ -222,10 +221,10 @@ func (c *context) typeIn(e typed.Expr) types.Type {
 	return nil
 }
 
-// constantKey returns text that two constants share only if they are equal.
-func (c *context) constantKey(e typed.Expr) string {
+// constantName spells a constant in the name of an instance.
+func (c *context) constantName(e typed.Expr) string {
 	if t := c.typeIn(e); t != nil {
-		return key(t)
+		return t.String()
 	}
 	switch e := e.(type) {
 	case *typed.Const:
@@ -239,11 +238,11 @@ func (c *context) constantKey(e typed.Expr) string {
 		}
 		return e.Int.String()
 	case *typed.Static:
-		return c.constantKey(e.X)
+		return c.constantName(e.X)
 	case *typed.Addr:
-		return c.constantKey(e.X)
+		return c.constantName(e.X)
 	case *typed.Convert:
-		return c.constantKey(e.X)
+		return c.constantName(e.X)
 	case *typed.FuncAddr:
 		return e.Func.Name
 	case *typed.Bytes:
@@ -251,11 +250,11 @@ func (c *context) constantKey(e typed.Expr) string {
 	case *typed.Composite:
 		parts := make([]string, len(e.Items))
 		for i, item := range e.Items {
-			if parts[i] = c.constantKey(item.Value); item.Field != nil {
+			if parts[i] = c.constantName(item.Value); item.Field != nil {
 				parts[i] = item.Field.Name + "=" + parts[i]
 			}
 		}
 		return "(" + strings.Join(parts, ", ") + ")"
 	}
-	return fmt.Sprintf("%p", e)
+	return "…"
 }

@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
@@ -48,7 +47,7 @@ func (c *context) destroy(x, allocator typed.Expr, span source.Span) typed.Expr 
 		s.add(freeing)
 	case v.local != nil && v.body == c.body:
 		s.add(&typed.If{Span: span, Cond: &typed.Disown{Node: at(types.Bool, span), X: p}, Then: dropping, Else: steps{freeing}})
-	case v.global != nil && types.IsClass(v.typ) && (!v.global.Ref || v.owns && !v.borrowed):
+	case v.global != nil && types.IsClass(v.typ) && (!v.global.IsReference() || v.owns && !v.borrowed):
 		s.add(when(&typed.Disown{Node: at(types.Bool, span), X: p}, dropping...))
 	default:
 		s.add(freeing)
@@ -93,7 +92,7 @@ func (c *context) destroyHeld(x, allocator typed.Expr, span source.Span) typed.E
 	if allocator != nil {
 		extra = []typed.Expr{allocator}
 	}
-	call := c.dispatchOn(value, "destroy", fmt.Sprint(key(x.Type()), span), extra, types.Void, span, c.mayHold(x.Type()), func(c *context, object typed.Expr, extra []typed.Expr) steps {
+	call := c.dispatchOn(value, "destroy", c.keyOf(x.Type(), span), extra, types.Void, span, c.mayHold(x.Type()), func(c *context, object typed.Expr, extra []typed.Expr) steps {
 		if recordOf(object.Type(), types.Class, types.Renum) == nil {
 			return steps{c.panicking("cannot destroy a "+object.Type().String()+": it is not an object", span)}
 		}

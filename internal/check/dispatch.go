@@ -1,7 +1,6 @@
 package check
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -81,7 +80,7 @@ func (c *context) dispatchInterface(call *typed.Call, value typed.Expr, q *typed
 
 // hasHeader tests whether an interface value refers to a virtual object.
 func (c *context) hasHeader(value typed.Expr) typed.Expr {
-	q := c.query("has a header", "", nil, func(t types.Type) typed.Expr { return answerIf(recordOf(t) != nil && recordOf(t).Virtual) })
+	q := c.query("has a header", key{}, nil, func(t types.Type) typed.Expr { return answerIf(recordOf(t) != nil && recordOf(t).Virtual) })
 	return &typed.Test{Node: at(types.Bool, value.Range()), Query: q, Number: part(value, typed.NumberField)}
 }
 
@@ -106,7 +105,7 @@ func (c *context) later(span source.Span) *context {
 
 func (c *context) methodQuery(r *types.Record, ref *funcRef, prototype *function, span source.Span) *typed.Query {
 	d, later := ref.decl, c.later(span)
-	return c.query(r.Name+"."+d.name(), fmt.Sprintf("%p %p %v", r, prototype, ref.omitted), r, func(t types.Type) typed.Expr {
+	return c.query(r.Name+"."+d.name(), c.keyOf(r, prototype, ref.omitted), r, func(t types.Type) typed.Expr {
 		m := later.method(t, d.name())
 		if d.setter {
 			m = later.setter(t, d.name())
@@ -127,13 +126,13 @@ func (c *context) entry(t types.Type, m *funcDecl, ref *funcRef, prototype *func
 			return nil
 		}
 		sameForm := slices.EqualFunc(f.params, prototype.params, func(a, b *param) bool {
-			return a.local.Ref == b.local.Ref || !types.IsAggregate(a.local.Type) && !types.IsAggregate(b.local.Type)
+			return a.local.IsReference() == b.local.IsReference() || !types.IsAggregate(a.local.Stored()) && !types.IsAggregate(b.local.Stored())
 		})
 		if self := recordOf(f.self); (self == t || self != nil && self.Virtual) && f.Located == prototype.Located && sameForm && c.sameSignature(f, prototype) {
 			return f.Func
 		}
 	}
-	return c.adapter(t, fmt.Sprintf("%p", m), prototype, own, span, func(c *context, object typed.Expr) typed.Expr {
+	return c.adapter(t, c.keyOf(m), prototype, own, span, func(c *context, object typed.Expr) typed.Expr {
 		if m.owner != nil && isInterface(m.owner.typ) {
 			object = c.box(object, m.owner.typ.(*types.Interface))
 		}
@@ -169,20 +168,20 @@ func (c *context) sendToClass(call *typed.Call, ref *funcRef, f *function) typed
 		return c.after(ref.receiver, call)
 	}
 	name := ref.decl.name()
-	return c.dispatchOn(c.box(deref(liveAddr(ref.receiver)), c.any), name, key(r), call.Args, f.result, span, c.mayHold(r), func(c *context, object typed.Expr, args []typed.Expr) steps {
+	return c.dispatchOn(c.box(deref(liveAddr(ref.receiver)), c.any), name, c.keyOf(r), call.Args, f.result, span, c.mayHold(r), func(c *context, object typed.Expr, args []typed.Expr) steps {
 		return c.yielding(c.apply(c.staticMember(object.Type(), nameAt(name, source.Span{}), span), arguments(args...), span, f.result), span)
 	})
 }
 
 // adapter returns a function with a prototype's signature, which takes an object of type t and calls a target.
 // Own has the arguments that it replaces.
-func (c *context) adapter(t types.Type, id string, prototype *function, own map[int]func(*context) typed.Expr, span source.Span, target func(*context, typed.Expr) typed.Expr) *typed.Func {
+func (c *context) adapter(t types.Type, id key, prototype *function, own map[int]func(*context) typed.Expr, span source.Span, target func(*context, typed.Expr) typed.Expr) *typed.Func {
 	params := []types.Type{pointerTo(t)}
 	for _, p := range prototype.params {
-		params = append(params, p.local.Type)
+		params = append(params, p.local.Stored())
 	}
 	name := t.String() + "." + prototype.decl.name()
-	f := c.helper(name, fmt.Sprintf("%s %s %p %v", key(t), id, prototype, slices.Sorted(maps.Keys(own))), params, prototype.result, span, func(c *context, args []typed.Expr) steps {
+	f := c.helper(name, c.keyOf(t, id, prototype, slices.Sorted(maps.Keys(own))), params, prototype.result, span, func(c *context, args []typed.Expr) steps {
 		for i, p := range prototype.params {
 			if own[i] != nil {
 				args[i+1] = own[i](c)
@@ -193,7 +192,7 @@ func (c *context) adapter(t types.Type, id string, prototype *function, own map[
 		return c.yielding(c.apply(target(c, trusted(args[0])), arguments(args[1:]...), span, prototype.result), span)
 	})
 	for i, p := range prototype.params {
-		f.Params[i+1].Ref, f.Params[i+1].Owned = p.local.Ref, p.local.Owned
+		f.Params[i+1].Type, f.Params[i+1].Owned = p.local.Type, p.local.Owned
 	}
 	f.Located = prototype.Located
 	return f
@@ -209,7 +208,7 @@ func (c *context) yielding(e typed.Expr, span source.Span) steps {
 
 func (c *context) interfaceQuery(iface *types.Interface, ref *funcRef, span source.Span) *typed.Query {
 	d, later := ref.decl, c.later(span)
-	return c.query(iface.Name+"."+d.name(), fmt.Sprint(key(iface), ref.omitted), nil, func(t types.Type) typed.Expr {
+	return c.query(iface.Name+"."+d.name(), c.keyOf(iface, ref.omitted), nil, func(t types.Type) typed.Expr {
 		if !later.provides(t, iface) {
 			return nil
 		}
@@ -218,7 +217,7 @@ func (c *context) interfaceQuery(iface *types.Interface, ref *funcRef, span sour
 			return nil
 		}
 		if recordOf(t, types.Closure) != nil && d.name() == "__call__" {
-			return funcAnswer(later.adapter(t, "", prototype, nil, span, func(_ *context, object typed.Expr) typed.Expr { return object }))
+			return funcAnswer(later.adapter(t, key{}, prototype, nil, span, func(_ *context, object typed.Expr) typed.Expr { return object }))
 		}
 		m, why := later.implementation(t, d, d.owner.typ)
 		if why != "" {
@@ -230,19 +229,19 @@ func (c *context) interfaceQuery(iface *types.Interface, ref *funcRef, span sour
 
 // dispatchOn calls, for the type of an interface value that is not None, a helper that write fills in.
 // The helper sees the value as that type. Only the types that accept admits need one.
-func (c *context) dispatchOn(value typed.Expr, name, id string, args []typed.Expr, result types.Type, span source.Span,
+func (c *context) dispatchOn(value typed.Expr, name string, id key, args []typed.Expr, result types.Type, span source.Span,
 	accept func(types.Type) bool, write func(c *context, value typed.Expr, args []typed.Expr) steps) typed.Expr {
 	params := []types.Type{pointerTo(c.any)}
 	for _, arg := range args {
 		params = append(params, arg.Type())
 	}
-	id += keys(params)
+	id = c.extend(id, params)
 	later := c.later(span)
 	q := c.query(name, id, nil, func(t types.Type) typed.Expr {
 		if !accept(t) {
 			return nil
 		}
-		return funcAnswer(later.helper(name+" "+t.String(), id+key(t), params, result, span, func(c *context, args []typed.Expr) steps {
+		return funcAnswer(later.helper(name+" "+t.String(), c.extend(id, t), params, result, span, func(c *context, args []typed.Expr) steps {
 			return write(c, c.contents(trusted(args[0]), t), args[1:])
 		}))
 	})

@@ -64,7 +64,7 @@ func (c *context) isInstance(x typed.Expr, t types.Type, span source.Span) typed
 	}
 	root := recordOf(t)
 	later := c.later(span)
-	q := c.query("is "+t.String(), key(t), root, func(have types.Type) typed.Expr {
+	q := c.query("is "+t.String(), c.keyOf(t), root, func(have types.Type) typed.Expr {
 		iface, _ := t.(*types.Interface)
 		return answerIf(iface == nil || later.provides(have, iface) && later.isA(have, iface))
 	})
@@ -113,7 +113,7 @@ func (c *context) classPointer(x typed.Expr, class *types.Record) typed.Expr {
 	if c.link(class); class.Virtual {
 		return retype(p, pointerTo(class))
 	}
-	q := c.query("offset of "+class.Name, key(class), class, func(t types.Type) typed.Expr {
+	q := c.query("offset of "+class.Name, c.keyOf(class), class, func(t types.Type) typed.Expr {
 		c.place(t)
 		return intConst(c.word(true), baseOffset(recordOf(t), class), span)
 	})
@@ -187,7 +187,7 @@ func (c *context) describedBy(x typed.Expr, name string, describe func(*context,
 		return s.then(choose(c.isPresent(x), describe(c, static), none))
 	}
 	later, accept := c.later(x.Range()), c.mayHold(static)
-	q := c.query(name, key(static), recordOf(static), func(t types.Type) typed.Expr {
+	q := c.query(name, c.keyOf(static), recordOf(static), func(t types.Type) typed.Expr {
 		if !accept(t) {
 			return nil
 		}

@@ -38,8 +38,8 @@ func (k *Checker) visit(m *module) {
 	m.init.Define()
 	k.eager = append(k.eager, m.init.Func)
 	for _, d := range m.types {
-		if c.observe(d.syntax.Name, d, d); d.kind != "class" && d.instances[""] != nil {
-			k.validate(d.instances[""])
+		if c.observe(d.syntax.Name, d, d); d.kind != "class" && d.instances[key{}] != nil {
+			k.validate(d.instances[key{}])
 		}
 	}
 	for _, d := range m.funcs {

@@ -92,7 +92,7 @@ func (c *context) enumName(x typed.Expr, e *types.Enum) typed.Expr {
 			return textConst(e.Members[i].Name, span)
 		}
 	}
-	return directCall(c.helper("name of "+e.Name, key(e), []types.Type{e}, types.Str, span, func(c *context, args []typed.Expr) steps {
+	return directCall(c.helper("name of "+e.Name, c.keyOf(e), []types.Type{e}, types.Str, span, func(c *context, args []typed.Expr) steps {
 		var s steps
 		for _, m := range e.Members {
 			s.add(when(compare("==", args[0], &typed.Const{Node: at(e, span), Int: m.Value}), &typed.Return{X: textConst(m.Name, span)}))

@@ -78,7 +78,7 @@ func (c *context) raise(e typed.Expr, span source.Span) typed.Stmt {
 func (c *context) cloned(object typed.Expr, span source.Span) typed.Expr {
 	result := pointerTo(c.exceptionType(span))
 	value := c.box(deref(liveAddr(object)), c.any)
-	return c.dispatchOn(value, "copy to raise", key(object.Type()), nil, result, span, c.mayHold(object.Type()), func(c *context, e typed.Expr, _ []typed.Expr) steps {
+	return c.dispatchOn(value, "copy to raise", c.keyOf(object.Type()), nil, result, span, c.mayHold(object.Type()), func(c *context, e typed.Expr, _ []typed.Expr) steps {
 		return steps{c.returning(c.allocate(e, nil, span), span)}
 	})
 }
@@ -269,7 +269,7 @@ func (c *context) exitWithException(out *steps, manager typed.Expr, body steps, 
 func (k *Checker) exceptionHelper(name string, write func(c *context, e typed.Expr, span source.Span) typed.Expr) *typed.Func {
 	c := k.declaring(k.library("builtins").scope, nil)
 	base := c.exceptionType(source.Span{})
-	f := c.helper(name, "", []types.Type{pointerTo(base)}, types.Void, base.Span, func(c *context, args []typed.Expr) steps {
+	f := c.helper(name, key{}, []types.Type{pointerTo(base)}, types.Void, base.Span, func(c *context, args []typed.Expr) steps {
 		return steps{eval(write(c, args[0], base.Span))}
 	})
 	f.Library, f.Sealed = true, true
@@ -302,7 +302,7 @@ func (k *Checker) Runtime(name string) *typed.Func { return k.LibraryFunc("_runt
 
 // LibraryFunc returns a function of the library that is not generic.
 func (k *Checker) LibraryFunc(module, name string) *typed.Func {
-	id := module + "." + name
+	id := k.keyOf(module, name)
 	if k.helpers[id] == nil {
 		c := k.declaring(k.library("builtins").scope, nil)
 		k.helpers[id] = c.instantiate(c.libraryName(module, name, source.Span{}).(*funcRef).decl, nil, nil, nil, source.Span{}).Func

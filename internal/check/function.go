@@ -21,7 +21,7 @@ type funcDecl struct {
 	words     []string // prefixes, and decorators that are only a word
 	attrs     *attributes
 	overloads []*funcDecl
-	instances map[string]*function
+	instances map[key]*function
 
 	property, setter, abstract, overloaded bool
 
@@ -156,7 +156,7 @@ func (c *context) sameSignature(have, want *function) bool {
 		return true
 	}
 	same := func(a, b *param) bool {
-		return a.syntax.Move == b.syntax.Move && (types.Identical(a.local.Type, b.local.Type) || a.typ == types.Invalid || b.typ == types.Invalid || types.Identical(a.typ, b.typ))
+		return a.syntax.Move == b.syntax.Move && (types.Identical(a.local.Stored(), b.local.Stored()) || a.typ == types.Invalid || b.typ == types.Invalid || types.Identical(a.typ, b.typ))
 	}
 	derived, base := recordOf(objectType(have.result)), recordOf(objectType(want.result))
 	covariant := types.IsAddress(have.result) && types.IsAddress(want.result) && derived != nil && base != nil &&
@@ -197,7 +197,7 @@ func mentions(node syntax.Node, names ...string) bool {
 // instantiate returns an instance of a function, with its signature checked; or nil after an error.
 // Implicit has the types of the parameters that take their argument's, or that are types.
 func (c *context) instantiate(d *funcDecl, self types.Type, typeArgs []typed.Expr, implicit []types.Type, span source.Span) *function {
-	if f := d.instances[""]; f != nil && self == nil {
+	if f := d.instances[key{}]; f != nil && self == nil {
 		return f
 	}
 	if len(typeArgs) != len(d.syntax.TypeParams) || implicit == nil && len(typeArgs) == 0 && d.isGeneric() {
@@ -209,8 +209,8 @@ func (c *context) instantiate(d *funcDecl, self types.Type, typeArgs []typed.Exp
 		c.broken = true
 		return nil
 	}
-	if id += keys(implicit); self != nil {
-		id += key(self)
+	if len(implicit) > 0 || self != nil {
+		id = c.keyOf(id, implicit, self)
 	}
 	if f := d.instances[id]; f != nil {
 		return f
@@ -228,7 +228,7 @@ func (c *context) instantiate(d *funcDecl, self types.Type, typeArgs []typed.Exp
 		}
 	}
 	if d.instances == nil {
-		d.instances = map[string]*function{}
+		d.instances = map[key]*function{}
 	}
 	d.instances[id] = f
 	inner := c.declaring(s, f.origin)
@@ -298,7 +298,7 @@ func (c *context) declareSelf(f *function) {
 		self.Name, self.Span = params[0].Name.ID, params[0].Name.Span
 	}
 	if _, isRecord := f.self.(*types.Record); isRecord {
-		self.Type, self.Ref, self.Self = pointerTo(f.self), true, true
+		self.Type, self.Self = types.Reference{Elem: f.self}, true
 	}
 	f.Params = append(f.Params, self)
 }
@@ -316,7 +316,7 @@ func (c *context) addParam(f *function, p *syntax.Param, s spec) {
 	// The library only reads the values that it is lent, so they need no copy.
 	lent := f.Library && !p.Move && !p.Variadic && recordOf(t) != nil && !types.IsClass(t) && c.Lifecycle(t).Drops
 	if types.IsClass(t) || isArray && !p.Move || lent {
-		local.Type, local.Ref, local.Const = types.Pointer{Elem: t, Const: s.Const}, true, false
+		local.Type, local.Const = types.Reference{Elem: t, Const: s.Const}, false
 	}
 	f.params, f.Params = append(f.params, &param{p, t, local}), append(f.Params, local)
 }
@@ -415,22 +415,26 @@ func (c *context) cSignature(f *function, span source.Span) *types.Callable {
 
 // helper returns a function that the checker writes, once for each id. Its body sees a parameter of
 // class type as the object.
-func (c *context) helper(name, id string, params []types.Type, result types.Type, span source.Span, write func(*context, []typed.Expr) steps) *typed.Func {
-	if id = name + " " + id; c.helpers[id] != nil {
+func (c *context) helper(name string, id key, params []types.Type, result types.Type, span source.Span, write func(*context, []typed.Expr) steps) *typed.Func {
+	id = c.extend(id, name)
+	if c.helpers[id] != nil {
 		return c.helpers[id]
 	}
 	f := &function{Func: &typed.Func{Name: name, Display: name, Span: span, Result: result, Glue: true}, scope: c.scope.module.scope, result: result}
 	f.origin = c.originAt(span, "")
 	c.helpers[id] = f.Func
 	for _, t := range params {
-		f.Params = append(f.Params, &typed.Local{Type: crossingClass(t), Span: span, Func: f.Func, Ref: types.IsClass(t)})
+		if types.IsClass(t) {
+			t = types.Reference{Elem: t}
+		}
+		f.Params = append(f.Params, &typed.Local{Type: t, Span: span, Func: f.Func})
 	}
 	f.write = func(c *context) []typed.Stmt {
 		args := make([]typed.Expr, len(f.Params))
 		for i, p := range f.Params {
-			if args[i] = varOf(p, span); p.Owned && (p.Ref || c.Lifecycle(p.Type).Drops) {
+			if args[i] = varOf(p, span); p.Owned && (p.IsReference() || c.Lifecycle(p.Type).Drops) {
 				args[i] = &typed.Move{Node: at(params[i], span), Local: p}
-			} else if p.Ref {
+			} else if p.IsReference() {
 				args[i] = deref(args[i])
 			}
 		}

@@ -157,14 +157,14 @@ func (k *Checker) settleGlobal(v *variable) {
 	default:
 		value = c.expr(x, v.typ)
 	}
-	if value = c.convert(value, v.typ); typed.IsConstant(value) && !v.global.Ref && !c.broken && !c.Lifecycle(v.typ).Drops {
+	if value = c.convert(value, v.typ); typed.IsConstant(value) && !v.global.IsReference() && !c.broken && !c.Lifecycle(v.typ).Drops {
 		top.initial = value
 	} else if top.alone && !c.broken {
 		if build, ok := value.(*typed.Composite); !ok || len(build.Items) > 0 || !top.module.Library {
 			c.errorf("declaration", v.span, "%s belongs to a class, so its first value must be a constant that needs no destroying", v.name).
 				Hint("declare a field with '%s: T = …', or a global at the top level", v.name)
 		}
-		top.initial = &typed.Composite{Node: at(v.global.Type, v.span)}
+		top.initial = &typed.Composite{Node: at(v.global.Stored(), v.span)}
 	}
 }
 
@@ -199,7 +199,7 @@ func (c *context) annotateGlobal(v *variable, annotation, x syntax.Expr) {
 			v.top.direct = isMade(c.objectFor(c.expr(x, s.typ), s.typ)) && c.objectFor(c.expr(x, s.typ), s.typ).Type() == s.typ
 		})
 	}
-	if c.giveType(v, s); v.global.Ref && v.global.Linkage != ir.Internal {
+	if c.giveType(v, s); v.global.IsReference() && v.global.Linkage != ir.Internal {
 		c.errorf("declaration", v.span, "C can name a global of class type only if it is made where it is declared, and bound only once")
 	}
 }
@@ -225,7 +225,7 @@ func (c *context) staticRoot(x syntax.Expr) *variable {
 		return c.staticRoot(x.X)
 	case *syntax.Name:
 		if v, ok := c.lookup(x.ID).(*variable); ok && v.top != nil && v.top.bindings == 1 && isAnnotated(v.top.first) {
-			if c.typeGlobal(v); v.typ != nil && !v.global.Ref && !types.IsAddress(v.typ) {
+			if c.typeGlobal(v); v.typ != nil && !v.global.IsReference() && !types.IsAddress(v.typ) {
 				return v
 			}
 		}
@@ -257,7 +257,7 @@ func (c *context) moduleFunction(m *module) *function {
 
 // staticStart reports whether the statement that declares a global has nothing to do, as its value is data.
 func (c *context) staticStart(v *variable, s syntax.Stmt, value typed.Expr) bool {
-	if v.top == nil || v.top.first != s || v.global.Ref || isHole(v.typ) {
+	if v.top == nil || v.top.first != s || v.global.IsReference() || isHole(v.typ) {
 		return false
 	}
 	if v.top.settled = true; typed.IsConstant(value) && !isBad(value) && !c.Lifecycle(v.typ).Drops {

@@ -111,7 +111,7 @@ func (c *context) provides(t types.Type, iface *types.Interface) bool {
 	if c.lacksName(t, iface) {
 		return false
 	}
-	id := key(t) + key(iface)
+	id := c.keyOf(t, iface)
 	answer, known := c.providing[id]
 	if !known {
 		answer = !slices.ContainsFunc(c.allMethods(iface), func(m *funcDecl) bool {
@@ -254,7 +254,7 @@ func (c *context) equalInterfaces(x, y typed.Expr, span source.Span) typed.Expr 
 	if isBad(x, y) {
 		return c.bad(span)
 	}
-	sameValue := c.dispatchOn(x, "equal", key(static), []typed.Expr{addr(y)}, types.Bool, span, c.mayHold(static), func(c *context, value typed.Expr, args []typed.Expr) steps {
+	sameValue := c.dispatchOn(x, "equal", c.keyOf(static), []typed.Expr{addr(y)}, types.Bool, span, c.mayHold(static), func(c *context, value typed.Expr, args []typed.Expr) steps {
 		other := c.contents(trusted(args[0]), value.Type())
 		if t := value.Type(); types.IsText(t) || !types.IsClass(t) && recordOf(t, types.Closure, types.Union) == nil {
 			var same typed.Expr

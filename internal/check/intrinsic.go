@@ -1,7 +1,6 @@
 package check
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/viper/viper/internal/ir"
@@ -104,7 +103,7 @@ func (c *context) dynamicCall(call *syntax.Call, _ types.Type) typed.Expr {
 	if x := ref.decl.syntax.Result; x != nil {
 		result = c.in(ref.decl.scope).typ(x)
 	}
-	id := fmt.Sprintf("%p %s", ref.decl, key(subject.Type()))
+	id := c.keyOf(ref.decl, subject.Type())
 	return c.dispatchOn(c.box(subject, c.any), ref.decl.name(), id, extra, result, call.Span, c.mayHold(subject.Type()),
 		func(c *context, value typed.Expr, extra []typed.Expr) steps {
 			return c.yielding(c.apply(ref, arguments(append([]typed.Expr{value}, extra...)...), call.Span, nil), call.Span)

@@ -286,8 +286,9 @@ func (c *context) follow(x typed.Expr, path []*types.Field) typed.Expr {
 }
 
 // query returns the one query of a name and an id.
-func (k *Checker) query(name, id string, root *types.Record, answer func(types.Type) typed.Expr) *typed.Query {
-	if id = name + " " + id; k.queries[id] == nil {
+func (k *Checker) query(name string, id key, root *types.Record, answer func(types.Type) typed.Expr) *typed.Query {
+	id = k.extend(id, name)
+	if k.queries[id] == nil {
 		k.queries[id] = &typed.Query{Name: name, Root: root, Answer: func(t types.Type) typed.Expr {
 			if r := recordOf(t); root != nil && (r == nil || !r.Inherits(root)) {
 				return nil
@@ -299,7 +300,7 @@ func (k *Checker) query(name, id string, root *types.Record, answer func(types.T
 }
 
 func (k *Checker) offsetQuery(r *types.Record, f *types.Field) *typed.Query {
-	return k.query("offset of "+r.Name+"."+f.Name, key(r), r, func(t types.Type) typed.Expr {
+	return k.query("offset of "+r.Name+"."+f.Name, k.keyOf(r), r, func(t types.Type) typed.Expr {
 		derived := recordOf(t)
 		k.place(derived)
 		for _, g := range derived.Fields {

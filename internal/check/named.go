@@ -17,7 +17,7 @@ type typeDecl struct {
 	scope     *scope
 	kind      string // the keyword, or "module"
 	origin    *origin
-	instances map[string]*named
+	instances map[key]*named
 	family    family
 	extends   syntax.Expr // of a module
 	params    []*syntax.Param
@@ -98,10 +98,10 @@ func (c *context) constantParam(p syntax.TypeParam) types.Type {
 }
 
 // bindParams returns a scope that binds the parameters of a generic, its instance's key, and the arguments as text.
-func (c *context) bindParams(outer *scope, params []syntax.TypeParam, args []typed.Expr) (s *scope, id, text string, ok bool) {
+func (c *context) bindParams(outer *scope, params []syntax.TypeParam, args []typed.Expr) (s *scope, id key, text string, ok bool) {
 	s = outer.child()
 	if len(params) == 0 {
-		return s, "", "", true
+		return s, id, "", true
 	}
 	shown := make([]string, len(args))
 	for i, p := range params {
@@ -110,14 +110,13 @@ func (c *context) bindParams(outer *scope, params []syntax.TypeParam, args []typ
 		}
 		if ref, isType := args[i].(*typeRef); isType && ref.typ != types.Invalid {
 			s.bind(p.Name.ID, &typeRef{ref.Node, spec{typ: ref.typ, raw: true}})
-			id, shown[i] = id+key(ref.typ)+",", ref.typ.String()
+			id, shown[i] = c.extend(id, ref.typ), ref.typ.String()
 		} else if isType || isBad(args[i]) {
 			c.broken = true
-			return nil, "", "", false
+			return nil, id, "", false
 		} else {
 			s.bind(p.Name.ID, args[i])
-			shown[i] = c.constantKey(args[i])
-			id += shown[i] + ","
+			id, shown[i] = c.extend(id, c.constantKey(args[i])), c.constantName(args[i])
 		}
 	}
 	return s, id, "[" + strings.Join(shown, ", ") + "]", true
@@ -206,7 +205,7 @@ func objectType(t types.Type) types.Type {
 }
 
 func (c *context) instantiateType(d *typeDecl, args []typed.Expr, span source.Span) types.Type {
-	if n := d.instances[""]; n != nil && len(args) == 0 {
+	if n := d.instances[key{}]; n != nil && len(args) == 0 {
 		return n.typ
 	}
 	params, name := d.syntax.TypeParams, d.syntax.Name.ID
@@ -243,7 +242,7 @@ func (c *context) instantiateType(d *typeDecl, args []typed.Expr, span source.Sp
 		c.declareRecordRole(n.record(), d)
 	}
 	if d.instances == nil {
-		d.instances = map[string]*named{}
+		d.instances = map[key]*named{}
 	}
 	c.named[n.typ], d.instances[id] = n, n
 	if !c.checkBounds(s, params, span) {
@@ -277,7 +276,7 @@ func (k *Checker) tupleType(items []types.Type, span source.Span) types.Type {
 	if slices.Contains(items, types.Type(types.Invalid)) {
 		return types.Invalid
 	}
-	id := keys(items)
+	id := k.keyOf(types.Tuple, items)
 	if k.structural[id] == nil {
 		fields := make([]*types.Field, len(items))
 		for i, t := range items {

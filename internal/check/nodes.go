@@ -72,7 +72,7 @@ func constText(e typed.Expr) (string, bool) {
 }
 
 func varOf(local *typed.Local, span source.Span) *typed.Var {
-	return &typed.Var{Node: at(local.Type, span), Local: local}
+	return &typed.Var{Node: at(local.Stored(), span), Local: local}
 }
 
 func elemOf(t types.Type) types.Type {

@@ -71,8 +71,8 @@ func (c *context) symbol(name string, e entity) Symbol {
 		s.Doc, _ = docstring(e.syntax.Body)
 	case *typeDecl:
 		s.Kind, s.Detail = "type", e.kind+" "+name
-		if s.Doc, _ = docstring(e.syntax.Body); e.instances[""] != nil {
-			s.Type = e.instances[""].typ
+		if s.Doc, _ = docstring(e.syntax.Body); e.instances[key{}] != nil {
+			s.Type = e.instances[key{}].typ
 		}
 	case *typeRef:
 		s.Kind, s.Type, s.Detail = "type", e.typ, e.typ.String()

@@ -43,7 +43,7 @@ func (k *Checker) Check(file *load.Module) *Program {
 		k.findRoots(p, m)
 	}
 	for _, d := range k.root.types {
-		if n := d.instances[""]; n != nil && d.kind != "interface" {
+		if n := d.instances[key{}]; n != nil && d.kind != "interface" {
 			p.Types = append(p.Types, n.typ)
 		}
 	}
@@ -65,7 +65,7 @@ func (k *Checker) Check(file *load.Module) *Program {
 
 func (k *Checker) findRoots(p *Program, m *module) {
 	for _, d := range m.funcs {
-		f := d.instances[""]
+		f := d.instances[key{}]
 		if f == nil || f.write == nil || f.Linkage != ir.Export && !f.Used {
 			continue
 		}
@@ -109,7 +109,7 @@ func (k *Checker) main() *funcDecl {
 }
 
 func (c *context) checkMain(d *funcDecl) {
-	f := d.instances[""]
+	f := d.instances[key{}]
 	if f != nil && f.Broken {
 		return
 	}
@@ -152,7 +152,7 @@ func (k *Checker) Entry(tests bool) *typed.Func {
 		span = k.main().syntax.Name.Span
 	}
 	params := []types.Type{types.Int32, pointerTo(types.Str)}
-	f := c.helper("main", "", params, types.Int32, span, func(c *context, args []typed.Expr) steps {
+	f := c.helper("main", key{}, params, types.Int32, span, func(c *context, args []typed.Expr) steps {
 		s := steps{eval(c.callLibrary("_runtime", "start", span, args...))}
 		if k.program.Init != nil {
 			s.add(eval(directCall(k.program.Init, span)))

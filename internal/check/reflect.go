@@ -278,7 +278,7 @@ func (c *context) makeStruct(args []syntax.Expr, span source.Span) typed.Expr {
 	name, ok := c.constantText(args[0], "the name")
 	n := &named{stage: complete, scope: c.scope.module.scope.child()}
 	r := &types.Record{Named: types.Named{Name: name, Module: c.scope.module.Name, Span: span}}
-	id := "struct " + name
+	id := c.keyOf(types.Struct, name)
 	var setup steps
 	for _, item := range c.constantItems(&setup, args[1]) {
 		parts, isTuple := c.elementsOf(item)
@@ -301,7 +301,7 @@ func (c *context) makeStruct(args []syntax.Expr, span source.Span) typed.Expr {
 		if slices.ContainsFunc(r.Fields, func(g *types.Field) bool { return g.Name == text }) {
 			return c.fail("declaration", args[1].Range(), "%s has two fields named %s", name, text)
 		}
-		id, r.Fields = id+c.constantKey(item), append(r.Fields, f)
+		id, r.Fields = c.extend(id, c.constantKey(item)), append(r.Fields, f)
 	}
 	if !ok || c.broken && len(r.Fields) == 0 {
 		return c.bad(span)

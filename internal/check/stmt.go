@@ -171,7 +171,7 @@ func (c *context) returning(e typed.Expr, span source.Span) typed.Stmt {
 // lastUse moves a returned variable, where that cannot be told from a copy.
 func (c *context) lastUse(e typed.Expr) typed.Expr {
 	v := c.variableOf(e)
-	if v == nil || v.local == nil || v.body != c.body || v.local.Ref || v.param && !v.local.Owned || !c.Lifecycle(v.typ).Drops {
+	if v == nil || v.local == nil || v.body != c.body || v.local.IsReference() || v.param && !v.local.Owned || !c.Lifecycle(v.typ).Drops {
 		return e
 	}
 	if c.Lifecycle(v.typ).Copyable && c.fn.decl != nil && c.hasCleanups() {

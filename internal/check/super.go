@@ -1,7 +1,6 @@
 package check
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/viper/viper/internal/resolve"
@@ -46,7 +45,7 @@ func (c *context) superMember(name *syntax.Name, span source.Span) typed.Expr {
 
 func (c *context) superQuery(r *types.Record, owner *named, ref *funcRef, prototype *function, span source.Span) *typed.Query {
 	name, later := prototype.decl.name(), c.later(span)
-	return c.query("super of "+owner.typ.String()+"."+name, fmt.Sprintf("%p %p %v", r, prototype, ref.omitted), r, func(t types.Type) typed.Expr {
+	return c.query("super of "+owner.typ.String()+"."+name, c.keyOf(r, prototype, ref.omitted), r, func(t types.Type) typed.Expr {
 		if prototype.decl.isGeneric() {
 			return funcAnswer(prototype.Func)
 		}
@@ -103,7 +102,7 @@ func (c *context) cooperativeInit(self typed.Expr, owner *named, call *syntax.Ca
 	if isBad(values...) {
 		return c.bad(call.Span)
 	}
-	id := fmt.Sprintf("%p %d", owner, call.Start)
+	id := c.keyOf(owner, call.Start)
 	return c.dispatchOn(c.box(self, c.any), "next __init__", id, values, types.Void, call.Span, c.mayHold(self.Type()),
 		func(c *context, object typed.Expr, values []typed.Expr) steps {
 			m := c.methodAfter(object.Type(), owner, "__init__")

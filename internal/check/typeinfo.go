@@ -52,7 +52,7 @@ func (c *context) typeInfo(args []syntax.Expr, span source.Span) typed.Expr {
 
 // description returns the TypeInfo of a type.
 func (c *context) description(t types.Type, span source.Span) typed.Expr {
-	id := "description " + key(t)
+	id := c.keyOf("description", t)
 	if c.constants[id] != nil {
 		return c.constants[id]
 	}

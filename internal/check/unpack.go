@@ -110,8 +110,7 @@ func (c *context) setAside(out *steps, targets []syntax.Expr, i int, e typed.Exp
 	if !c.Lifecycle(t).Drops {
 		return c.keep(out, c.owned(e))
 	}
-	local := c.hidden(pointerTo(t), e.Range())
-	local.Ref = true
+	local := c.hidden(types.Reference{Elem: t}, e.Range())
 	out.add(&typed.Keep{Span: e.Range(), Local: local, X: addr(&typed.Copy{Node: at(t, e.Range()), X: c.owned(e), Implicit: true})})
 	return &typed.Move{Node: at(t, e.Range()), Local: local}
 }

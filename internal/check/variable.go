@@ -94,14 +94,14 @@ func (c *context) giveType(v *variable, s spec) {
 	stored, q := s.typ, s.Qualifiers
 	ref := types.IsClass(s.typ) && v.field == nil && (v.top == nil || !v.top.direct) || v.loopCopy && !isHole(s.typ) && (heldArray(s.typ) || c.Lifecycle(s.typ).Drops)
 	if ref {
-		stored, q = types.Pointer{Elem: s.typ, Const: s.Const, Volatile: s.Volatile}, typed.Qualifiers{}
+		stored, q = types.Reference{Elem: s.typ, Const: s.Const, Volatile: s.Volatile}, typed.Qualifiers{}
 	}
 	var storage any
 	switch {
 	case v.local != nil:
-		v.local.Type, v.local.Ref, v.local.Qualifiers, storage = stored, ref, q, v.local
+		v.local.Type, v.local.Qualifiers, storage = stored, q, v.local
 	case v.global != nil:
-		v.global.Type, v.global.Ref, v.global.Qualifiers, storage = stored, ref, q, v.global
+		v.global.Type, v.global.Qualifiers, storage = stored, q, v.global
 	default:
 		v.field.Type, storage = stored, v.field
 	}
@@ -151,9 +151,9 @@ func (c *context) variableOf(x typed.Expr) *variable {
 // storage returns the place that holds a variable's value, or its pointer.
 func (v *variable) storage(span source.Span) (place typed.Expr, isRef bool) {
 	if v.local != nil {
-		return varOf(v.local, span), v.local.Ref
+		return varOf(v.local, span), v.local.IsReference()
 	}
-	return &typed.GlobalVar{Node: at(v.global.Type, span), Global: v.global}, v.global.Ref
+	return &typed.GlobalVar{Node: at(v.global.Stored(), span), Global: v.global}, v.global.IsReference()
 }
 
 func (v *variable) place(span source.Span) typed.Expr {

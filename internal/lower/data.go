@@ -23,8 +23,8 @@ func (l *Lowerer) Global(g *typed.Global) *ir.Global {
 		return out
 	}
 	out := &ir.Global{
-		Name: g.Name, Linkage: g.Linkage, Size: l.size(g.Type), Align: max(l.align(g.Type), g.Aligned),
-		Type: g.Type, Pos: g.Span.Start, Variable: g.Variable, Ref: g.IsReference(), Keeps: g.IsReference() || g.Keeps,
+		Name: g.Name, Linkage: g.Linkage, Size: l.size(g.Stored()), Align: max(l.align(g.Stored()), g.Aligned),
+		Type: g.Stored(), Pos: g.Span.Start, Variable: g.Variable, Ref: g.IsReference(), Keeps: g.IsReference() || g.Keeps,
 		Attributes: g.Attributes,
 	}
 	if l.globals[g] = out; g.Linkage == ir.Internal {
@@ -36,7 +36,7 @@ func (l *Lowerer) Global(g *typed.Global) *ir.Global {
 			l.fill(out, value, g.BigEndian)
 		}
 		// A method may change an object even if it is const.
-		out.Constant = g.Const && !g.Volatile && !out.Dynamic && !types.IsClass(types.Innermost(g.Type))
+		out.Constant = g.Const && !g.Volatile && !out.Dynamic && !types.IsClass(types.Innermost(g.Stored()))
 	}
 	return out
 }

@@ -49,12 +49,12 @@ func (b *builder) local(local *typed.Local) *variable {
 func (b *builder) variable(local *typed.Local) ir.Value {
 	if local.Func != b.fn && local.Shared > 0 {
 		addr := b.get(ir.Ptr, b.envEntry(b.envOf(local.Func), local.Shared))
-		addr.Type, addr.Aux = types.Pointer{Elem: local.Type}, b.capture(local)
+		addr.Type, addr.Aux = types.Pointer{Elem: local.Stored()}, b.capture(local)
 		return addr
 	}
 	v := b.local(local)
 	if v.addr == nil {
-		slot := b.slot(local.Type)
+		slot := b.slot(local.Stored())
 		slot.Name, slot.Pos, slot.Align = local.Name, local.Span.Start, max(slot.Align, local.Aligned)
 		slot.Ref, slot.Keeps, v.addr = local.IsReference(), b.keeps(local), slot
 		if local.Shared > 0 {
@@ -66,7 +66,7 @@ func (b *builder) variable(local *typed.Local) ir.Value {
 
 // keeps reports whether a variable stays with its object, as in Python, rather than with its address.
 func (b *builder) keeps(local *typed.Local) bool {
-	p, _ := local.Type.(types.Pointer)
+	p, _ := local.Stored().(types.Pointer)
 	isLibrarysText := b.fn.Library && p.Elem == types.Char
 	return local.IsReference() || local.Keeps || local.Name == "" || isLibrarysText
 }
@@ -130,16 +130,16 @@ func (b *builder) parameters() {
 	}
 	for i, local := range b.fn.Params {
 		t := params[i].Type
-		if types.IsAggregate(local.Type) && (b.drops(t) || b.size(t) > maxCopiedParam) {
+		if types.IsAggregate(local.Stored()) && (b.drops(t) || b.size(t) > maxCopiedParam) {
 			b.local(local).addr = params[i]
-		} else if slot := b.variable(local).(*ir.Slot); types.IsAggregate(local.Type) {
+		} else if slot := b.variable(local).(*ir.Slot); types.IsAggregate(local.Stored()) {
 			slot.Argument = i + 1
 			b.copyBytes(t, b.natural(t, slot), b.natural(t, params[i]))
 		} else {
 			slot.Argument = i + 1
-			b.store(local.Type, place{addr: slot, align: slot.Align, swapped: local.BigEndian}, params[i])
+			b.store(local.Stored(), place{addr: slot, align: slot.Align, swapped: local.BigEndian}, params[i])
 		}
-		if local.Owned && types.IsAggregate(t) && (local.Ref || b.drops(t)) {
+		if local.Owned && types.IsAggregate(t) && (local.IsReference() || b.drops(t)) {
 			s := b.newSite(t, local.Span)
 			s.home, s.live = params[i], b.flag()
 			b.put(s.live, params[i])
@@ -164,9 +164,9 @@ func (b *builder) share() {
 	}
 	for _, local := range b.fn.Shared {
 		if !slices.Contains(b.fn.Params, local) {
-			b.zero(local.Type, b.natural(local.Type, b.variable(local)))
+			b.zero(local.Stored(), b.natural(local.Stored(), b.variable(local)))
 		}
-		b.put(b.envEntry(b.env, local.Shared), b.variable(local)).Type = types.Pointer{Elem: local.Type}
+		b.put(b.envEntry(b.env, local.Shared), b.variable(local)).Type = types.Pointer{Elem: local.Stored()}
 	}
 }
 

@@ -72,7 +72,7 @@ func (l *Lowerer) Func(f *typed.Func) *ir.Func {
 		addParam(out, &ir.Param{Name: "result", Of: ir.Ptr, Role: ir.ResultSlot})
 	}
 	for _, p := range f.Params {
-		l.checker.Place(p.Type)
+		l.checker.Place(p.Stored())
 		addParam(out, paramOf(p))
 	}
 	if f.Located {
@@ -106,9 +106,9 @@ func (l *Lowerer) Source(out *ir.Func) *typed.Func {
 }
 
 func paramOf(p *typed.Local) *ir.Param {
-	param := &ir.Param{Name: p.Name, Of: classOf(p.Type), Type: p.Type, ByValue: types.IsAggregate(p.Type)}
-	if p.Ref {
-		param.Type = p.Type.(types.Pointer).Elem
+	param := &ir.Param{Name: p.Name, Of: classOf(p.Stored()), Type: p.Type, ByValue: types.IsAggregate(p.Stored())}
+	if reference, ok := p.Type.(types.Reference); ok {
+		param.Type = reference.Elem
 	}
 	if p.Owned && types.IsAggregate(param.Type) {
 		param.Role = ir.Owned

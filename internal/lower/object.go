@@ -101,7 +101,7 @@ func (b *builder) composite(e *typed.Composite, to place) {
 
 func (b *builder) build(e *typed.Build, to place) {
 	b.into(e.Base, to)
-	b.put(b.variable(e.Local), to.addr).Type = e.Local.Type
+	b.put(b.variable(e.Local), to.addr).Type = e.Local.Stored()
 	var built []ir.Value
 	if !e.Partial {
 		built = b.guard(nil, e.T, to.addr)
@@ -247,5 +247,5 @@ func (b *builder) replace(s *typed.Replace) {
 	b.restoring(t, original, func() { b.endSite(own, ir.Overwritten) })
 	b.moveBytes(t, b.natural(t, own.home), from, ir.MovedOut)
 	b.put(own.live, own.home)
-	b.put(b.Global(s.Global), own.home).Type = s.Global.Type
+	b.put(b.Global(s.Global), own.home).Type = s.Global.Stored()
 }

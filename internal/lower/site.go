@@ -140,7 +140,7 @@ func (b *builder) siteOf(target typed.Expr) *site {
 func (b *builder) variableSite(local *typed.Local) *site {
 	v := b.local(local)
 	if v.site == nil {
-		v.site = b.newSite(local.Type, local.Span)
+		v.site = b.newSite(local.Stored(), local.Span)
 		v.site.home, v.site.live = b.variable(local), b.siteCell()
 	}
 	return v.site

@@ -94,7 +94,7 @@ func (b *builder) keep(s *typed.Keep) {
 		b.discard(s.X)
 		return
 	}
-	t := s.Local.Type
+	t := s.Local.Stored()
 	to := b.natural(t, b.variable(s.Local))
 	if !types.IsAggregate(t) {
 		b.store(t, to, b.bound(&typed.Var{Node: typed.Node{T: t}, Local: s.Local}, s.X))
@@ -168,7 +168,7 @@ func (b *builder) try(s *typed.Try) {
 	b.scope(func() { b.stmts(s.Else) })
 	b.jump(after)
 	b.block = handler
-	b.put(b.variable(s.Caught), b.get(ir.Ptr, b.exception())).Type = s.Caught.Type
+	b.put(b.variable(s.Caught), b.get(ir.Ptr, b.exception())).Type = s.Caught.Stored()
 	b.scope(func() { b.stmts(s.Handler) })
 	b.enter(after)
 }

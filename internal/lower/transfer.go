@@ -122,7 +122,7 @@ func (b *builder) restoring(t types.Type, original ir.Value, assign func()) {
 func (b *builder) move(e *typed.Move, to place) {
 	from := b.natural(e.T, b.variable(e.Local))
 	if e.Local.IsReference() {
-		from.addr = b.load(e.Local.Type, b.natural(e.Local.Type, from.addr))
+		from.addr = b.load(e.Local.Stored(), b.natural(e.Local.Stored(), from.addr))
 	}
 	b.at(e.Span)
 	switch {

@@ -14,7 +14,6 @@ type Local struct {
 	Qualifiers
 	Aligned int64
 	Func    *Func
-	Ref     bool // Type is a pointer, and the name stands for its target
 	Keeps   bool // it is a pointer that the source does not spell as one, so it keeps its object as a name does
 	Owned   bool // a move parameter
 	Self    bool // the receiver, which is never None
@@ -22,7 +21,10 @@ type Local struct {
 }
 
 // IsReference reports whether the variable's name stands for what it points to.
-func (l *Local) IsReference() bool { return l.Ref }
+func (l *Local) IsReference() bool { return types.IsReference(l.Type) }
+
+// Stored returns the type of what the variable stores.
+func (l *Local) Stored() types.Type { return types.Stored(l.Type) }
 
 // Global is a variable of a module, or of C.
 type Global struct {
@@ -34,14 +36,16 @@ type Global struct {
 	Qualifiers
 	ir.Attributes
 	Aligned int64
-	Ref     bool
 	Keeps   bool // as for a Local
 	// Initial returns the constant that it starts with, or nil for zero; and whether start-up code sets it.
 	Initial func() (value Expr, dynamic bool)
 }
 
 // IsReference reports whether the variable's name stands for what it points to.
-func (g *Global) IsReference() bool { return g.Ref }
+func (g *Global) IsReference() bool { return types.IsReference(g.Type) }
+
+// Stored returns the type of what the variable stores.
+func (g *Global) Stored() types.Type { return types.Stored(g.Type) }
 
 // Func is a function, or one instance of a generic one.
 type Func struct {

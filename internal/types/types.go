@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// Type is a Basic, Pointer, Array, Slice, *Callable, *Enum, *Record or *Interface.
-// The first four are values, so they can be built anywhere and used as map keys.
+// Type is a Basic, Pointer, Reference, Array, Slice, *Callable, *Enum, *Record or *Interface. The first five are
+// values, so they can be built anywhere. An [Interner] makes identical types equal.
 type Type interface{ String() string }
 
 // Basic is a type without parts.
@@ -93,6 +93,29 @@ func (p Pointer) String() string {
 	return s + "*"
 }
 
+// Reference is the type of a name that stands for an object which lies elsewhere. Only variables have it:
+// reading one gives the Elem, and what it stores is an address.
+type Reference struct {
+	Elem            Type
+	Const, Volatile bool
+}
+
+func (r Reference) String() string { return r.Elem.String() }
+
+// IsReference reports whether t is a Reference.
+func IsReference(t Type) bool {
+	_, ok := t.(Reference)
+	return ok
+}
+
+// Stored returns the type of what a variable of type t stores.
+func Stored(t Type) Type {
+	if r, ok := t.(Reference); ok {
+		return Pointer{Elem: r.Elem, Const: r.Const, Volatile: r.Volatile}
+	}
+	return t
+}
+
 // Flexible is the length of an array that has none: the last member of a record.
 const Flexible = -1
 
@@ -157,6 +180,8 @@ func Identical(a, b Type) bool {
 	case Pointer:
 		b, ok := b.(Pointer)
 		return ok && a.Const == b.Const && a.Volatile == b.Volatile && Identical(a.Elem, b.Elem)
+	case Reference:
+		return IsReference(b) && Identical(Stored(a), Stored(b))
 	case Array:
 		b, ok := b.(Array)
 		return ok && a.Len == b.Len && a.BigEndian == b.BigEndian && Identical(a.Elem, b.Elem)

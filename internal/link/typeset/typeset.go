@@ -7,30 +7,20 @@ import "github.com/viper/viper/internal/types"
 // The zero Set is empty.
 type Set struct {
 	list    []types.Type
-	exact   map[types.Type]int
-	spelled map[string][]int // composite types, which can be identical without being equal
+	indexes map[types.Type]int
+	types.Interner
 }
 
 // Index returns the index of t, and adds t if it is new.
 func (s *Set) Index(t types.Type) int {
-	if i, ok := s.exact[t]; ok {
+	interned := s.Intern(t)
+	if i, known := s.indexes[interned]; known {
 		return i
 	}
-	if s.exact == nil {
-		s.exact, s.spelled = map[types.Type]int{}, map[string][]int{}
+	if s.indexes == nil {
+		s.indexes = map[types.Type]int{}
 	}
-	switch t.(type) {
-	case types.Pointer, types.Array, types.Slice, *types.Callable:
-		text := t.String()
-		for _, i := range s.spelled[text] {
-			if types.Identical(t, s.list[i]) {
-				s.exact[t] = i
-				return i
-			}
-		}
-		s.spelled[text] = append(s.spelled[text], len(s.list))
-	}
-	s.exact[t] = len(s.list)
+	s.indexes[interned] = len(s.list)
 	s.list = append(s.list, t)
 	return len(s.list) - 1
 }
