@@ -25,7 +25,7 @@ Examples:
 }
 
 func (c *bindgenCommand) Run(s *session) error {
-	found, result, err := c.check(s, driver.Code{})
+	found, result, err := c.check(s, driver.Code{}, audit{})
 	if err != nil {
 		return err
 	}

@@ -13,8 +13,15 @@ import (
 
 type checkCommand struct {
 	JSON bool `name:"json" help:"Print the diagnostics on stdout, as one JSON array."`
+	audit
 	program
 	driver.Code
+}
+
+// audit holds the flags that ask more of a check.
+type audit struct {
+	Safe          bool `help:"Refuse each unsafe operation that is not in a 'with unsafe:' block."`
+	ExplainCopies bool `help:"List each hidden copy and tracked variable, with its cause."`
 }
 
 func (*checkCommand) Help() string {
@@ -23,11 +30,15 @@ func (*checkCommand) Help() string {
 Examples:
 
     viper check main.vp
+    viper check --safe myproject
     viper check --json --target wasm32-wasi myproject`
 }
 
 func (c *checkCommand) Run(s *session) error {
-	_, result, err := c.check(s, c.Code)
+	if c.Safe && c.Unchecked {
+		return errors.New("--unchecked is unsafe, so it cannot go with --safe")
+	}
+	_, result, err := c.check(s, c.Code, c.audit)
 	if _, fault := errors.AsType[*driver.Fault](err); err != nil && (!c.JSON || fault || errors.Is(err, context.Canceled)) {
 		return err
 	}

@@ -47,7 +47,7 @@ func (c *layoutCommand) Run(s *session) error {
 			return err
 		}
 	} else {
-		_, result, err := c.check(s, driver.Code{})
+		_, result, err := c.check(s, driver.Code{}, audit{})
 		if err != nil {
 			return err
 		}

@@ -49,7 +49,7 @@ func (l *linked) open(s *session) (*project.Project, *driver.Request, error) {
 }
 
 // check runs the front end for its diagnostics and declarations, and prints nothing of them.
-func (p *program) check(s *session, code driver.Code) (*project.Project, *frontend.Result, error) {
+func (p *program) check(s *session, code driver.Code, asked audit) (*project.Project, *frontend.Result, error) {
 	found, r, err := p.open(s)
 	if err != nil {
 		return nil, nil, err
@@ -62,6 +62,7 @@ func (p *program) check(s *session, code driver.Code) (*project.Project, *fronte
 	if err != nil {
 		return nil, nil, err
 	}
+	o.Safe, o.ExplainCopies = asked.Safe, asked.ExplainCopies
 	result, err := s.driver.Compile(s.ctx, o)
 	return found, result, err
 }

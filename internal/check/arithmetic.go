@@ -57,20 +57,9 @@ func (c *context) operand(e typed.Expr, t types.Type) typed.Expr {
 		return c.convert(e, t)
 	}
 	if types.IsFloat(t) {
-		c.usedAsFloat(e)
+		c.linter().UsedAsFloat(e)
 	}
 	return renumber(e, t, true)
-}
-
-// usedAsFloat warns if e is an integer division, or a variable that started as one.
-func (c *context) usedAsFloat(e typed.Expr) {
-	if v := c.variableOf(e); v != nil && v.quotient != nil {
-		e = v.quotient
-	}
-	if c.divisions[e] {
-		c.warnf("python", e.Range(), "this '/' divides integers, so it truncates, though its result is used as a float").
-			Hint("make an operand a float, as in double(a) / b; or write // to say that you mean it")
-	}
 }
 
 func (c *context) arithmetic(op string, x, y typed.Expr, want types.Type, span source.Span) typed.Expr {
@@ -104,10 +93,7 @@ func (c *context) arithmetic(op string, x, y typed.Expr, want types.Type, span s
 		e = c.typedArithmetic(op, c.operand(x, t), c.operand(y, t), span)
 	}
 	if op == "/" {
-		if c.divisions == nil {
-			c.divisions = map[typed.Expr]bool{}
-		}
-		c.divisions[e] = true
+		c.origins.Division(e)
 	}
 	return e
 }

@@ -50,7 +50,7 @@ func (c *context) bindTarget(out *steps, target syntax.Expr, e typed.Expr, loopi
 	if group, ok := e.(*several); ok {
 		e = c.tupleOf(group.parts, nil, group.Span)
 	}
-	name, ok := unparen(target).(*syntax.Name)
+	name, ok := syntax.Unparen(target).(*syntax.Name)
 	if !ok || !looping && name.ID != "_" {
 		c.assign(out, target, ready(e), nil)
 		return
@@ -67,7 +67,9 @@ func (c *context) bindTarget(out *steps, target syntax.Expr, e typed.Expr, loopi
 		v.hints, v.key, v.loopCopy = &c.fn.hints, name, isCopy
 		c.giveType(v, spec{typ: c.initialType(v, e)})
 	}
-	v.letter = looping && e.Type() == types.Char
+	if looping {
+		c.origins.StartLoop(v.identity(), e.Type())
+	}
 	v.length = v.length || c.holdsLength(e)
 	c.store(out, v, name, e, nil)
 }
@@ -87,7 +89,7 @@ func (c *context) assignable(name *syntax.Name) *variable {
 
 // assign checks target = x. Whole is the statement, if that does nothing else.
 func (c *context) assign(out *steps, target, x syntax.Expr, whole syntax.Stmt) {
-	switch target := unparen(target).(type) {
+	switch target := syntax.Unparen(target).(type) {
 	case *syntax.Tuple, *syntax.List:
 		c.unpack(out, target, c.value(x, nil), false)
 	case *syntax.Name:
@@ -114,7 +116,7 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 	} else if v == nil || v.typ == nil {
 		want = c.fn.hints.types[name]
 	}
-	if generator, ok := unparen(x).(*syntax.Comprehension); ok && generator.Kind == "generator" {
+	if generator, ok := syntax.Unparen(x).(*syntax.Comprehension); ok && generator.Kind == "generator" {
 		c.warnf("python", x.Range(), "a generator is a list here: it runs at once, and can be read again")
 	}
 	e := holeOfHoles(x)
@@ -130,9 +132,7 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 	}
 	if v.typ == nil || v.top != nil && v.top.first == whole && v.hints == nil {
 		v.hints, v.key, v.length = &c.fn.hints, name, c.holdsLength(e)
-		if v.letter, v.lookup = c.isLetter(e), c.isLookup(e); c.divisions[e] {
-			v.quotient = e
-		}
+		c.origins.Start(v.identity(), e)
 		t := c.initialType(v, e)
 		if v.top != nil {
 			v.top.direct = v.top.bindings == 1 && v.top.first != nil && (isMade(e) || e.Type() != t)
@@ -150,8 +150,8 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 // holeOfHoles returns, for [[] for …] and its kin, an empty container that the variable's uses will give a type.
 // For anything else it returns nil.
 func holeOfHoles(x syntax.Expr) typed.Expr {
-	if c, ok := unparen(x).(*syntax.Comprehension); ok && c.Kind != "generator" {
-		if list, ok := unparen(c.Item).(*syntax.List); ok && len(list.Items) == 0 {
+	if c, ok := syntax.Unparen(x).(*syntax.Comprehension); ok && c.Kind != "generator" {
+		if list, ok := syntax.Unparen(c.Item).(*syntax.List); ok && len(list.Items) == 0 {
 			return &emptyRef{at(hole(c.Kind), c.Span)}
 		}
 	}

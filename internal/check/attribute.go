@@ -33,7 +33,7 @@ func (c *context) attributes(base *attributes, list []syntax.Expr) *attributes {
 		a.spans = maps.Clone(base.spans)
 	}
 	for _, x := range list {
-		x = unparen(x)
+		x = syntax.Unparen(x)
 		if tuple, ok := x.(*syntax.Tuple); ok {
 			a = c.attributes(a, tuple.Items)
 			continue

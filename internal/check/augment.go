@@ -18,7 +18,7 @@ var inPlaceDunders = map[string]string{
 func (c *context) augmentedStmt(out *steps, s *syntax.AugAssign) {
 	var body steps
 	c.augmented = s.Span
-	switch target := unparen(s.Target).(type) {
+	switch target := syntax.Unparen(s.Target).(type) {
 	case *syntax.Name:
 		c.augmentName(&body, target, s)
 	case *syntax.Index:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/viper/viper/internal/diag"
+	"github.com/viper/viper/internal/lint"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -36,15 +37,14 @@ type body struct {
 	made        map[typed.Expr]bool         // new objects that were evaluated ahead
 	sources     map[*typed.Local]typed.Expr // of the checker's own variables
 	callees     []*function
-	topCalls    []topCall
+	topCalls    []lint.TopCall
 
 	collecting *named      // the class whose fields this pass is to find
 	guessing   *variable   // a dict without a type, whose first stored value is being looked at
 	sandbox    bool        // a constant expression, which sees the variables around it but not their values
 	runtimeUse source.Span // where a sandbox needs such a value
 
-	divisions map[typed.Expr]bool       // integer divisions, in case one is used as a float
-	widened   map[typed.Expr]typed.Expr // what each narrowed name is without its narrowing
+	widened map[typed.Expr]typed.Expr // what each narrowed name is without its narrowing
 }
 
 // hints is what earlier passes have learned about variables, by the syntax that first binds them.
@@ -94,7 +94,7 @@ func (k *Checker) checkBody(f *function, diagnostics *diag.List) {
 				k.eager = append(k.eager, callee.Func)
 			}
 		}
-		if f.Module || c.callees != nil || c.globalsRead != nil {
+		if f.Module {
 			f.last = c.body
 		}
 		for _, d := range c.nested {
@@ -183,7 +183,7 @@ func (c *context) functionBody() []typed.Stmt {
 		c.unpackCaptures(&s, d.closure)
 	}
 	c.copyTypeParams(&s)
-	c.warnOfDefaults()
+	c.lintDefaults()
 	if d.abstract && isEmptyBody(d.syntax.Body) {
 		return []typed.Stmt{c.panicking("the abstract method "+f.Display+" was called", d.syntax.Name.Span)}
 	}

@@ -13,7 +13,7 @@ import (
 
 func (c *context) call(x *syntax.Call, want types.Type) typed.Expr {
 	var fn typed.Expr
-	if attr, ok := unparen(x.Fun).(*syntax.Attr); ok && attr.Name.ID != "__name__" {
+	if attr, ok := syntax.Unparen(x.Fun).(*syntax.Attr); ok && attr.Name.ID != "__name__" {
 		c.learnFromInnerCall(attr, x.Args)
 		receiver := c.expr(attr.X, nil)
 		if v := c.inferredVariable(receiver); v != nil && v.typ != types.Str {
@@ -169,7 +169,8 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 	}
 	call := &typed.Call{Node: at(f.result, span), Func: f.Func}
 	if f.write != nil && !f.Library {
-		if c.noteCall(f, span); d.has("comptime") && d.isGeneric() {
+		c.noteCall(f, span)
+		if d.has("comptime") && d.isGeneric() {
 			c.eager = append(c.eager, f.Func) // no program reaches it, and its references may dangle too
 		}
 	}
@@ -190,7 +191,8 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 	} else if !d.takesSelf() && ref.receiver != nil {
 		return c.sendToClass(call, &ref, f)
 	}
-	c.warnOfCall(f, bound)
+	c.lintArguments(f, bound)
+	c.noteUnsafeCall(f.Func, span)
 	return call
 }
 
@@ -242,6 +244,7 @@ func (c *context) callC(fn typed.Expr, signature *types.Callable, args []syntax.
 	call := &typed.Call{Node: at(signature.Result, span), Pointer: fn}
 	if known, ok := fn.(*typed.FuncAddr); ok {
 		call.Pointer, call.Func = nil, known.Func
+		c.noteUnsafeCall(known.Func, span)
 	}
 	for i, arg := range args {
 		if i < len(signature.Params) {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/viper/viper/internal/lint"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -25,6 +26,7 @@ func (c *context) cast(e typed.Expr, to types.Type, span source.Span) typed.Expr
 	case isNumeric(to):
 		result = c.castToNumber(e, to, span)
 	case types.IsAddress(to):
+		c.noteUnsafeCast(e, to, span)
 		result = c.castToAddress(e, to)
 	default:
 		return c.convert(e, to)
@@ -39,25 +41,23 @@ func (c *context) castToNumber(e typed.Expr, to types.Type, span source.Span) ty
 	from := e.Type()
 	dunder := pick(types.IsFloat(to), "__float__", "__int__")
 	_, isEnum := to.(*types.Enum)
+	c.linter().Cast(e, to, span)
 	switch {
 	case isNumeric(from):
-		if to == types.Int32 && c.isLetter(e) {
-			c.warnf("python", span, "this is the character's code, where Python would read a digit").Hint("write ord(c) for the code, or int(str(c)) for the digit")
-		}
 		if _, isConst := e.(*typed.Const); from == to && !isConst {
 			return &typed.Convert{Node: at(to, span), X: e} // no longer a place, or a promoted result
 		}
 		return c.explicit(e, to)
 	case to == types.Char && characterFor(e, to) != e:
 		return characterFor(e, to)
-	case from == types.Str && to == types.Uint64:
-		c.warnf("python", span, "uint64 of a str is its address").Hint("to read a number, write parse[uint64](s); for the address, uint64(rawptr(s))")
+	case from == types.Str && to == types.Uint64: // its address
 	case c.isText(from) && !isEnum:
 		return c.parsed(to, arguments(e), span)
 	case c.method(from, dunder) != nil:
 		return c.cast(c.callMethod(e, dunder, span), to, span)
 	}
 	if e = c.decayedFor(e, types.VoidPointer); types.IsAddress(e.Type()) && types.IsInteger(to) {
+		c.noteUnsafe(lint.Cast, span)
 		return &typed.Convert{Node: at(to, span), X: e}
 	}
 	return nil
@@ -66,7 +66,7 @@ func (c *context) castToNumber(e typed.Expr, to types.Type, span source.Span) ty
 // explicit converts a number as a cast does. An integer division that is cast to a float is still worth a warning.
 func (c *context) explicit(e typed.Expr, to types.Type) typed.Expr {
 	if types.IsFloat(to) {
-		c.usedAsFloat(e)
+		c.linter().UsedAsFloat(e)
 	}
 	return renumber(e, to, false)
 }
@@ -105,6 +105,7 @@ func (c *context) castToAddress(e typed.Expr, to types.Type) typed.Expr {
 // textOf checks str(x) and String(x).
 func (c *context) textOf(e typed.Expr, to types.Type, span source.Span) typed.Expr {
 	if from := e.Type(); to == types.Str && isDataPointer(from) && (isCharacter(elemOf(from)) || elemOf(from) == types.Void) {
+		c.noteUnsafe(lint.Cast, span)
 		return retype(e, to)
 	}
 	var s steps

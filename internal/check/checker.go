@@ -15,6 +15,7 @@ import (
 	"github.com/viper/viper/internal/cimport"
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/lint"
 	"github.com/viper/viper/internal/load"
 	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
@@ -36,6 +37,8 @@ type Config struct {
 
 	Release, Unchecked, Leaks, Freestanding bool
 
+	// Safety, if not nil, is told of the unsafe operations in the user's files.
+	Safety *lint.Safety
 	// Observer, if not nil, is told what each name in the user's files means.
 	Observer Observer
 	// RootOnly checks of the other modules, as of the library, only what the root needs.
@@ -92,6 +95,7 @@ type Checker struct {
 	providing  map[key]bool // whether a type provides an interface
 	defaulting map[any]bool // the defaults that are being checked
 	resolved   map[*syntax.FuncDecl]*resolve.Scope
+	origins    lint.Origins
 	program    *Program
 
 	eager              []*typed.Func

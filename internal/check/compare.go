@@ -203,7 +203,7 @@ func (c *context) comparedAddresses(op string, x, y typed.Expr, span source.Span
 		return c.decayed(e)
 	}
 	if isLiteral(y) {
-		c.warnOfLookup(x)
+		c.linter().UsedAsNumber(x)
 	}
 	p, q := pointer(x), pointer(y)
 	if isBad(p, q) {
@@ -350,7 +350,7 @@ func (c *context) membership(x typed.Expr, items syntax.Expr, span source.Span) 
 }
 
 func (c *context) literalItems(x syntax.Expr) ([]syntax.Expr, bool) {
-	if set, ok := unparen(x).(*syntax.Set); ok {
+	if set, ok := syntax.Unparen(x).(*syntax.Set); ok {
 		return set.Items, true
 	}
 	return sequenceItems(x)

@@ -98,7 +98,7 @@ func (c *context) quantifier(fn typed.Expr, call *syntax.Call) typed.Expr {
 	if !isAll && c.typeIn(fn) != c.any || len(call.Args) != 1 {
 		return nil
 	}
-	x, ok := unparen(call.Args[0].Value).(*syntax.Comprehension)
+	x, ok := syntax.Unparen(call.Args[0].Value).(*syntax.Comprehension)
 	if !ok || x.Kind != "generator" {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/viper/viper/internal/lint"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -58,6 +59,7 @@ func (c *context) construct(t types.Type, args []syntax.Arg, span source.Span) t
 	case types.IsInteger(t) && len(args) == 2:
 		return c.parsed(t, args, span)
 	case isSlice && len(args) == 2 && c.arity(call, t.String(), 2, 2):
+		c.noteUnsafe(lint.Slicing, span)
 		return c.makeSlice(slice, c.convert(c.expr(args[0].Value, nil), pointerField(slice).Type), c.sliceBound(args[1].Value))
 	case !c.arity(call, t.String(), 1, 1):
 		return c.abandon(args, span)
@@ -83,7 +85,7 @@ func (c *context) constructRecord(r *types.Record, args []syntax.Arg, span sourc
 		return c.abandon(args, span)
 	}
 	if types.RoleOf(r) == types.List && len(args) == 1 && args[0].Name == nil {
-		_, isGenerator := unparen(args[0].Value).(*syntax.Comprehension)
+		_, isGenerator := syntax.Unparen(args[0].Value).(*syntax.Comprehension)
 		if call, _ := c.iterationCall(args[0].Value); call != nil || isGenerator {
 			if e := c.value(args[0].Value, r); e.Type() != r {
 				args = arguments(e)

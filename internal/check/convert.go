@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/viper/viper/internal/lint"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
@@ -198,7 +199,9 @@ func (c *context) coercePointer(e typed.Expr, to types.Type) typed.Expr {
 	p, _ := e.Type().(types.Pointer)
 	have := elemOf(e.Type())
 	switch derived, base := recordOf(have), recordOf(elem); {
-	case have == types.Void || elem == types.Void, to == types.Str && have == types.Char:
+	case have == types.Void && elem != types.Void:
+		c.noteUnsafe(lint.Cast, span)
+	case elem == types.Void, to == types.Str && have == types.Char:
 	case (p.Const && !target.Const || p.Volatile && !target.Volatile) && !c.scope.module.Library:
 		return nil
 	case derived != nil && base != nil && derived != base && c.link(derived) != nil && derived.Inherits(base):

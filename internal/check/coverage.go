@@ -38,7 +38,7 @@ func (c *coverage) expanded(rows [][]syntax.Expr) [][]syntax.Expr {
 	var list [][]syntax.Expr
 	for _, row := range rows {
 		with := func(x syntax.Expr) [][]syntax.Expr { return [][]syntax.Expr{append([]syntax.Expr{x}, row[1:]...)} }
-		switch x := unparen(row[0]).(type) {
+		switch x := syntax.Unparen(row[0]).(type) {
 		case *syntax.AsPattern:
 			list = append(list, c.expanded(with(x.X))...)
 		case *syntax.Binary:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/lint"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -16,6 +17,7 @@ import (
 // destroy checks x.destroy(allocator).
 func (c *context) destroy(x, allocator typed.Expr, span source.Span) typed.Expr {
 	var s steps
+	c.noteUnsafe(lint.Destroy, span)
 	x = cmp.Or(c.widened[x], x)
 	v := c.variableOf(x)
 	switch t := x.Type(); {

@@ -46,7 +46,7 @@ func (k *Checker) visit(m *module) {
 		c.checkEagerly(d, nil)
 	}
 	k.checkPending()
-	k.warnOfEarlyReads(m)
+	c.linter().TopCalls(m.init.last.topCalls)
 	c.importAhead(m)
 	visitImports()
 	k.user = append(k.user, m)

@@ -136,7 +136,7 @@ func (c *context) interrupted(entry flow, moves int) flow {
 
 func (c *context) tryStmt(out *steps, s *syntax.Try) {
 	c.loosen([]syntax.Stmt{s})
-	c.warnOfPanics(s)
+	c.linter().Handlers(s)
 	entry, moves := c.flow, len(c.moves)
 	body := c.stmts(s.Body)
 	raised := c.interrupted(entry, moves)
@@ -226,6 +226,14 @@ func (c *context) withStmt(out *steps, s *syntax.With, items []syntax.WithItem) 
 		return
 	}
 	var body, inner steps
+	if c.isUnsafeMark(items[0]) {
+		if c.Safety != nil {
+			c.Safety.Allow(s.Span)
+		}
+		c.withStmt(&inner, s, items[1:])
+		out.add(&typed.Block{Span: s.Span, Body: inner})
+		return
+	}
 	span := items[0].X.Range()
 	manager := c.hold(&body, c.object(c.value(items[0].X, nil)))
 	entered := c.callMethod(manager, "__enter__", span)

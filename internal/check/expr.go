@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/viper/viper/internal/lint"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -93,6 +94,7 @@ func (c *context) form(x syntax.Expr, want types.Type) typed.Expr {
 		t := c.typ(x.Type)
 		return c.cast(c.expr(x.X, t), t, x.Span)
 	case *syntax.New:
+		c.noteUnsafe(lint.New, x.Span)
 		return c.newExpr(x, want)
 	case *syntax.Comptime:
 		return c.constant(x.X, want)
@@ -217,7 +219,7 @@ func (c *context) truth(e typed.Expr) typed.Expr {
 		c.warnf("python", span, "the truth of a str tests for None, so an empty one is true").Hint("write 'len(s) > 0' or 's is not None'")
 		fallthrough
 	case types.IsAddress(t):
-		c.warnOfLookup(e)
+		c.linter().UsedAsNumber(e)
 		return c.isPresent(e)
 	case c.method(t, "__bool__") != nil || c.method(t, "__len__") != nil:
 		e = c.once(&s, e)

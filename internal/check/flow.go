@@ -152,7 +152,7 @@ func (c *context) narrow(subject syntax.Expr, to typed.Expr) (narrowing, bool) {
 	if ref, ok := to.(*variantRef); ok && ref.record != nil {
 		return c.narrowToVariant(subject, c.variant(ref.record, ref.name.ID)), true
 	}
-	if name, ok := unparen(subject).(*syntax.Name); ok {
+	if name, ok := syntax.Unparen(subject).(*syntax.Name); ok {
 		v, _ := c.lookup(name.ID).(*variable)
 		if t := c.typeIn(to); v != nil && t != nil && v.body == c.body && c.staysPut(v) {
 			return narrowing{variable: v, to: classOrValue(t)}, true
@@ -188,7 +188,7 @@ func (c *context) knownVariant(x typed.Expr) *types.Variant {
 }
 
 func sequenceItems(x syntax.Expr) ([]syntax.Expr, bool) {
-	switch x := unparen(x).(type) {
+	switch x := syntax.Unparen(x).(type) {
 	case *syntax.Tuple:
 		return x.Items, true
 	case *syntax.List:

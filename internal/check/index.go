@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/viper/viper/internal/lint"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -126,6 +127,9 @@ func (c *context) element(e, i typed.Expr, span source.Span) typed.Expr {
 	case !isNumeric(i.Type()) || types.IsFloat(i.Type()):
 		return c.fail("type", i.Range(), "an index must be an integer, not %s", i.Type())
 	case isDataPointer(t):
+		if t != types.Str {
+			c.noteUnsafe(lint.Indexing, span)
+		}
 		return c.pointedElement(e, i, span)
 	}
 	k, isConst := constInt(i)
@@ -136,6 +140,9 @@ func (c *context) element(e, i typed.Expr, span source.Span) typed.Expr {
 			return c.fail("range", i.Range(), "the index is out of range for a tuple of %d", len(r.Fields))
 		}
 		return part(e, r.Fields[k.Int64()])
+	}
+	if array, ok := t.(types.Array); ok && array.Len == types.Flexible {
+		c.noteUnsafe(lint.Indexing, span)
 	}
 	if array, ok := t.(types.Array); ok && isConst && array.Len > 0 && (k.Sign() < 0 || k.Cmp(big.NewInt(array.Len)) >= 0) {
 		return c.fail("range", i.Range(), "the index is out of range for an array of %d", array.Len)

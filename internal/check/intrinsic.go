@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/lint"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -121,6 +122,7 @@ func (c *context) asm(call *syntax.Call, _ types.Type) typed.Expr {
 	if !ok {
 		return c.bad(call.Span)
 	}
+	c.noteUnsafe(lint.Assembly, call.Span)
 	e := &typed.Asm{Node: at(types.Void, call.Span), Asm: &ir.Asm{}}
 	for _, a := range bound {
 		items, isList := sequenceItems(a.syntax)

@@ -14,7 +14,7 @@ var iterationArity = map[string]int{"range": 3, "enumerate": 2, "zip": 32, "reve
 
 // iterationCall recognises a call of range, enumerate, zip or reversed with the right number of arguments.
 func (c *context) iterationCall(x syntax.Expr) (*syntax.Call, string) {
-	call, ok := unparen(x).(*syntax.Call)
+	call, ok := syntax.Unparen(x).(*syntax.Call)
 	if !ok {
 		return nil, ""
 	}
@@ -83,7 +83,7 @@ func (c *context) iterate(setup *steps, x syntax.Expr) cursor {
 	}
 	if items, ok := sequenceItems(x); ok && len(items) > 0 {
 		// A literal that is only iterated needs no allocation.
-		if _, isList := unparen(x).(*syntax.List); !isList || !slices.ContainsFunc(items, c.hasEffects) {
+		if _, isList := syntax.Unparen(x).(*syntax.List); !isList || !slices.ContainsFunc(items, c.hasEffects) {
 			values, t := c.uniform(items, nil, x.Range())
 			if t != types.Invalid && types.IsClass(t) && !slices.ContainsFunc(values, typed.IsTemporary) {
 				return c.referenceCursor(setup, values, t, x.Range())

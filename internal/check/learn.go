@@ -191,10 +191,10 @@ func (c *context) learnFromCall(container typed.Expr, v *variable, method string
 func (c *context) learnFromInnerCall(method *syntax.Attr, args []syntax.Arg) {
 	kind := map[string]string{"append": "list", "add": "set"}[method.Name.ID]
 	var outer, key syntax.Expr
-	if index, ok := unparen(method.X).(*syntax.Index); ok && len(index.Args) == 1 {
+	if index, ok := syntax.Unparen(method.X).(*syntax.Index); ok && len(index.Args) == 1 {
 		outer, key = index.X, index.Args[0]
-	} else if call, ok := unparen(method.X).(*syntax.Call); ok && len(call.Args) == 2 {
-		if attr, ok := unparen(call.Fun).(*syntax.Attr); ok && attr.Name.ID == "setdefault" {
+	} else if call, ok := syntax.Unparen(method.X).(*syntax.Call); ok && len(call.Args) == 2 {
+		if attr, ok := syntax.Unparen(call.Fun).(*syntax.Attr); ok && attr.Name.ID == "setdefault" {
 			outer, key = attr.X, call.Args[0].Value
 		}
 	}

@@ -109,7 +109,6 @@ func (c *context) forStmt(out *steps, s *syntax.For) {
 	}
 	var setup steps
 	cur := c.iterate(&setup, s.Iter)
-	c.warnOfChangedCopies(s, cur.item)
 	c.loosen(s.Body)
 	setup.add(c.forEach(cur, s.Target, func() []typed.Stmt { return c.stmts(s.Body) }, func() []typed.Stmt { return c.stmts(s.Else) }))
 	out.add(&typed.Block{Span: s.Span, Body: setup})

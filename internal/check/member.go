@@ -81,6 +81,7 @@ func (c *context) valueMember(x typed.Expr, name *syntax.Name, span source.Span)
 	if r != nil {
 		if path := c.fieldTable(r)[name.ID]; path != nil {
 			c.observeField(name, r, path[len(path)-1])
+			c.noteUnsafeField(object.Type(), path, span)
 			return c.follow(live(object), path)
 		}
 	}

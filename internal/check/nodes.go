@@ -378,23 +378,13 @@ func nameAt(id string, span source.Span) *syntax.Name {
 	return &syntax.Name{ExprNode: syntax.ExprNode{Span: span}, ID: id}
 }
 
-func unparen(x syntax.Expr) syntax.Expr {
-	for {
-		p, ok := x.(*syntax.Paren)
-		if !ok {
-			return x
-		}
-		x = p.X
-	}
-}
-
 func isName(x syntax.Expr, id string) bool {
-	name, ok := unparen(x).(*syntax.Name)
+	name, ok := syntax.Unparen(x).(*syntax.Name)
 	return ok && name.ID == id
 }
 
 func isKeyword(x syntax.Expr, word string) bool {
-	k, ok := unparen(x).(*syntax.Keyword)
+	k, ok := syntax.Unparen(x).(*syntax.Keyword)
 	return ok && k.Word == word
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/viper/viper/internal/diag"
+	"github.com/viper/viper/internal/lint"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -111,7 +112,7 @@ func (c *context) truthValue(x syntax.Expr) typed.Expr {
 }
 
 func (c *context) hasPlainOperand(x syntax.Expr) bool {
-	switch x := unparen(x).(type) {
+	switch x := syntax.Unparen(x).(type) {
 	case *syntax.Compare:
 		return false
 	case *syntax.Unary:
@@ -220,7 +221,7 @@ func (c *context) operate(op string, x, y typed.Expr, want types.Type, span sour
 	} else if op == "+" && types.IsInteger(y.Type()) && (y.Type() != types.Char || isCharacter(want)) && types.IsInteger(want) {
 		x = characterFor(x, types.Char)
 	}
-	c.warnOfOperator(op, x, y, span)
+	c.linter().Operator(op, x, y, span)
 	a, b := x.Type(), y.Type()
 	isCount := func(t types.Type) bool { return types.IsInteger(types.Underlying(t)) }
 	switch {
@@ -237,12 +238,15 @@ func (c *context) operate(op string, x, y typed.Expr, want types.Type, span sour
 	case op == "%" && c.isText(a):
 		return c.fail("type", span, "Viper does not format with '%%': write an f-string")
 	case isDataPointer(crossingArray(a)) && (op == "+" || op == "-") && isCount(b):
+		c.noteUnsafe(lint.Arithmetic, span)
 		return c.moved(c.decayed(x), op, y, span)
 	case isDataPointer(crossingArray(b)) && op == "+" && isCount(a):
 		var s steps
 		x = c.hold(&s, x)
+		c.noteUnsafe(lint.Arithmetic, span)
 		return s.then(c.moved(c.decayed(y), op, x, span))
 	case isDataPointer(crossingArray(a)) && isDataPointer(crossingArray(b)) && op == "-":
+		c.noteUnsafe(lint.Arithmetic, span)
 		return c.distance(c.decayed(x), c.decayed(y), span)
 	}
 	if e := c.dunderCall(dunderFor(op, ""), dunderFor(op, "r"), x, y, span); e != nil {

@@ -27,7 +27,7 @@ func (c *context) pattern(m *matching, x syntax.Expr, subject typed.Expr, outer 
 	case *syntax.AsPattern:
 		m.narrowed = nil
 		test := c.pattern(m, x.X, subject, outer)
-		if _, isClass := unparen(x.X).(*syntax.Call); isClass && m.narrowed != nil {
+		if _, isClass := syntax.Unparen(x.X).(*syntax.Call); isClass && m.narrowed != nil {
 			subject = m.narrowed
 		}
 		total = m.total

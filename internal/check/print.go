@@ -21,7 +21,7 @@ type piece struct {
 
 // pieces evaluates x into some steps, and appends the pieces that show it.
 func (c *context) pieces(s *steps, list []piece, x syntax.Expr) []piece {
-	if f, ok := unparen(x).(*syntax.FString); ok {
+	if f, ok := syntax.Unparen(x).(*syntax.FString); ok {
 		return c.formatted(s, list, f.Parts, f.Span)
 	}
 	return append(list, c.shown(s, x))
@@ -34,7 +34,7 @@ func (c *context) shown(s *steps, x syntax.Expr) piece {
 	} else if _, isEmpty := e.(*emptyRef); isEmpty {
 		return piece{text: map[types.Type]string{hole("list"): "[]", hole("dict"): "{}", hole("set"): "set()"}[e.Type()]}
 	}
-	if c.isLookup(e) {
+	if c.origins.IsLookup(e) {
 		return piece{value: c.hold(s, e), optional: true, mayChange: true}
 	}
 	if k, ok := constInt(e); ok && isLiteral(e) && !inRange(k, e.Type()) {
@@ -56,7 +56,7 @@ func (c *context) formatted(s *steps, list []piece, parts []syntax.FPart, span s
 		x := part.X
 		if n := len(part.Spec); n > 0 && part.Spec[n-1].Text != "" && strings.Contains("eEfFgG%", part.Spec[n-1].Text[len(part.Spec[n-1].Text)-1:]) {
 			e := c.expr(x, nil)
-			c.usedAsFloat(e)
+			c.linter().UsedAsFloat(e)
 			x = ready(e)
 		}
 		p := c.shown(s, x)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/big"
 
+	"github.com/viper/viper/internal/lint"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -94,6 +95,9 @@ func (c *context) sliced(e typed.Expr, x *syntax.Slice, span source.Span) typed.
 		return c.fail("type", x.Step.Range(), "a slice of an array, a slice or a pointer is a view, so it has no step")
 	case !bounded && x.High == nil:
 		return c.fail("type", span, "a %s has no length, so its slice needs an end", e.Type())
+	}
+	if !bounded {
+		c.noteUnsafe(lint.Slicing, span)
 	}
 	var s steps
 	var data, length typed.Expr

@@ -75,7 +75,7 @@ func (c *context) exprStmt(out *steps, s *syntax.ExprStmt) {
 		return
 	}
 	e := c.expr(s.X, nil)
-	switch x := unparen(s.X).(type) {
+	switch x := syntax.Unparen(s.X).(type) {
 	case *syntax.Name, *syntax.Attr, *syntax.Compare:
 		if _, isFunc := e.(*funcRef); isFunc {
 			c.warnf("unused", x.Range(), "this names a function without calling it").Replace(source.Span{Start: x.Range().End, End: x.Range().End}, "()", "call it")
@@ -222,7 +222,7 @@ func (c *context) delete(out *steps, x syntax.Expr) {
 		}
 		return
 	}
-	switch x := unparen(x).(type) {
+	switch x := syntax.Unparen(x).(type) {
 	case *syntax.Index:
 		container := c.object(c.value(x.X, nil))
 		if _, isSlice := x.Args[0].(*syntax.Slice); isSlice {
@@ -265,7 +265,7 @@ func (c *context) assertStmt(out *steps, s *syntax.Assert) {
 	var before steps
 	pieces := []piece{{text: "assertion failed: "}}
 	test := s.Cond
-	if x, ok := unparen(s.Cond).(*syntax.Compare); ok && len(x.Ops) == 1 && s.Message == nil && !c.fn.Library && !c.Freestanding {
+	if x, ok := syntax.Unparen(s.Cond).(*syntax.Compare); ok && len(x.Ops) == 1 && s.Message == nil && !c.fn.Library && !c.Freestanding {
 		left := c.snapshot(&before, c.value(x.Operands[0], nil))
 		right := c.snapshot(&before, c.value(x.Operands[1], c.comparedWith(left, x.Ops[0])))
 		test = &syntax.Compare{ExprNode: x.ExprNode, Ops: x.Ops, Operands: []syntax.Expr{ready(left), ready(right)}}

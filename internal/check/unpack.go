@@ -14,7 +14,7 @@ import (
 // assignParallel reads the whole right side of a, b = x, y before it stores.
 func (c *context) assignParallel(out *steps, target, x syntax.Expr) {
 	targets, _ := sequenceItems(target)
-	tuple, ok := unparen(x).(*syntax.Tuple)
+	tuple, ok := syntax.Unparen(x).(*syntax.Tuple)
 	if !ok || len(tuple.Items) != len(targets) {
 		c.unpack(out, target, c.value(x, nil), false)
 		return
@@ -43,7 +43,7 @@ func (c *context) assignParallel(out *steps, target, x syntax.Expr) {
 // copy could be made or could be told from that. It reports whether they are such.
 func (c *context) swap(out *steps, targets, values []syntax.Expr) bool {
 	isPart := func(x syntax.Expr) bool {
-		_, isName := unparen(x).(*syntax.Name)
+		_, isName := syntax.Unparen(x).(*syntax.Name)
 		return !isName && !c.hasEffects(x)
 	}
 	if len(targets) != 2 || !isPart(targets[0]) || !isPart(targets[1]) {
@@ -79,7 +79,7 @@ func mayContain(a, b typed.Expr) bool {
 }
 
 func (c *context) wantedBy(target syntax.Expr) types.Type {
-	if name, ok := unparen(target).(*syntax.Name); ok {
+	if name, ok := syntax.Unparen(target).(*syntax.Name); ok {
 		if v := c.assignable(name); v != nil && v.typ != nil && !isHole(v.typ) {
 			return v.typ
 		}
@@ -95,7 +95,7 @@ func (c *context) wantedBy(target syntax.Expr) types.Type {
 // gets a value of its own.
 func (c *context) setAside(out *steps, targets []syntax.Expr, i int, e typed.Expr) typed.Expr {
 	t := e.Type()
-	name, toName := unparen(targets[i]).(*syntax.Name)
+	name, toName := syntax.Unparen(targets[i]).(*syntax.Name)
 	if !types.IsAggregate(t) {
 		held := c.hold(out, e)
 		if width, narrow := c.naturalWidth(e); narrow && held != e && types.IsInteger(t) && width < t.(types.Basic).Bits() {
@@ -175,7 +175,7 @@ func (c *context) partsOf(out *steps, e typed.Expr, targets []syntax.Expr) []typ
 	if r := recordOf(e.Type(), types.Tuple); r != nil {
 		// The parts of a temporary are moved out, so that each name owns its object.
 		apart := typed.IsTemporary(e) && c.Lifecycle(r).Drops && len(targets) == len(r.Fields) &&
-			!slices.ContainsFunc(targets, func(x syntax.Expr) bool { _, ok := unparen(x).(*syntax.Name); return !ok })
+			!slices.ContainsFunc(targets, func(x syntax.Expr) bool { _, ok := syntax.Unparen(x).(*syntax.Name); return !ok })
 		if apart {
 			e = trusted(c.keep(out, addr(&typed.Forget{Node: at(r, span), X: e})))
 		} else {

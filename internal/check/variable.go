@@ -27,15 +27,12 @@ type variable struct {
 	key   syntax.Node
 
 	param       bool
-	length      bool       // it came from len or enumerate, so it narrows without a cast
-	owns        bool       // it is sometimes bound to an object of the function's own
-	borrowed    bool       // it is sometimes bound to another's
-	loopCopy    bool       // it is a for loop's copy of an element
-	letter      bool       // it is unannotated, and started as a character of some text
-	lookup      bool       // likewise, as what d.get(k) gives
-	stored      bool       // some line before this assigns it
-	patternCopy bool       // it is a pattern's copy of a plain value
-	quotient    typed.Expr // its first value, if that is an integer division
+	length      bool // it came from len or enumerate, so it narrows without a cast
+	owns        bool // it is sometimes bound to an object of the function's own
+	borrowed    bool // it is sometimes bound to another's
+	loopCopy    bool // it is a for loop's copy of an element
+	stored      bool // some line before this assigns it
+	patternCopy bool // it is a pattern's copy of a plain value
 	endedAt     source.Span
 	endedWith   string // "move" or "del"
 }

@@ -14,9 +14,10 @@ type Severity uint8
 const (
 	Error Severity = iota
 	Warning
+	Remark // an explanation that was asked for
 )
 
-// Diagnostic is one error or warning.
+// Diagnostic is one error, warning or remark.
 type Diagnostic struct {
 	Severity Severity
 	Code     string // the kind of fault, such as "syntax" or "type"

@@ -23,10 +23,7 @@ const (
 )
 
 func (s Severity) String() string {
-	if s == Warning {
-		return "warning"
-	}
-	return "error"
+	return [...]string{Error: "error", Warning: "warning", Remark: "remark"}[s]
 }
 
 type renderer struct {
@@ -39,10 +36,7 @@ type renderer struct {
 func Render(w io.Writer, files *source.Set, l *List, colour bool) error {
 	r := renderer{bufio.NewWriter(w), files, colour}
 	for _, d := range l.Items {
-		style := red
-		if d.Severity == Warning {
-			style = magenta
-		}
+		style := [...]string{Error: red, Warning: magenta, Remark: cyan}[d.Severity]
 		r.message(d.Span, r.styled(style, d.Severity.String()+":"), r.styled(bold, printable(d.Message)))
 		for _, note := range d.Notes {
 			label := r.styled(cyan, "note:")

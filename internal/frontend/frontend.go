@@ -10,6 +10,7 @@ import (
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/link"
+	"github.com/viper/viper/internal/lint"
 	"github.com/viper/viper/internal/load"
 	"github.com/viper/viper/internal/lower"
 	"github.com/viper/viper/internal/opt"
@@ -23,14 +24,18 @@ type compilation struct {
 	loader  *load.Loader
 	checker *check.Checker
 	lowerer *lower.Lowerer
-	start   *ir.Func   // the first code that the program runs, if any
-	at      source.Pos // the function being worked on
+	safety  *lint.Safety // nil unless only safe code is allowed
+	start   *ir.Func     // the first code that the program runs, if any
+	at      source.Pos   // the function being worked on
 }
 
 // Compile runs the stages.
 func Compile(o Options) *Result {
 	c := &compilation{Options: o, Result: &Result{Files: &source.Set{}, Diagnostics: &diag.List{}}}
 	c.loader = load.New(c.Files, c.Diagnostics, o.Includes, o.Overlay)
+	if o.Safe {
+		c.safety = &lint.Safety{}
+	}
 	defer c.explainFault()
 	if root, err := c.loader.Root(o.Root); err != nil {
 		c.Diagnostics.Errorf("import", source.Span{}, "%v", err)
@@ -46,7 +51,7 @@ func (c *compilation) compile(root *load.Module) {
 	c.checker = check.New(check.Config{
 		Files: c.Files, Diagnostics: c.Diagnostics, Loader: c.loader, Target: c.Target, Includes: c.Includes, Defines: c.Defines,
 		CacheDir: c.CacheDir, Release: c.Release, Unchecked: c.Unchecked, Leaks: c.Leaks, Freestanding: c.Freestanding,
-		Observer: c.Observer, RootOnly: c.RootOnly,
+		Safety: c.safety, Observer: c.Observer, RootOnly: c.RootOnly,
 	})
 	c.lowerer = c.newLowerer()
 	c.checker.Interpreter = c.newInterpreter()

@@ -5,7 +5,6 @@ import (
 	"github.com/viper/viper/internal/check"
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/ir"
-	"github.com/viper/viper/internal/own"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/target"
 	"github.com/viper/viper/internal/types"
@@ -39,7 +38,7 @@ type Options struct {
 
 	// Safe refuses the operations that lie outside the promise of safe code, except in a "with unsafe:".
 	Safe bool
-	// ExplainCopies fills in Result.Explanations.
+	// ExplainCopies adds a remark for each hidden copy and each tracked reference.
 	ExplainCopies bool
 
 	// Observer, if not nil, is told what each name in the user's files means.
@@ -53,8 +52,6 @@ type Result struct {
 	Files       *source.Set
 	Diagnostics *diag.List
 	Program     *ir.Program // nil after errors
-
-	Explanations []own.Explanation // of the hidden copies and the tracked references
 
 	Inputs    []string // every source file and header that was read from disk
 	Absent    []string // paths that were tried for an import and did not exist

@@ -7,13 +7,15 @@ import (
 	"github.com/viper/viper/internal/link"
 	"github.com/viper/viper/internal/lower"
 	"github.com/viper/viper/internal/own"
+	"github.com/viper/viper/internal/source"
 )
 
 // ownConfig connects the ownership analysis to one lowerer's functions.
 func (c *compilation) ownConfig(l *lower.Lowerer) own.Config {
 	return own.Config{
-		Target: c.Target, Files: c.Files, Place: c.checker.Place, Lifecycle: c.checker.Lifecycle, Storage: l.Storage, Strict: c.Safe,
-		Runtime: func(name string) *ir.Func { return l.Func(c.checker.LibraryFunc("_tracking", name)) },
+		Target: c.Target, Files: c.Files, Place: c.checker.Place, Lifecycle: c.checker.Lifecycle, Storage: l.Storage,
+		IsStrict: func(pos source.Pos) bool { return c.Safe && !c.safety.Allows(pos) },
+		Runtime:  func(name string) *ir.Func { return l.Func(c.checker.LibraryFunc("_tracking", name)) },
 	}
 }
 
@@ -25,8 +27,11 @@ func (c *compilation) analyse(world *link.World, start, finish *ir.Func) *own.An
 	analysis := own.New(config)
 	analysis.Analyse(world.Funcs)
 	analysis.Report(c.Diagnostics)
+	if c.Safe {
+		c.safety.Report(c.Diagnostics)
+	}
 	if c.ExplainCopies {
-		c.Explanations = analysis.Explain()
+		analysis.Explain(c.Diagnostics)
 	}
 	return analysis
 }

@@ -280,9 +280,15 @@ func (c *call) inherit(h *hazard) {
 	}
 }
 
+// isShallowInPython reports whether a call of copying glue is a container's .copy(), whose elements Python would
+// share. Any other copy either has a twin for the whole, or is what the source asks for.
+func (c *call) isShallowInPython() bool {
+	r, isRecord := c.in.Type.(*types.Record)
+	return c.in.Op == ir.OpCall && isRecord && r.Library
+}
+
 func (c *call) applyLink(l link) {
-	// A copy that the source asks for is no twin of its original, and the parts of one that it does not are too many.
-	if l.kind == twin && c.role() == ir.RoleCopy {
+	if l.kind == twin && c.role() == ir.RoleCopy && !c.isShallowInPython() {
 		return
 	}
 	l.in, l.pos = c.in, c.blame(l.pos)

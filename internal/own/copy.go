@@ -123,6 +123,9 @@ func (f *function) checkDifference(l *link, from *ir.Instr, write *event) bool {
 	if exits {
 		differs := *l
 		differs.spoiled, differs.copyChanged = write, l.isCopyChanged(write)
+		if differs.copyChanged && f.isOfFrame(l.at) {
+			differs.at = f.heapOf(l.in) // the copy ends here, but its original has still missed a change
+		}
 		f.export(differs)
 	}
 	return false

@@ -5,41 +5,43 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/types"
 )
 
-// Explanation is a cost that the source does not show: a copy, or a tracked reference.
-type Explanation struct {
-	Span    source.Span
-	Message string
-	Cause   source.Span // zero if the message says it all
-}
-
-// Explain lists the hidden costs of the user's code, in order. It must be called before Rewrite.
-func (a *Analysis) Explain() []Explanation {
-	var list []Explanation
+// Explain adds a remark for each cost that the user's code does not show: a copy, or a tracked reference.
+// It must be called before Rewrite.
+func (a *Analysis) Explain(list *diag.List) {
+	type remark struct {
+		pos     source.Pos
+		message string
+	}
+	isMade := map[remark]bool{} // by another instance of the function
+	explain := func(pos source.Pos, message string, cause source.Pos) {
+		if message == "" || isMade[remark{pos, message}] || !a.isUsersPosition(pos) {
+			return
+		}
+		isMade[remark{pos, message}] = true
+		d := &diag.Diagnostic{Severity: diag.Remark, Code: "copy", Span: a.word(pos), Message: message}
+		if a.isUsersPosition(cause) {
+			d.Note(a.word(cause), "that may happen here")
+		}
+		list.Items = append(list.Items, d)
+	}
 	for _, f := range a.order {
 		if !f.isUsers() {
 			continue
 		}
-		f.graph.each(func(in *ir.Instr) {
-			if message := f.explainCopy(in); message != "" {
-				list = append(list, Explanation{Span: a.word(f.positionOfCopy(in)), Message: message})
-			}
-		})
+		f.graph.each(func(in *ir.Instr) { explain(f.positionOfCopy(in), f.explainCopy(in), 0) })
 		for _, h := range f.tracked {
-			list = append(list, a.explainHolder(h))
+			explain(h.pos, explainHolder(h), h.cause)
 		}
 	}
 	for _, h := range a.trackedGlobals {
-		list = append(list, a.explainHolder(h))
+		explain(h.pos, explainHolder(h), h.cause)
 	}
-	slices.SortStableFunc(list, func(x, y Explanation) int {
-		return cmp.Or(cmp.Compare(x.Span.Start, y.Span.Start), cmp.Compare(x.Message, y.Message))
-	})
-	return slices.CompactFunc(list, func(x, y Explanation) bool { return x.Span == y.Span && x.Message == y.Message })
 }
 
 func (f *function) explainCopy(in *ir.Instr) string {
@@ -75,7 +77,7 @@ func (f *function) positionOfCopy(in *ir.Instr) source.Pos {
 	return in.Pos
 }
 
-func (a *Analysis) explainHolder(h *holder) Explanation {
+func explainHolder(h *holder) string {
 	subject := cmp.Or(h.name, "this operand")
 	if h.isResult {
 		subject = "this result"
@@ -84,5 +86,5 @@ func (a *Analysis) explainHolder(h *holder) Explanation {
 	if h.isWild {
 		reason = "its object may be moved, replaced or ended while it is in use"
 	}
-	return Explanation{a.word(h.pos), fmt.Sprintf("%s is tracked, since %s", subject, reason), a.word(h.cause)}
+	return fmt.Sprintf("%s is tracked, since %s", subject, reason)
 }

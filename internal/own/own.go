@@ -66,7 +66,9 @@ type Config struct {
 
 	Start, Finish *ir.Func // the first and the last code to run; either may be nil
 	NoHeap        bool     // an object cannot be saved, so ending one that is in use is a panic
-	Strict        bool     // what would be a warning about a kept reference is an error
+
+	// IsStrict reports whether what would be a warning about a kept reference is an error at a position.
+	IsStrict func(source.Pos) bool
 }
 
 // Analysis is what is known of one program.

@@ -32,14 +32,14 @@ func (f *function) complain(sure bool, pos source.Pos, format string, args ...an
 	switch {
 	case !f.isUsersPosition(pos):
 		return &diag.Diagnostic{}
-	case sure || f.Strict:
+	case sure || f.IsStrict(pos):
 		return f.findings.Errorf("lifetime", f.word(pos), format, args...)
 	}
 	return f.findings.Warnf("lifetime", f.word(pos), format, args...)
 }
 
-func (f *function) isUsersPosition(pos source.Pos) bool {
-	file := f.Files.File(pos)
+func (a *Analysis) isUsersPosition(pos source.Pos) bool {
+	file := a.Files.File(pos)
 	return file != nil && !file.Library
 }
 

@@ -162,7 +162,7 @@ func (c *collector) expr(x syntax.Expr) (walked bool) {
 	case *syntax.Name:
 		c.add(c.position, uses, Site{Name: x})
 	case *syntax.Unary:
-		name, isName := unparen(x.X).(*syntax.Name)
+		name, isName := syntax.Unparen(x.X).(*syntax.Name)
 		if x.Op != "&" || !isName {
 			return false
 		}
@@ -314,7 +314,7 @@ func (c *collector) match(s *syntax.Match) {
 
 func (c *collector) patterns(s *syntax.Match, list ...syntax.Expr) {
 	for _, x := range list {
-		if !c.pattern(s, unparen(x)) {
+		if !c.pattern(s, syntax.Unparen(x)) {
 			c.exprs(x)
 		}
 	}

@@ -79,7 +79,7 @@ func Targets(s syntax.Stmt) (targets []syntax.Expr) {
 
 func appendTargets(targets []syntax.Expr, list ...syntax.Expr) []syntax.Expr {
 	for _, x := range list {
-		switch x := unparen(x).(type) {
+		switch x := syntax.Unparen(x).(type) {
 		case nil:
 		case *syntax.Tuple:
 			targets = appendTargets(targets, x.Items...)
@@ -90,14 +90,4 @@ func appendTargets(targets []syntax.Expr, list ...syntax.Expr) []syntax.Expr {
 		}
 	}
 	return targets
-}
-
-func unparen(x syntax.Expr) syntax.Expr {
-	for {
-		paren, ok := x.(*syntax.Paren)
-		if !ok {
-			return x
-		}
-		x = paren.X
-	}
 }

@@ -447,3 +447,14 @@ type ImportItem struct {
 	Path  []*Name
 	Alias *Name
 }
+
+// Unparen returns x without the parentheses around it.
+func Unparen(x Expr) Expr {
+	for {
+		paren, ok := x.(*Paren)
+		if !ok {
+			return x
+		}
+		x = paren.X
+	}
+}
