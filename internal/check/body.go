@@ -47,6 +47,9 @@ type body struct {
 	widened map[typed.Expr]typed.Expr // what each narrowed name is without its narrowing
 }
 
+// maxPasses bounds how often one function is checked, so that the cost stays linear.
+const maxPasses = 200
+
 // hints is what earlier passes have learned about variables, by the syntax that first binds them.
 type hints struct {
 	types            map[syntax.Node]types.Type
@@ -70,7 +73,7 @@ func (k *Checker) checkBody(f *function, diagnostics *diag.List) {
 	f.checking = true
 	working := k.Working
 	k.Working = pick(f.Library, working, f.Span.Start)
-	for inferred := f.result == nil; ; {
+	for pass, inferred := 1, f.result == nil; ; pass++ {
 		if inferred {
 			f.result = nil
 		}
@@ -81,8 +84,13 @@ func (k *Checker) checkBody(f *function, diagnostics *diag.List) {
 		} else {
 			list = f.write(c)
 		}
-		if c.settleLate(); f.hints.changed {
+		c.settleLate()
+		if f.hints.changed && pass < maxPasses {
 			continue
+		}
+		if f.hints.changed {
+			c.diagnostics.Items = nil // they are of types that were still to change
+			c.reportEndlessInference(f.Span, "variables")
 		}
 		c.reportUnsettled()
 		c.warnOfArrays()
@@ -113,10 +121,13 @@ func (k *Checker) rehearse(f *function, collecting *named) (faults []*diag.Diagn
 	}
 	shared := f.Shared
 	f.checking = true
-	for again := true; again; again = f.hints.changed && collecting == nil {
+	for range maxPasses {
 		c := k.enter(f, collecting)
 		f.write(c)
 		faults = c.diagnostics.Items
+		if !f.hints.changed || collecting != nil {
+			break
+		}
 	}
 	if collecting != nil && f.hints.changed {
 		collecting.hints.changed = true
@@ -211,4 +222,9 @@ func (c *context) declareParam(local *typed.Local) {
 	c.register(v, c.home)
 	c.flow.assign(v)
 	c.observeVariable(nameAt(v.name, v.span), v)
+}
+
+func (c *context) reportEndlessInference(span source.Span, what string) {
+	c.errorf("limit", span, "the types of the %s here depend on one another through more than %d steps", what, maxPasses).
+		Hint("annotate some of them")
 }

@@ -39,7 +39,7 @@ func (c *context) evaluate(span source.Span, check func(*context) typed.Expr) ty
 	}
 	var inner *context
 	var e typed.Expr
-	for again := true; again; again = f.hints.changed {
+	for pass := 0; pass == 0 || f.hints.changed && pass < maxPasses; pass++ {
 		inner = c.enter(f, nil)
 		inner.sandbox = true
 		if e = check(inner); c.typeIn(e) == nil && e.Type() != types.Void && e.Type() != marker("module") {

@@ -306,12 +306,21 @@ func (c *context) inferFields(n *named, r *types.Record) {
 	unsettled := func() bool {
 		return slices.ContainsFunc(r.Fields[declared:], func(f *types.Field) bool { return isHole(f.Type) })
 	}
-	for n.hints.changed = true; n.hints.changed; {
+	for range maxPasses {
 		r.Fields, n.hints.changed = r.Fields[:declared], false
 		delete(c.members, r)
 		faults = c.rehearse(c.instantiate(init, r, nil, nil, r.Span), n)
 		if unsettled() || slices.ContainsFunc(r.Fields[declared:], func(f *types.Field) bool { return c.inferred[f] != nil }) {
 			c.rehearseAll(n.order, r)
+		}
+		if !n.hints.changed {
+			break
+		}
+	}
+	if n.hints.changed {
+		c.reportEndlessInference(r.Span, "fields")
+		for _, f := range r.Fields[declared:] {
+			f.Type = types.Invalid
 		}
 	}
 	for _, f := range r.Fields[declared:] {

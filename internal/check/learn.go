@@ -72,6 +72,31 @@ func (c *context) settle(v *variable, t types.Type) {
 		v.hints.types[v.key], v.hints.changed = t, true
 	}
 	c.giveType(v, spec{typ: t})
+	followers := v.followers
+	v.followers = nil
+	for _, follow := range followers {
+		follow(c.standIn(t, v.span))
+	}
+}
+
+// whenRefined calls follow with a value of the new type, if e is a variable whose type is refined later in this pass.
+// Without that, each link of a chain of assignments would take a pass of its own.
+func (c *context) whenRefined(e typed.Expr, follow func(typed.Expr)) {
+	switch e := e.(type) {
+	case *typed.Cond:
+		c.whenRefined(e.Then, follow)
+		c.whenRefined(e.Else, follow)
+	case *typed.Deref:
+		if call, ok := e.X.(*typed.Call); ok && call.IsElement() {
+			c.whenRefined(c.object(call.Args[0]), func(container typed.Expr) {
+				args := recordOf(container.Type()).Args
+				follow(c.standIn(args[len(args)-1], e.Span))
+			})
+		}
+	}
+	if v := c.inferredVariable(e); v != nil && v.body == c.body {
+		v.followers = append(v.followers, follow)
+	}
 }
 
 // learn refines the type of an inferred variable from a value that is assigned to it.
@@ -79,6 +104,7 @@ func (c *context) learn(v *variable, value typed.Expr) {
 	if v == nil || v.hints == nil || !c.mayChange(v.typ) {
 		return
 	}
+	c.whenRefined(value, func(refined typed.Expr) { c.learn(v, refined) })
 	switch value.(type) {
 	case *emptyRef, *holeRef:
 		return
@@ -138,6 +164,11 @@ func (c *context) learnElements(x typed.Expr, elements ...typed.Expr) {
 		return
 	}
 	for i, e := range elements {
+		c.whenRefined(e, func(refined typed.Expr) {
+			others := make([]typed.Expr, len(elements))
+			others[i] = refined
+			c.learnElements(x, others...)
+		})
 		var t types.Type
 		if e != nil && c.quietly(func() { t = c.storable(e).Type() }) && t != types.None && (args[i] == nil || holdsStr(args[i])) {
 			if args[i] = c.withStrings(cmp.Or(args[i], t), t); c.holdsLength(e) {

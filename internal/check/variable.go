@@ -23,8 +23,9 @@ type variable struct {
 	body  *body // the pass whose flow follows it
 	index int
 
-	hints *hints // nil if it is annotated
-	key   syntax.Node
+	hints     *hints // nil if it is annotated
+	key       syntax.Node
+	followers []func(typed.Expr) // which learn from it when its type is refined
 
 	param       bool
 	length      bool // it came from len or enumerate, so it narrows without a cast

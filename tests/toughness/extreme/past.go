@@ -37,6 +37,11 @@ func Excesses() []Excess {
 			"class A[T]:\n    def f(self):\n        A[list[T]]().f()\n\ndef main():\n    A[int]().f()"),
 		excess("generic base that grows", "without end", "class A[T](A[T*]):\n    pass\n\nx: A[int]"),
 
+		excess("1,000 locals typed through calls", "depend on one another", "def same[T](x: T) -> T:\n    return x\n\ndef main():\n",
+			each(1001, "    s§ = \"\"\n"), each(1000, "    s§ = same(s¶)\n"), last(1000, "    s§ = String()")),
+		excess("300 fields typed by the next", "depend on one another", "class A:\n    def __init__(self):\n",
+			each(301, "        self.s§ = \"\"\n"), each(300, "        self.s§ = self.s¶\n"), last(300, "        self.s§ = String()")),
+
 		excess("record that contains itself", "itself", "struct A:\n    a: A"),
 		excess("records that contain each other", "itself", "struct A:\n    b: [2]B\n\nclass B:\n    a: tuple[int, A]"),
 		excess("class that is its own base", "itself", "class A(B):\n    pass\n\nclass B(A):\n    pass"),
