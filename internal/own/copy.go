@@ -32,8 +32,7 @@ func (f *function) offerMoves() {
 
 // isLinked reports whether memory refers to a root, or the root has an allocator or other pointers of the frame's.
 func (f *function) isLinked(root *place) bool {
-	isReference := func(l *link) bool { return l.kind == refers }
-	return slices.ContainsFunc(f.linksTo[root], isReference) || slices.ContainsFunc(f.linksAt[root], isReference)
+	return slices.ContainsFunc(f.linksTo[root], (*link).isReference) || slices.ContainsFunc(f.linksAt[root], (*link).isReference)
 }
 
 // canMove reports whether a copy can be a move.
@@ -47,18 +46,23 @@ func (f *function) canMove(in *ir.Instr) bool {
 func (f *function) checkCopies() {
 	for _, l := range f.links {
 		isClear := !l.to.isWild() && !l.at.isVague() && !l.to.isVague() && !l.to.has(guessed)
-		if l.kind == twin && isClear && !f.moves[l.in] && !f.checkTwin(l) {
+		if l.kind != twin || !isClear || f.moves[l.in] {
+			continue
+		}
+		isReported := false
+		if !f.completes(func() { isReported = f.checkTwin(l) }) && !isReported {
+			f.reportUncheckedTwin(l)
+		}
+		if !isReported {
 			f.export(*l)
 		}
 	}
 }
 
-// whileTwins is the paths along which neither a copy nor its original is replaced.
-func (f *function) whileTwins(l *link) route {
-	return route{stops: func(in *ir.Instr) bool {
-		effects := &f.effects[in.ID]
-		return effects.replaces(l.at) || effects.replaces(l.to.place)
-	}}
+// separates reports whether an instruction replaces a copy or its original.
+func (f *function) separates(in *ir.Instr, l *link) bool {
+	effects := &f.effects[in.ID]
+	return effects.replaces(l.at) || effects.replaces(l.to.place)
 }
 
 // checkTwin reports whether a copy and its original are seen to differ, after saying so.
@@ -71,16 +75,37 @@ func (f *function) checkTwin(l *link) bool {
 	if l.in.Op == ir.OpClone && isElement(l.in.Args[0]) {
 		sides = sides[:1] // an array's elements share one place, so even filling the others would count
 	}
+	inUse := f.graph.following(l.in, f.spanOfOriginal(l.to.place))
 	for _, side := range sides {
-		for _, e := range f.index.writesAt[side.root] {
-			isChange := e.change == written && e.known().isUnder(side) && !f.whileTwins(l).stops(e.in)
+		candidates := f.during(f.index.writesAt[side.root], inUse)
+		if !f.canAfford(len(candidates)) {
+			return false
+		}
+		for _, e := range candidates {
+			isChange := e.change == written && e.known().isUnder(side) && !f.separates(e.in, l)
 			if isChange && f.isReadOrOutlasts(l.other(e)) {
 				writes[e.in] = e
 			}
 		}
 	}
 	isSeen := func(in *ir.Instr) bool { return writes[in] != nil && f.checkDifference(l, in, writes[in]) }
-	return len(writes) > 0 && f.search(l.in, f.whileTwins(l), isSeen) != nil
+	whileInUse := route{stops: func(in *ir.Instr) bool { return !inUse.has(f.graph.position(in)) || f.separates(in, l) }}
+	return len(writes) > 0 && f.search(l.in, whileInUse, isSeen) != nil
+}
+
+// spanOfOriginal returns positions outside which an object is not read or written, and so cannot differ from a copy.
+func (f *function) spanOfOriginal(p *place) span {
+	if f.mayBeReadLater(p) {
+		return everywhere
+	}
+	if f.objectLives[p.root] == nil {
+		uses := slices.Clone(f.index.readsAt[p.root])
+		for _, e := range f.index.writesAt[p.root] {
+			uses = append(uses, e.in)
+		}
+		f.objectLives[p.root] = f.lifespanOf(p.root, uses, func(in *ir.Instr) bool { return !f.effects[in.ID].replaces(p.root) })
+	}
+	return f.spanOf(f.objectLives[p.root])
 }
 
 // other returns the side of a twin that a write leaves as it was.
@@ -100,7 +125,17 @@ func (l *link) isCopyChanged(write *event) bool {
 }
 
 func (f *function) isReadOrOutlasts(p *place) bool {
-	return !f.isOfFrame(p) || len(f.index.readsAt[p.root]) > 0
+	return len(f.index.readsAt[p.root]) > 0 || f.mayBeReadLater(p)
+}
+
+// mayBeReadLater reports whether code that runs after the function can reach a place.
+func (f *function) mayBeReadLater(p *place) bool {
+	if f.isOfFrame(p) {
+		return false
+	}
+	g := p.root.global
+	isTopLevelsOwn := p.root.origin == fromObject || g != nil && g.Linkage == ir.Internal && f.isWhole() && !f.globals.published[g]
+	return p.base != p.root || !isTopLevelsOwn || slices.ContainsFunc(f.linksTo[p.root], (*link).isReference)
 }
 
 // checkDifference reports a read of the side that a write has missed, or else tells the callers that they differ.
@@ -111,7 +146,8 @@ func (f *function) checkDifference(l *link, from *ir.Instr, write *event) bool {
 	}
 	use := from
 	if isUsersCall := l.spoiled == nil && !write.direct; !isUsersCall || !readsOther(from) {
-		use = f.search(from, f.whileTwins(l), func(in *ir.Instr) bool {
+		whileTwins := route{stops: func(in *ir.Instr) bool { return f.separates(in, l) }}
+		use = f.search(from, whileTwins, func(in *ir.Instr) bool {
 			exits = exits || isExit(in)
 			return readsOther(in)
 		})

@@ -2,6 +2,7 @@ package own
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/source"
@@ -187,8 +188,8 @@ func (f *function) indexEffects() {
 	f.index = x
 }
 
-// eachEventNear visits the events that may concern a place.
-func (f *function) eachEventNear(p *place, visit func(*event)) {
+// eventsNear returns the events in a span that may concern a place, if the budget allows.
+func (f *function) eventsNear(p *place, s span) []*event {
 	others := f.index.eventsAt[f.common.wild]
 	switch {
 	case p.isWild():
@@ -196,14 +197,26 @@ func (f *function) eachEventNear(p *place, visit func(*event)) {
 	case f.isFloating(p) || p.root.origin == fromGlobal:
 		others = f.index.outside
 	}
-	for _, e := range f.index.eventsAt[p.root] {
-		visit(e)
+	own := f.during(f.index.eventsAt[p.root], s)
+	others = f.during(others, s)
+	if !f.canAfford(len(own) + len(others)) {
+		return nil
 	}
+	events := append(f.nearby[:0], own...)
 	for _, e := range others {
 		if e.root != p.root {
-			visit(e)
+			events = append(events, e)
 		}
 	}
+	f.nearby = events
+	return events
+}
+
+// during returns those of some events, which are in order, that lie in a span.
+func (f *function) during(events []*event, s span) []*event {
+	from := sort.Search(len(events), func(i int) bool { return f.graph.position(events[i].in) >= s.first })
+	to := sort.Search(len(events), func(i int) bool { return f.graph.position(events[i].in) > s.last })
+	return events[from:max(from, to)]
 }
 
 // loan is a reference, with as much of its holder as decides which events concern it.

@@ -179,7 +179,11 @@ func ownerOf(p *place) *place {
 func (f *function) evaluateStore(in *ir.Instr) refs {
 	address, value := in.Args[0], f.refsOf(in.Args[1])
 	if v := f.variables[address]; v != nil {
-		f.grew(f.addRefs(&v.all, value, 0))
+		var imprecision marks
+		if v.isMerged {
+			imprecision = older | doubtful
+		}
+		f.grew(f.addRefs(&v.all, value, imprecision))
 		return value
 	}
 	isPointer := in.Args[1].Class() == ir.Ptr

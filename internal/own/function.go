@@ -42,7 +42,13 @@ type facts struct {
 	effects []effects // likewise
 	index   effectIndex
 	growing bool // the loop in hand has learned something in this round
-	budget  int  // of steps that searches may still take
+	budget  int  // what the step in hand may still spend
+	givenUp int  // how many questions have gone unanswered for want of it
+
+	cellLives       map[*place]*lifespan
+	objectLives     map[*place]*lifespan // by root
+	nearby          []*event             // what eventsNear returned last, whose storage it uses again
+	expectsAnything bool                 // some holder is tracked for want of budget
 
 	copiesText  map[*ir.Instr]bool // the hand-overs that copy their text
 	moves       map[*ir.Instr]bool // the copies whose source is dead
@@ -63,7 +69,9 @@ type group struct {
 // globalUses finds the globals that only a module's top level uses, which can be followed like its variables.
 type globalUses struct {
 	user   map[*ir.Global]*ir.Func
-	shared map[*ir.Global]bool
+	shared map[*ir.Global]bool // its address is taken, or other code uses it
+
+	published map[*ir.Global]bool // other code uses it, apart from that which destroys it
 }
 
 // discover returns what is known of a function, or nil if it has no body.
@@ -123,8 +131,12 @@ func (f *function) noteUse(g *ir.Global, isAccess bool) {
 	uses := f.globals
 	earlier := uses.user[g]
 	uses.user[g] = f.Func
-	if !isAccess || f.Role != ir.RoleModule || earlier != nil && earlier != f.Func {
+	isOthers := f.Role != ir.RoleModule || earlier != nil && earlier != f.Func
+	if !isAccess || isOthers {
 		uses.shared[g] = true
+	}
+	if isOthers && f.Func != f.Finish {
+		uses.published[g] = true
 	}
 	if earlier != nil {
 		return
@@ -133,6 +145,7 @@ func (f *function) noteUse(g *ir.Global, isAccess bool) {
 		switch value := r.Value.(type) {
 		case *ir.Global:
 			uses.shared[g] = uses.shared[g] || !value.Constant
+			uses.published[value] = true
 			f.noteUse(value, false)
 		case *ir.Func:
 			if callee := f.discover(value); callee != nil {
@@ -233,19 +246,19 @@ func (f *function) analyse() {
 	if f.graph == nil {
 		f.graph = newGraph(f.Func, f.mayRaise)
 		f.roots, f.holders, f.watched = map[any]*place{}, map[any]*holder{}, map[*place]bool{}
-		f.findVariables()
+		f.step(f.findVariables)
 	}
-	f.facts = facts{values: make([]refs, f.Values), effects: make([]effects, f.Values), budget: searchBudget(f.Values)}
+	f.facts = facts{values: make([]refs, f.Values), effects: make([]effects, f.Values), cellLives: map[*place]*lifespan{}, objectLives: map[*place]*lifespan{}}
 	f.findings = diag.List{}
 	f.flow()
 	f.promoteObjects()
 	f.offerMoves()
 	f.indexEffects()
 	f.checkResult()
-	f.checkHolders()
-	f.checkKept()
-	f.checkCopies()
-	f.checkDestroyed()
+	f.step(f.checkHolders)
+	f.step(f.checkKept)
+	f.step(f.checkCopies)
+	f.step(f.checkDestroyed)
 	f.summarise()
 }
 

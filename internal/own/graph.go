@@ -19,7 +19,8 @@ type node struct {
 	instrs       []*ir.Instr
 	index        int
 	preds, succs []*node
-	loopEnd      int // the last node that jumps back to this one, or -1
+	loopEnd      int  // the last node that jumps back to this one, or -1
+	outermost    span // of the outermost loop around it, or else of itself
 
 	variables []*variable // that have a value on entry which is read later
 }
@@ -48,6 +49,7 @@ func newGraph(f *ir.Func, mayRaise func(*ir.Instr) bool) *graph {
 	g := &graph{nodeOf: make([]*node, f.Values), positions: make([]int32, f.Values)}
 	g.order(first[f.Blocks[0]])
 	g.number()
+	g.findOutermost()
 	return g
 }
 
@@ -97,6 +99,26 @@ func (g *graph) number() {
 		}
 	}
 	g.dominance = ir.NewDominance(successors)
+}
+
+func (g *graph) findOutermost() {
+	for first := 0; first < len(g.nodes); {
+		last := max(first, g.loopFrom(first))
+		whole := span{g.span(g.nodes[first]).first, g.span(g.nodes[last]).last}
+		for _, n := range g.nodes[first : last+1] {
+			n.outermost = whole
+		}
+		first = last + 1
+	}
+}
+
+func (g *graph) span(n *node) span {
+	return span{g.position(n.instrs[0]), g.position(n.instrs[len(n.instrs)-1])}
+}
+
+// following returns the part of a span that may run after an instruction.
+func (g *graph) following(in *ir.Instr, s span) span {
+	return span{max(s.first, g.nodeOf[in.ID].outermost.first), s.last}
 }
 
 // each visits the instructions that can run, in order.

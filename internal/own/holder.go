@@ -88,7 +88,7 @@ func (f *function) checkVariable(v *variable) {
 	if isWild {
 		all = f.orWild(all)
 	}
-	f.checkLoans(h, all, func(r ref, e *event) bool {
+	f.checkLoans(h, all, &v.lifespan, func(r ref, e *event) bool {
 		isItsOwnTest := e.in.Op == ir.OpSole && e.in.Args[1] == v.storage
 		if isItsOwnTest || f.isInsideOwnObject(v, e) || !f.isLiveAfter(&v.lifespan, e.in) {
 			return false
@@ -189,7 +189,7 @@ func (f *function) checkOperand(operand *ir.Instr, uses []access) {
 	}
 	life := lifespan{accesses: append([]access{{operand, true}}, uses...)}
 	all := slices.DeleteFunc(slices.Clone(f.refsOf(operand)), f.isScratch)
-	f.checkLoans(f.operandHolder(operand, uses), all, func(r ref, e *event) bool {
+	f.checkLoans(f.operandHolder(operand, uses), all, &life, func(r ref, e *event) bool {
 		isItsOwnEnd := isStorageFor(e.in, operand) && e.typ == e.in.Type
 		isInside := e.through == ir.Value(operand) && e.in.Op != ir.OpDrop && e.in.Op != ir.OpMoved
 		return e.in != operand && !isItsOwnEnd && !isInside && r.isHitBy(e) && f.isLiveAfter(&life, e.in)
@@ -263,10 +263,10 @@ func (f *function) checkCell(c cell) {
 		return
 	}
 	life := f.cellLifespan(c.place)
-	f.checkLoans(h, all, func(_ ref, e *event) bool {
+	f.checkLoans(h, all, life, func(_ ref, e *event) bool {
 		isItsOwnTest := e.in.Op == ir.OpSole && f.refsOf(e.in.Args[1]).only() == c.place
 		isReadThere := slices.ContainsFunc(f.effects[e.in.ID].reads, c.mayBe) && e.in.Op != ir.OpCopy
-		return !isItsOwnTest && (h.isGlobal() || isReadThere || f.isLiveAfter(&life, e.in))
+		return !isItsOwnTest && (h.isGlobal() || isReadThere || f.isLiveAfter(life, e.in))
 	})
 }
 
@@ -299,46 +299,55 @@ func isClosure(t types.Type) bool {
 	return isRecord && r.Kind == types.Closure
 }
 
-// cellLifespan lists the instructions that read a cell or replace it.
-func (f *function) cellLifespan(p *place) (life lifespan) {
-	reads := map[*ir.Instr]bool{}
-	for _, in := range f.index.readsAt[p.root] {
-		if slices.ContainsFunc(f.effects[in.ID].reads, p.mayBe) {
-			reads[in] = true
-			life.accesses = append(life.accesses, access{Instr: in})
-		}
-	}
-	for _, in := range f.overwrites[p.root] {
-		mayHaveSurvivor := in.Op == ir.OpBorn && f.watched[p.root]
-		if !reads[in] && !mayHaveSurvivor && f.effects[in.ID].replaces(p) {
-			life.accesses = append(life.accesses, access{in, true})
-		}
-	}
-	slices.SortFunc(life.accesses, func(a, b access) int { return int(f.graph.position(a.Instr) - f.graph.position(b.Instr)) })
-	return life
-}
-
 // checkLoans relates all that a holder may refer to with each event. IsNeeded says whether the holder has that
 // reference when the event happens, and uses it afterwards.
-func (f *function) checkLoans(h holder, all refs, isNeeded func(ref, *event) bool) {
+func (f *function) checkLoans(h holder, all refs, life *lifespan, isNeeded func(ref, *event) bool) {
 	if _, isArray := h.target.(types.Array); isArray {
 		h.target, h.keeps = types.Innermost(h.target), false // its first element has the same address
+	}
+	lasts := everywhere
+	if len(f.index.all) > freeSteps && len(all) > 0 && !h.isGlobal() {
+		lasts = f.spanOf(life)
 	}
 	for _, r := range all {
 		l := loan{r.place, h.target, h.keeps}
 		isFollowed := h.target != nil && !r.has(guessed)
-		f.eachEventNear(r.place, func(e *event) {
+		var events []*event
+		if !f.completes(func() { events = f.eventsNear(r.place, lasts) }) {
+			f.assumeConflict(h, r, isFollowed)
+		}
+		for _, e := range events {
 			if e.change == expired || !isFollowed && e.change != offered {
-				return
+				continue
 			}
 			relation := f.relate(l, e)
 			if relation == apart || !isNeeded(r, e) {
-				return
+				continue
 			}
 			if relation == overlaps || f.addHazard(l, e).real {
 				f.conflict(h, r, e)
 			}
-		})
+		}
+	}
+}
+
+// assumeConflict deals with a holder that lasts through more events than can be looked at.
+func (f *function) assumeConflict(h holder, r ref, isFollowed bool) {
+	f.moves = nil
+	if !isFollowed {
+		return
+	}
+	if !f.canSave(r.place, r.base) {
+		f.reportUnchecked(h.pos)
+	}
+	f.track(h, &event{change: ended, pos: h.pos}).alwaysArmed = true
+	if f.expectsAnything {
+		return
+	}
+	f.expectsAnything = true
+	for _, e := range f.index.all {
+		f.watched[e.root] = true
+		f.hookFor(nil, e)
 	}
 }
 
@@ -366,14 +375,16 @@ func (f *function) resolveHazard(h inheritedHazard) {
 func (f *function) conflict(h holder, r ref, e *event) {
 	switch {
 	case e.change == offered:
-		f.moves[e.in] = false
+		delete(f.moves, e.in)
 	case e.change == reset, e.change == destroyed, e.change == ended && !f.canSave(r.place, e.known()):
 		f.checkLateUse(h, r, e)
 	case e.change == movedOut && !f.canSave(r.place, e.known()):
 	default:
 		f.watched[e.root] = true
 		tracked := f.track(h, e)
-		tracked.armed[e.in] = true
+		if !tracked.alwaysArmed {
+			tracked.armed[e.in] = true
+		}
 		_, isSlice := h.typ.(types.Slice) // which could panic for nothing
 		tracked.alwaysArmed = tracked.alwaysArmed || len(tracked.armed) > maxArmed && !isSlice
 		f.hookFor(h.target, e)
@@ -409,8 +420,9 @@ func (f *function) track(candidate holder, e *event) *holder {
 }
 
 // hookFor makes sure that an event is reported, when a cast has hidden that it concerns a holder.
+// A nil target stands for any.
 func (f *function) hookFor(target types.Type, e *event) {
-	if e.typ != nil && !f.holds(e.typ, target, true) {
+	if e.typ != nil && (target == nil || !f.holds(e.typ, target, true)) {
 		for _, part := range f.parts(e.typ, true) {
 			f.trackType(part)
 		}

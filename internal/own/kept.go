@@ -24,7 +24,9 @@ func (f *function) checkKept() {
 			f.export(*l)
 		default:
 			f.checkEscape(l)
-			f.checkStale(l)
+			if !f.completes(func() { f.checkStale(l) }) {
+				f.reportUnchecked(l.pos)
+			}
 		}
 	}
 }
@@ -47,10 +49,20 @@ func (f *function) export(l link) {
 
 // whileHeld is the paths along which a link still holds.
 func (f *function) whileHeld(l *link) route {
-	return route{stops: func(in *ir.Instr) bool {
-		mayHaveSurvivor := in.Op == ir.OpBorn && f.watched[l.at.root]
-		return f.effects[in.ID].replaces(l.at) && !mayHaveSurvivor
-	}}
+	return route{stops: func(in *ir.Instr) bool { return f.endsLinksAt(in, l.at) }}
+}
+
+// whileNeeded is those of them on which it may yet be read.
+func (f *function) whileNeeded(l *link) route {
+	needed := f.spanOfCell(l.at)
+	return route{stops: func(in *ir.Instr) bool { return !needed.has(f.graph.position(in)) || f.endsLinksAt(in, l.at) }}
+}
+
+func (f *function) spanOfCell(cell *place) span {
+	if !f.isOfFrame(cell) {
+		return everywhere
+	}
+	return f.spanOf(f.cellLifespan(cell))
 }
 
 func isExit(in *ir.Instr) bool { return in.Op == ir.OpReturn || in.Op == ir.OpResume }
@@ -119,22 +131,19 @@ func (f *function) checkStale(l *link) {
 		f.checkUseAfter(l, l.in, l.spoiled, false)
 		return
 	}
+	events := f.eventsNear(l.to.place, f.graph.following(l.in, f.spanOfCell(l.at)))
 	harmful := map[*ir.Instr]*event{}
-	f.eachEventNear(l.to.place, func(e *event) {
+	for _, e := range events {
 		isRefreshed := f.effects[e.in.ID].replaces(l.at)
 		if l.to.isHitBy(e) && !isRefreshed && f.harms(e, l) && harmful[e.in] == nil {
 			harmful[e.in] = e
 		}
-	})
-	var found *ir.Instr
-	if len(harmful) > 0 {
-		found = f.search(l.in, f.whileHeld(l), func(in *ir.Instr) bool { return harmful[in] != nil && f.checkEvent(l, harmful[in]) })
 	}
-	switch {
-	case found != nil:
-	case len(harmful) > 0 && f.budget <= 0:
-		f.reportUnchecked(l)
-	case !l.to.has(older) && l.to.root.origin == fromObject && l.at.root != l.to.root:
+	isReported := func(in *ir.Instr) bool { return harmful[in] != nil && f.checkEvent(l, harmful[in]) }
+	if len(harmful) > 0 && f.search(l.in, f.whileNeeded(l), isReported) != nil {
+		return
+	}
+	if !l.to.has(older) && l.to.root.origin == fromObject && l.at.root != l.to.root {
 		f.checkNextRound(l)
 	}
 }
@@ -146,11 +155,11 @@ func (f *function) checkNextRound(l *link) {
 	if i < 0 {
 		return
 	}
-	born := f.reach(l.in, f.whileHeld(l), func(in *ir.Instr) bool { return in.Op == ir.OpBorn && in.Aux == o })
+	born := f.reach(l.in, f.whileNeeded(l), func(in *ir.Instr) bool { return in.Op == ir.OpBorn && in.Aux == o })
 	if born == nil {
 		return
 	}
-	f.search(born, f.whileHeld(l), func(in *ir.Instr) bool {
+	f.search(born, f.whileNeeded(l), func(in *ir.Instr) bool {
 		j := slices.IndexFunc(f.effects[in.ID].events, func(e event) bool { return e.previous && e.root == l.to.root })
 		return j >= 0 && f.checkEvent(l, &f.effects[in.ID].events[j])
 	})
@@ -201,7 +210,7 @@ func (f *function) isSureHarm(l *link, e *event) bool {
 // checkUseAfter reports a read of a link that follows an instruction, or else tells the callers that it is stale.
 func (f *function) checkUseAfter(l *link, from *ir.Instr, e *event, sure bool) bool {
 	exits := false
-	use := f.search(from, f.whileHeld(l), func(in *ir.Instr) bool {
+	use := f.search(from, f.whileNeeded(l), func(in *ir.Instr) bool {
 		exits = exits || isExit(in)
 		return f.reads(in, l.at)
 	})

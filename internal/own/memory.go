@@ -40,6 +40,8 @@ func (l *link) key() linkKey {
 	return linkKey{l.kind, l.at, l.to.place, l.in, l.spoiled != nil, l.copyChanged}
 }
 
+func (l *link) isReference() bool { return l.kind == refers }
+
 // saysNothing reports whether a link adds nothing to what the paths and the other links say.
 func (l *link) saysNothing() bool {
 	switch {
@@ -220,6 +222,11 @@ func (f *function) transfer(l link) {
 	if l.kind == twin {
 		f.addLink(l)
 		return
+	}
+	if from.root != l.at.root {
+		// A link that went stale before the move is found at its old place.
+		f.read(l.in, from)
+		f.read(l.in, from.inside())
 	}
 	for _, held := range f.linksAt[from.root] {
 		f.carry(l, held)

@@ -105,7 +105,7 @@ func New(config Config) *Analysis {
 		dynamic:       map[any]*group{},
 		common:        newSharedRoots(),
 		objects:       map[*ir.Object]*object{},
-		globals:       globalUses{user: map[*ir.Global]*ir.Func{}, shared: map[*ir.Global]bool{}},
+		globals:       globalUses{user: map[*ir.Global]*ir.Func{}, shared: map[*ir.Global]bool{}, published: map[*ir.Global]bool{}},
 		globalHolders: map[*place]*holder{},
 		hooks:         hookFuncs{enders: map[*ir.Func]*ir.Func{}},
 		hooked:        map[types.Type]bool{},

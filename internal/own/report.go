@@ -208,9 +208,16 @@ func (f *function) reportSaved(l *link) {
 		Hint("%s", f.fixFor(l))
 }
 
-func (f *function) reportUnchecked(l *link) {
-	f.complain(false, l.pos, "this keeps a reference that may outlast its object: the function is too long to tell").
+func (f *function) reportUnchecked(pos source.Pos) {
+	f.complain(false, pos, "this keeps a reference that may outlast its object: the function is too long to tell").
 		Hint("split the function, or %s", holdObject)
+}
+
+func (f *function) reportUncheckedTwin(l *link) {
+	if f.isUsers() && f.isUsersPosition(l.pos) {
+		f.findings.Warnf("python", f.word(l.pos), "this stores a copy, which may come to differ from its original: the function is too long to tell").
+			Hint("split the function, write .copy() to say so, or hand the object over with move()")
+	}
 }
 
 func (f *function) reportStale(x finding) {

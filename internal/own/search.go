@@ -15,9 +15,6 @@ const (
 	maxGuards   = 64
 )
 
-// searchBudget is how many steps the searches of one function may take, which keeps their cost linear.
-func searchBudget(instructions int) int { return 100_000 + 100*instructions }
-
 // route says which paths a search may take.
 type route struct {
 	stops   func(*ir.Instr) bool
@@ -107,14 +104,15 @@ type searcher struct {
 	queue    []arrival
 	seen     map[arrival]bool
 	arrivals map[*node]int
+	steps    int
 }
 
 // reach is search, which takes it that there is a path when it cannot afford to look.
-func (f *function) reach(from *ir.Instr, r route, isGoal func(*ir.Instr) bool) *ir.Instr {
-	if found := f.search(from, r, isGoal); found != nil || f.budget > 0 {
-		return found
+func (f *function) reach(from *ir.Instr, r route, isGoal func(*ir.Instr) bool) (found *ir.Instr) {
+	if !f.completes(func() { found = f.search(from, r, isGoal) }) {
+		return from
 	}
-	return from
+	return found
 }
 
 // search returns the first goal on some path that starts after an instruction, or nil.
@@ -141,7 +139,9 @@ func (f *function) search(from *ir.Instr, r route, isGoal func(*ir.Instr) bool) 
 
 func (s *searcher) walk(at arrival, offset int) *ir.Instr {
 	for _, in := range at.instrs[offset:] {
-		if s.budget--; s.budget <= 0 {
+		s.steps++
+		if s.steps > freeSearchSteps && !s.spend(1) {
+			s.givenUp++
 			return nil
 		}
 		if s.isGoal(in) {
@@ -213,7 +213,8 @@ func (f *function) guards(guarded, other *ir.Instr) (guards []ir.Value) {
 		if !g.dominance.Dominates(int32(n.index), int32(inside.index)) {
 			continue
 		}
-		if f.budget--; g.dominance.Dominates(int32(n.index), int32(outside.index)) {
+		f.spend(1)
+		if g.dominance.Dominates(int32(n.index), int32(outside.index)) {
 			break
 		}
 		// The test at the head of a loop only counts its rounds.

@@ -1,7 +1,6 @@
 package own
 
 import (
-	"slices"
 	"sort"
 
 	"github.com/viper/viper/internal/ir"
@@ -11,22 +10,12 @@ import (
 type variable struct {
 	storage ir.Value
 	lifespan
-	stores []*ir.Instr
-	isCell bool // lowering made it for its bookkeeping
+	stores   []*ir.Instr
+	isCell   bool // lowering made it for its bookkeeping
+	isMerged bool // it is too costly to follow, so a load may yield whatever was stored
 
 	all   refs           // everything that is stored in it
 	entry map[*node]refs // its value on entry to each node, if that can differ from all
-}
-
-// lifespan tells where something has a value that will be read.
-type lifespan struct {
-	accesses []access // in order
-	liveIn   map[*node]bool
-}
-
-type access struct {
-	*ir.Instr
-	sets bool
 }
 
 func (f *function) findVariables() {
@@ -46,9 +35,21 @@ func (f *function) findVariables() {
 	})
 	for _, v := range f.byOrder {
 		if len(v.stores) > 1 && !v.isCell {
-			v.entry = map[*node]refs{}
-			v.findLiveness(f.graph, func(n *node) { n.variables = append(n.variables, v) })
+			f.followByNode(v)
 		}
+	}
+}
+
+// followByNode gives a variable a value in each node where it is live, if the budget allows.
+func (f *function) followByNode(v *variable) {
+	f.findLiveness(&v.lifespan)
+	if v.liveIn == nil {
+		v.isMerged = true
+		return
+	}
+	v.entry = map[*node]refs{}
+	for n := range v.liveIn {
+		n.variables = append(n.variables, v)
 	}
 }
 
@@ -93,55 +94,6 @@ func loadedFrom(v ir.Value) ir.Value {
 		return in.Args[0]
 	}
 	return nil
-}
-
-// findLiveness walks back from each read to the stores that reach it, and tells of each node that it enters.
-func (l *lifespan) findLiveness(g *graph, entered func(*node)) {
-	l.liveIn = map[*node]bool{}
-	sets := map[*node]bool{}
-	var work []*node
-	enter := func(n *node) {
-		if !l.liveIn[n] && !sets[n] {
-			l.liveIn[n] = true
-			work = append(work, n)
-			entered(n)
-		}
-	}
-	for _, a := range l.accesses {
-		if a.sets {
-			sets[g.nodeOf[a.ID]] = true
-		} else {
-			enter(g.nodeOf[a.ID])
-		}
-	}
-	for len(work) > 0 {
-		n := work[len(work)-1]
-		work = work[:len(work)-1]
-		for _, pred := range n.preds {
-			enter(pred)
-		}
-	}
-}
-
-// after returns the index of the first access that follows a position.
-func (l *lifespan) after(g *graph, position int32) int {
-	return sort.Search(len(l.accesses), func(i int) bool { return g.position(l.accesses[i].Instr) > position })
-}
-
-// isLiveAfter reports whether the value that is held just after an instruction may be read.
-func (f *function) isLiveAfter(l *lifespan, in *ir.Instr) bool {
-	g := f.graph
-	n := g.nodeOf[in.ID]
-	if i := l.after(g, g.position(in)); i < len(l.accesses) && g.nodeOf[l.accesses[i].ID] == n {
-		return !l.accesses[i].sets
-	}
-	if l.liveIn == nil {
-		if f.budget <= 0 {
-			return true
-		}
-		l.findLiveness(g, func(*node) { f.budget-- })
-	}
-	return slices.ContainsFunc(n.succs, func(next *node) bool { return l.liveIn[next] })
 }
 
 // valueAfter returns what a variable may refer to just after an instruction.

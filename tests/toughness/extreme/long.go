@@ -13,6 +13,7 @@ type Growth struct {
 func Growths() []Growth {
 	const function = "def f(n: int) -> int:\n"
 	const main = "\ndef main(argc: int, argv: str*):\n    print(f(argc))"
+	const point = "class Point:\n    x: int\n"
 	return []Growth{
 		{"elements of an array literal", 100_000, func(n int) Files {
 			return file("table: []int = [", each(n, "§, "), "]\n", function, "    return table[n]", main)
@@ -34,6 +35,24 @@ func Growths() []Growth {
 		}},
 		{"objects of a function", 5_000, func(n int) Files {
 			return file(function, each(n, "    s§ = String(\"§\")\n    n += int(s§)\n"), "    return n", main)
+		}},
+		{"locals that become a String because the next does", 4_000, func(n int) Files {
+			return file(function, each(n+1, "    s§ = \"\"\n"), each(n, "    s§ = s¶\n"), last(n, "    s§ = f\"{n}\"\n"), "    return len(s0)", main)
+		}},
+		{"Strings that a loop replaces", 2_000, func(n int) Files {
+			return file(function, each(n+1, "    s§ = String()\n"), "    for i in range(n):\n", each(n, "        s§ = s¶ + \"x\"\n"), "    return len(s0)", main)
+		}},
+		{"names with two objects", 2_000, func(n int) Files {
+			return file(point, function, each(n, "    p§ = Point(§)\n    if n > §:\n        p§ = Point(n)\n"), each(n, "    n += p§.x\n"), "    return n", main)
+		}},
+		{"tracked names", 2_000, func(n int) Files {
+			return file(point, function, "    points = [Point(n)]\n", each(n, "    p§ = points[0]\n    points.append(Point(§))\n"), each(n, "    n += p§.x\n"), "    return n", main)
+		}},
+		{"Strings that are stored", 2_000, func(n int) Files {
+			return file(function, "    texts = [String()]\n", each(n, "    s§ = f\"{n}\"\n    if n > §:\n        texts.append(s§)\n    print(s§, texts[0])\n"), "    return n", main)
+		}},
+		{"objects that are changed and stored", 2_000, func(n int) Files {
+			return file(point, function, "    points = [Point(n)]\n", each(n, "    p§ = Point(n)\n    p§.x += §\n    points.append(p§)\n    n += points[0].x\n    points[0].x += 1\n"), "    return n", main)
 		}},
 		{"defers and returns", 3_000, func(n int) Files {
 			return file(function, each(n, "    defer print(§)\n    if n == §:\n        return n\n"), "    return 0", main)
