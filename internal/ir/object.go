@@ -102,6 +102,7 @@ const (
 	RoleEmpty   FuncRole = "empty"  // removes every element
 	RoleReset   FuncRole = "reset"  // frees all that an arena has handed out
 	RoleMemory  FuncRole = "memory" // obtains or returns raw memory, and keeps no argument
+	RoleBytes   FuncRole = "bytes"  // stands in for C's memcpy or its kin, and is taken for that
 	RoleFresh   FuncRole = "fresh"  // its result is always a new object
 	RoleRound   FuncRole = "round"
 	RoleExtreme FuncRole = "extreme" // min or max
@@ -110,8 +111,8 @@ const (
 
 // DeclaredRoles lists the roles that @role can give a function.
 var DeclaredRoles = []FuncRole{
-	RoleElement, RoleItem, RoleStep, RoleLength, RoleLookup, RoleLetter, RoleAssign, RoleEmpty, RoleReset, RoleMemory, RoleFresh,
-	RoleRound, RoleExtreme, RoleUnsafe,
+	RoleElement, RoleItem, RoleStep, RoleLength, RoleLookup, RoleLetter, RoleAssign, RoleEmpty, RoleReset, RoleMemory, RoleBytes,
+	RoleFresh, RoleRound, RoleExtreme, RoleUnsafe,
 }
 
 // The roles that the compiler gives.

@@ -51,6 +51,10 @@ func (f *function) evaluateCall(in *ir.Instr) refs {
 	switch c.role() {
 	case ir.RoleMemory:
 		return nil
+	case ir.RoleBytes:
+		var result refs
+		c.passToC(&result)
+		return result
 	case ir.RoleDiscard:
 		f.happen(in, c.args[0], ended, nil)
 		return nil
@@ -226,6 +230,9 @@ func (c *call) apply(s *summary) (result refs) {
 	}
 	for _, h := range s.hazards {
 		c.inherit(h)
+	}
+	if s.dangles {
+		c.effects[c.in.ID].dangles = true
 	}
 	// Everything is translated as it was before the call, and only then are the new links added.
 	for _, l := range s.stored {

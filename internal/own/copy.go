@@ -44,6 +44,10 @@ func (f *function) canMove(in *ir.Instr) bool {
 }
 
 func (f *function) checkCopies() {
+	if f.dirty {
+		return // a holder has just been tracked, and what this pass says of its object would stay in the summary
+	}
+	f.markRearranged()
 	for _, l := range f.links {
 		isClear := !l.to.isWild() && !l.at.isVague() && !l.to.isVague() && !l.to.has(guessed)
 		if l.kind != twin || !isClear || f.moves[l.in] {
@@ -53,10 +57,19 @@ func (f *function) checkCopies() {
 		if !f.completes(func() { isReported = f.checkTwin(l) }) && !isReported {
 			f.reportUncheckedTwin(l)
 		}
-		if !isReported {
+		if !isReported && f.concernsCallers(l) {
 			f.export(*l)
 		}
 	}
+}
+
+// concernsCallers reports whether a copy and its original may both be in their places when the function returns.
+func (f *function) concernsCallers(l *link) bool {
+	if l.isAmongElements() {
+		return true
+	}
+	isGone := l.to.has(departed) && l.to.isSingle() || f.isOverwrittenAtExit(l.to.place, l.in)
+	return l.spoiled != nil || !isGone
 }
 
 // separates reports whether an instruction replaces a copy or its original.
@@ -67,14 +80,14 @@ func (f *function) separates(in *ir.Instr, l *link) bool {
 
 // checkTwin reports whether a copy and its original are seen to differ, after saying so.
 func (f *function) checkTwin(l *link) bool {
-	if l.spoiled != nil {
+	switch {
+	case l.isRenewal():
+		return f.checkRenewal(l)
+	case l.spoiled != nil:
 		return f.checkDifference(l, l.in, l.spoiled)
 	}
 	writes := map[*ir.Instr]*event{}
 	sides := []*place{l.to.place, l.at}
-	if l.in.Op == ir.OpClone && isElement(l.in.Args[0]) {
-		sides = sides[:1] // an array's elements share one place, so even filling the others would count
-	}
 	inUse := f.graph.following(l.in, f.spanOfOriginal(l.to.place))
 	for _, side := range sides {
 		candidates := f.during(f.index.writesAt[side.root], inUse)
@@ -82,7 +95,7 @@ func (f *function) checkTwin(l *link) bool {
 			return false
 		}
 		for _, e := range candidates {
-			isChange := e.change == written && e.known().isUnder(side) && !f.separates(e.in, l)
+			isChange := e.change == written && e.known().isUnder(side) && !f.separates(e.in, l) && !f.mayFillNeighbour(e, l)
 			if isChange && f.isReadOrOutlasts(l.other(e)) {
 				writes[e.in] = e
 			}

@@ -54,6 +54,7 @@ type effects struct {
 	reads    []*place
 	replaced []*place // surely, with all that they held
 	hazards  []inheritedHazard
+	dangles  bool // as a callee's summary says
 }
 
 func (e *effects) reset() {

@@ -202,7 +202,7 @@ func (f *function) evaluateStore(in *ir.Instr) refs {
 	}
 	for _, at := range cells {
 		for _, to := range value {
-			f.addLink(link{kind: refers, at: at.place, to: to.marked(kind | at.marks&(doubtful|guessed)), in: in, pos: in.Pos})
+			f.addLink(link{kind: refers, at: at.place, to: to.marked(kind | at.marks&(doubtful|guessed)), target: referent(in.Type), in: in, pos: in.Pos})
 		}
 		if isSharedName(at.place) {
 			f.release(in, true)
@@ -264,9 +264,13 @@ func (f *function) replace(in *ir.Instr, to refs) {
 
 // pairs relates each place that a value may go to with each that it may come from.
 func (f *function) pairs(in *ir.Instr, to, from refs, kind linkKind) {
+	var m marks
+	if kind == twin && f.hasLeftItsPlace(in.Args[1], in) {
+		m = departed
+	}
 	for _, at := range to {
 		for _, source := range from {
-			f.transfer(link{kind: kind, at: at.place, to: source.marked(at.marks & doubtful), in: in, pos: in.Pos})
+			f.transfer(link{kind: kind, at: at.place, to: source.marked(m | at.marks&doubtful), in: in, pos: in.Pos})
 		}
 	}
 }

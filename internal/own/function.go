@@ -58,6 +58,7 @@ type facts struct {
 	trackable     map[*place]bool // the cells that can be tracked
 	exported      []link          // those that outlast the call
 	hasNewHazards bool
+	hasUnreported bool // a kept reference may dangle, at a position that is not the user's
 }
 
 // group is the functions that one dynamic call may reach.
@@ -80,6 +81,7 @@ func (a *Analysis) discover(body *ir.Func) *function {
 		return f
 	}
 	body.Define()
+	a.hasBrokenCode = a.hasBrokenCode || body.Broken
 	if body.Broken || len(body.Blocks) == 0 {
 		return nil
 	}

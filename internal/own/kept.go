@@ -17,6 +17,11 @@ type finding struct {
 }
 
 func (f *function) checkKept() {
+	f.graph.each(func(in *ir.Instr) {
+		if f.effects[in.ID].dangles {
+			f.reportCallee(in)
+		}
+	})
 	for _, l := range f.links {
 		switch {
 		case l.kind == twin:
@@ -38,10 +43,7 @@ func (f *function) export(l link) {
 	if at == nil || to == nil || isLost {
 		return
 	}
-	isUndone := len(f.graph.returns) > 0 && !slices.ContainsFunc(f.graph.returns, func(exit *ir.Instr) bool {
-		return !f.isOverwritten(l.at, l.in, exit)
-	})
-	if !isUndone {
+	if !f.isOverwrittenAtExit(l.at, l.in) {
 		l.at, l.to = at, ref{to, l.to.marks &^ (older | sole)}
 		f.exported = append(f.exported, l)
 	}
@@ -179,7 +181,12 @@ func (f *function) harms(e *event, l *link) bool {
 	if endsTogether || staysBehind {
 		return false
 	}
-	return l.to.base == e.base && f.relate(loan{place: l.to.place, keeps: l.to.has(text)}, e) == overlaps
+	kept := loan{place: l.to.place, keeps: l.to.has(text)}
+	if l.to.base == e.base {
+		return f.relate(kept, e) == overlaps
+	}
+	kept.target = l.target
+	return kept.target != nil && f.relate(kept, e) == ifAliased && f.addHazard(kept, e).real
 }
 
 // checkEvent reports whether a harmful event is followed by a read of the link, after saying so.
@@ -202,7 +209,7 @@ func (f *function) checkEvent(l *link, e *event) bool {
 
 func (f *function) isSureHarm(l *link, e *event) bool {
 	isOneOfMany := !e.isSingle() && (e.change.sparesPointers() || !e.direct)
-	isExact := !l.at.isVague() && !l.to.isVague() && !l.to.has(doubtful) && !l.to.isWild() && !e.isVague()
+	isExact := !l.at.isVague() && !l.to.isVague() && !l.to.has(doubtful) && !l.to.isWild() && !e.isVague() && l.to.base == e.base
 	isMovedWhole := e.change == movedOut && e.place == e.root && e.root.origin == fromSlot
 	return isExact && !e.unsure && !isOneOfMany && !isMovedWhole && e.change != probed && !f.mayBeRemoved(l)
 }

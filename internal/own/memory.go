@@ -5,6 +5,7 @@ import (
 
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/types"
 )
 
 // link is a fact about memory, which holds from some instruction on.
@@ -14,6 +15,8 @@ type link struct {
 	to   ref
 	in   *ir.Instr  // nil in a summary
 	pos  source.Pos // in the user's code, once that is known
+
+	target types.Type // what a reference is declared to refer to, or nil
 
 	// spoiled is an event in a callee that came after the link was made, and that the caller must not look past.
 	spoiled     *event
@@ -50,7 +53,8 @@ func (l *link) saysNothing() bool {
 	case l.kind == refers:
 		return l.at.lends && l.to.parent == l.at.parent
 	}
-	return l.at == l.to.place
+	isBetweenElements := l.kind == twin && !l.at.isSingle()
+	return l.at == l.to.place && !isBetweenElements
 }
 
 // memory is the links of one function.
@@ -216,6 +220,12 @@ func (f *function) isOverwritten(p *place, after, before *ir.Instr) bool {
 	})
 }
 
+// isOverwrittenAtExit reports whether a place is surely replaced between an instruction and every return.
+func (f *function) isOverwrittenAtExit(p *place, after *ir.Instr) bool {
+	isSpared := func(exit *ir.Instr) bool { return !f.isOverwritten(p, after, exit) }
+	return len(f.graph.returns) > 0 && !slices.ContainsFunc(f.graph.returns, isSpared)
+}
+
 // transfer notes that a value has gone from l.to to l.at, and with it the pointers that it holds.
 func (f *function) transfer(l link) {
 	from := l.to.place
@@ -245,7 +255,10 @@ func (f *function) transfer(l link) {
 		if follows(incoming, from) && !incoming.at.isUnder(from) {
 			again := *incoming
 			again.to.place, again.in = incoming.to.rebase(from, l.at), l.in
-			f.addLink(again)
+			isEcho := again.kind == twin && again.isAmongElements() // of an earlier round of a loop
+			if !isEcho {
+				f.addLink(again)
+			}
 		}
 	}
 }
@@ -279,6 +292,10 @@ func (f *function) carry(transfer link, held *link) {
 		return
 	}
 	again.to.marks |= m | transfer.to.marks&doubtful
+	replacesOriginal := from != transfer.at && held.to.place != transfer.at && held.to.isUnder(transfer.at)
+	if held.kind == twin && replacesOriginal {
+		again.to.marks |= departed
+	}
 	if held.kind == moved {
 		again.kind = transfer.kind
 	}

@@ -24,10 +24,11 @@
 //     then on it may refer anywhere, so it gains the wild place and the function is analysed again. To track
 //     a holder needlessly costs time, and changes no result.
 //   - A field, an element or a global cannot be tracked (kept.go). If some path stores the reference, ends its
-//     object and then reads it, that is an error, or a warning where the analysis is not sure.
+//     object and then reads it, that is an error, or a warning where the analysis is not sure. A finding in
+//     the library's code is a warning at the user's call.
 //
 // The same facts say which temporaries must outlast their statements (lifetime.go), and which copies can be
-// moves or deserve a warning (copy.go).
+// moves or deserve a warning (copy.go). Each of these steps has a budget (budget.go), which keeps it linear.
 //
 // # The program
 //
@@ -94,6 +95,8 @@ type Analysis struct {
 	trackedCaptures map[*ir.Captured]bool
 	hooked          map[types.Type]bool
 	hooks           hookFuncs
+
+	hasBrokenCode bool // the worst is assumed of it, so a doubt is not worth a warning
 }
 
 // New returns an analysis of no functions.
@@ -169,7 +172,8 @@ func (a *Analysis) Report(list *diag.List) {
 			for _, d := range f.findings.Items {
 				at := a.Files.Position(d.Span.Start)
 				key := kindOfLine{at.File, at.Line, d.Code}
-				if d.Severity == severity && !reported[key] {
+				isNoise := a.hasBrokenCode && d.Severity == diag.Warning
+				if d.Severity == severity && !reported[key] && !isNoise {
 					reported[key] = true
 					list.Items = append(list.Items, d)
 				}

@@ -17,10 +17,11 @@ const (
 	doubtful                   // the analysis lost precision on the way, so this convicts nothing
 	guessed                    // C may have returned its argument; that only keeps a temporary alive
 	sole                       // nothing else refers there, so nothing that is done through it can conflict
+	departed                   // a copy's original may have left this place since
 )
 
 // merge returns what holds of a reference that arrives in two ways.
-func (m marks) merge(other marks) marks { return (m|other)&(older|saved|text) | m&other }
+func (m marks) merge(other marks) marks { return (m|other)&(older|saved|text|departed) | m&other }
 
 func (m marks) has(mark marks) bool { return m&mark != 0 }
 

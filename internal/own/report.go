@@ -27,10 +27,12 @@ var (
 	afterOwner   = lateness{"its memory was given back", "that happens here", "keep a .copy(), or make the object with a plain new"}
 )
 
-// complain starts an error, or a warning if the analysis is not sure. The library's own code gets neither.
+// complain starts an error, or a warning if the analysis is not sure. What it finds in the library's own code
+// depends on what the user passed, so that is left for the callers to report.
 func (f *function) complain(sure bool, pos source.Pos, format string, args ...any) *diag.Diagnostic {
 	switch {
 	case !f.isUsersPosition(pos):
+		f.hasUnreported = true
 		return &diag.Diagnostic{}
 	case sure || f.IsStrict(pos):
 		return f.findings.Errorf("lifetime", f.word(pos), format, args...)
@@ -208,6 +210,11 @@ func (f *function) reportSaved(l *link) {
 		Hint("%s", f.fixFor(l))
 }
 
+func (f *function) reportCallee(call *ir.Instr) {
+	f.complain(false, call.Pos, "this keeps references that it is given, and their objects may end while those are still in use").
+		Hint("let the function or iterator that gives them return a String or an object of its own, such as a .copy()")
+}
+
 func (f *function) reportUnchecked(pos source.Pos) {
 	f.complain(false, pos, "this keeps a reference that may outlast its object: the function is too long to tell").
 		Hint("split the function, or %s", holdObject)
@@ -271,9 +278,12 @@ func (f *function) reportTwin(l *link, write *event, use *ir.Instr) {
 		return
 	}
 	message := "this changes an object, but not the copy of it that was stored"
-	if l.isCopyChanged(write) {
+	switch {
+	case l.isAmongElements():
+		message = "this changes an element, but not another that it may have been copied to or from"
+	case l.isCopyChanged(write):
 		message = "this changes a stored copy, but not the object that it was copied from"
-	} else if l.spoiled == nil && f.nameWritten(write) != "" {
+	case l.spoiled == nil && f.nameWritten(write) != "":
 		message = f.nameWritten(write) + " changes here, but the copy of it that was stored does not"
 	}
 	f.findings.Warnf("python", f.word(write.pos), "%s", message).
@@ -282,20 +292,31 @@ func (f *function) reportTwin(l *link, write *event, use *ir.Instr) {
 		Hint("write .copy() to say so, hand the object over with move(), or share it through a pointer")
 }
 
+func (f *function) reportOldElement(l *link, name string, write *event) {
+	f.findings.Warnf("python", f.word(write.in.Pos), "%s no longer refers to the element, which was replaced by a copy, so only one of them changes here", name).
+		Note(f.word(l.pos), "storing an object copies it, where Python would share it").
+		Hint("look %s up again, or share the objects through pointers", name)
+}
+
 // nameWritten returns the variable through which an instruction of the function's writes, or "".
 func (f *function) nameWritten(write *event) string {
 	if write.pos != write.in.Pos {
 		return ""
 	}
+	return nameOf(f.namedWriter(write))
+}
+
+// namedWriter returns the storage of the variable through which an instruction, or its callee, writes.
+func (f *function) namedWriter(write *event) ir.Value {
 	if write.through != nil {
-		return nameOf(f.namedSource(write.through))
+		return f.namedSource(write.through)
 	}
 	for _, arg := range write.in.Args {
 		if arg.Class() == ir.Ptr && f.refsOf(arg).mayLeadTo(write.place) {
-			return nameOf(f.namedSource(arg))
+			return f.namedSource(arg)
 		}
 	}
-	return ""
+	return nil
 }
 
 func (set refs) mayLeadTo(p *place) bool {

@@ -13,6 +13,7 @@ type rewriter struct {
 	builder
 	frame
 	replacements map[*ir.Instr]ir.Value
+	postponed    postponedEnd
 }
 
 func (f *function) rewrite() {
@@ -49,6 +50,7 @@ func (r *rewriter) instruction(in *ir.Instr) {
 	if !in.Op.IsTerminator() {
 		r.afterwards(in, args)
 		r.arm(in, false)
+		r.resumeEnd(in)
 	}
 }
 
@@ -182,7 +184,15 @@ func (r *rewriter) drop(in *ir.Instr, args []ir.Value) {
 		glue = args[1].(*ir.Func)
 	}
 	why := in.Aux.(ir.Ending)
-	r.end(in.Type, args[0], glue, why, why != ir.Destroyed && r.needsHook(in, in.Args[0], in.Type))
+	isHooked := why != ir.Destroyed && r.needsHook(in, in.Args[0], in.Type)
+	switch {
+	case !r.mustEndAside(in, glue):
+		r.end(in.Type, args[0], glue, why, isHooked)
+	case isHooked:
+		r.endAside(in, args[0], glue, r.rescue(in.Type, args[0], glue, why))
+	default:
+		r.endAside(in, args[0], glue, no)
+	}
 }
 
 // end destroys a value, unless the hook finds that it is still in use and saves it.

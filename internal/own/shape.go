@@ -150,18 +150,28 @@ type cell struct {
 	*place
 	typ    types.Type
 	offset int64
+	others int64 // how many more follow it in an array, whose elements share one place
 }
 
-// eachCell visits the references that a value holds, outside its arrays, unions and variants.
+// maxTrackedElements bounds the code that tracking an array adds.
+const maxTrackedElements = 32
+
+// eachCell visits the references that a value holds, outside its arrays, unions and variants. The value itself
+// may be an unnamed array of them, as a loop over a tuple and a call with *args make.
 func eachCell(c cell, visit func(cell)) {
 	r, isRecord := c.typ.(*types.Record)
+	array, isArray := c.typ.(types.Array)
+	isShortArray := isArray && array.Len > 0 && array.Len <= maxTrackedElements
+	isUnnamed := c.object != nil || c.slot != nil && c.slot.Name == ""
 	switch {
 	case referent(c.typ) != nil:
 		visit(c)
+	case isShortArray && isUnnamed && referent(array.Elem) != nil:
+		visit(cell{place: c.place, typ: array.Elem, others: array.Len - 1})
 	case !isRecord || r.Kind == types.Union || r.Packed || r.Owner && r.Role != types.Text:
 	default:
 		for _, f := range r.Fields {
-			part := cell{c.place, f.Type, c.offset + f.Offset}
+			part := cell{place: c.place, typ: f.Type, offset: c.offset + f.Offset}
 			if !f.Embedded { // which has no step, so that a cast changes no path
 				part.place = c.then(stepTo(ir.MemberOf(r, f)))
 			}

@@ -16,6 +16,7 @@ type summary struct {
 	replaced []*place // whenever it returns
 	hazards  []*hazard
 	raises   bool
+	dangles  bool // it is the library's, and may read a kept reference after its object has ended
 
 	users  []*function // which must be analysed again when it grows
 	groups []*group    // likewise, which must take in what it has gained
@@ -179,6 +180,8 @@ func (a *Analysis) include(g *group, member *summary) bool {
 		h.addCause(cause)
 		grew = grew || isNew
 	}
+	grew = grew || member.dangles && !g.dangles
+	g.dangles = g.dangles || member.dangles
 	g.raises = g.raises || member.raises
 	return grew
 }
@@ -202,7 +205,8 @@ func (f *function) isOutward(p *place) bool {
 // summarise adds what the latest pass found to the summary.
 func (f *function) summarise() {
 	s := &f.summary
-	grew := f.hasNewHazards
+	grew := f.hasNewHazards || f.hasUnreported && !s.dangles
+	s.dangles = s.dangles || f.hasUnreported
 	for _, exit := range f.graph.returns {
 		for _, r := range f.values[exit.ID] {
 			if p := f.outward(r.place); p != nil {

@@ -125,14 +125,25 @@ func (r *rewriter) cellsOf(h *holder) []ir.Value {
 	default:
 		bases = []ir.Value{r.Params[h.cell.root.index]}
 	}
-	cells := make([]ir.Value, len(bases))
-	for i, base := range bases {
-		cells[i] = r.offset(base, h.cell.offset)
-		if _, isSlot := base.(*ir.Slot); isSlot {
-			r.put(r.pointerIn(h, cells[i]), null)
+	var cells []ir.Value
+	for _, base := range bases {
+		for _, offset := range r.offsetsOf(h.cell) {
+			cell := r.offset(base, offset)
+			if _, isSlot := base.(*ir.Slot); isSlot {
+				r.put(r.pointerIn(h, cell), null)
+			}
+			cells = append(cells, cell)
 		}
 	}
 	return cells
+}
+
+func (r *rewriter) offsetsOf(c cell) []int64 {
+	offsets := []int64{c.offset}
+	for i := range c.others {
+		offsets = append(offsets, c.offset+(i+1)*r.size(c.typ))
+	}
+	return offsets
 }
 
 func (r *rewriter) pointerIn(h *holder, cell ir.Value) ir.Value {
