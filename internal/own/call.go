@@ -1,6 +1,8 @@
 package own
 
 import (
+	"slices"
+
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/types"
@@ -75,6 +77,7 @@ func (f *function) evaluateCall(in *ir.Instr) refs {
 		c.passToC(&result)
 	}
 	c.applyRole()
+	c.giveUpArguments()
 	if in.Of != ir.Ptr {
 		return nil
 	}
@@ -101,6 +104,24 @@ func (c *call) applyRole() {
 		}
 	case c.role() == ir.RoleReset:
 		c.happen(c.in, c.args[0], reset, nil)
+	}
+}
+
+// giveUpArguments notes that a temporary which the callee takes over has moved, if it gave out its own address.
+func (c *call) giveUpArguments() {
+	if c.callee == nil {
+		return
+	}
+	for i, p := range c.callee.Params {
+		if p.Role != ir.Owned || i >= len(c.args) {
+			continue
+		}
+		for _, r := range c.args[i] {
+			refersIntoIt := func(l *link) bool { return l.isReference() && l.to.isUnder(r.place) && l.to.isInline(r.place) }
+			if slices.ContainsFunc(c.linksTo[r.root], refersIntoIt) {
+				c.happen(c.in, refs{r}, movedOut, p.Type)
+			}
+		}
 	}
 }
 

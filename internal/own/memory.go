@@ -302,6 +302,10 @@ func (f *function) carry(transfer link, held *link) {
 	if transfer.kind == moved && follows(held, from) {
 		again.to.place = held.to.rebase(from, transfer.at)
 	}
+	pointsIntoItself := held.kind == refers && held.to.isUnder(from) && held.to.isInline(from)
+	if transfer.kind == moved && pointsIntoItself && from != transfer.at {
+		again.spoiled = &event{change: movedOut, place: from, in: transfer.in, pos: transfer.pos}
+	}
 	if held.kind == refers && transfer.in.Op != ir.OpHandOver {
 		again.pos = transfer.pos
 	}
