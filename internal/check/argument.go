@@ -136,19 +136,19 @@ const maxExpansions = 200_000
 
 // guarded checks a default, unless that is needed for itself.
 func (c *context) guarded(of any, span source.Span, check func() typed.Expr) typed.Expr {
-	if c.defaulting[of] {
+	if c.used.defaulting[of] {
 		return c.fail("cycle", span, "this default is needed to make itself")
 	}
-	if len(c.defaulting) == 0 {
-		c.expansions = 0
+	if len(c.used.defaulting) == 0 {
+		c.used.expansions = 0
 	}
-	if c.expansions++; c.expansions == maxExpansions {
+	if c.used.expansions++; c.used.expansions == maxExpansions {
 		return c.fail("limit", span, "this needs more than %d defaults, counting those of the defaults", maxExpansions)
-	} else if c.expansions > maxExpansions {
+	} else if c.used.expansions > maxExpansions {
 		return c.bad(span)
 	}
-	c.defaulting[of] = true
-	defer delete(c.defaulting, of)
+	c.used.defaulting[of] = true
+	defer delete(c.used.defaulting, of)
 	return check()
 }
 
@@ -156,9 +156,6 @@ func (c *context) guarded(of any, span source.Span, check func() typed.Expr) typ
 func (c *context) passed(e typed.Expr, p *param, f *function) typed.Expr {
 	switch t := p.typ; {
 	case !p.local.IsReference() || p.local.Owned:
-		if p.local.Owned {
-			c.warnOfMove(e)
-		}
 		return c.owned(c.convert(e, t))
 	case types.IsClass(t):
 		return c.reference(c.objectFor(e, t), t)

@@ -68,8 +68,8 @@ func (k *Checker) checkBody(f *function, diagnostics *diag.List) {
 	if r := recordOf(f.self); r != nil {
 		k.fields(r)
 	}
-	k.nesting++
-	defer func(was bool) { k.nesting, f.checking = k.nesting-1, was }(f.checking)
+	k.used.nesting++
+	defer func(was bool) { k.used.nesting, f.checking = k.used.nesting-1, was }(f.checking)
 	f.checking = true
 	working := k.Working
 	k.Working = pick(f.Library, working, f.Span.Start)
@@ -79,7 +79,7 @@ func (k *Checker) checkBody(f *function, diagnostics *diag.List) {
 		}
 		c := k.enter(f, nil)
 		var list []typed.Stmt
-		if k.nesting > maxNesting {
+		if k.used.nesting > maxNesting {
 			c.errorf("limit", f.Span, "more than %d functions and declarations need one another to be checked", maxNesting)
 		} else {
 			list = f.write(c)
@@ -99,7 +99,7 @@ func (k *Checker) checkBody(f *function, diagnostics *diag.List) {
 		diagnostics.Items = append(diagnostics.Items, c.diagnostics.Items...)
 		for _, callee := range c.callees {
 			if f.Broken { // lowering will not reach them
-				k.eager = append(k.eager, callee.Func)
+				k.pending.funcs = append(k.pending.funcs, callee.Func)
 			}
 		}
 		if f.Module {
@@ -113,9 +113,9 @@ func (k *Checker) checkBody(f *function, diagnostics *diag.List) {
 	}
 }
 
-// rehearse checks a function only for what it shows about fields, globals and captured variables.
+// dryRun checks a function only for what it shows about fields, globals and captured variables.
 // It returns the diagnostics, which nothing has seen.
-func (k *Checker) rehearse(f *function, collecting *named) (faults []*diag.Diagnostic) {
+func (k *Checker) dryRun(f *function, collecting *named) (faults []*diag.Diagnostic) {
 	if f == nil || f.checking || f.write == nil || f.result == nil {
 		return nil
 	}
@@ -136,10 +136,10 @@ func (k *Checker) rehearse(f *function, collecting *named) (faults []*diag.Diagn
 	return faults
 }
 
-func (c *context) rehearseAll(list []*funcDecl, self types.Type) {
+func (c *context) dryRunAll(list []*funcDecl, self types.Type) {
 	for _, d := range list {
 		if !d.isGeneric() && d.name() != "__init__" {
-			c.rehearse(c.instantiate(d, self, nil, nil, d.syntax.Name.Span), nil)
+			c.dryRun(c.instantiate(d, self, nil, nil, d.syntax.Name.Span), nil)
 		}
 	}
 }
@@ -149,15 +149,15 @@ func (c *context) settleLate() {
 	if c.fn.hints.changed || !slices.ContainsFunc(c.variables, c.isOpen) {
 		return
 	}
-	c.rehearseAll(c.nested, nil)
+	c.dryRunAll(c.nested, nil)
 	if m := c.scope.module; c.fn.Module {
-		c.rehearseAll(m.funcs, nil)
+		c.dryRunAll(m.funcs, nil)
 		for _, d := range m.types {
 			if d.kind == "class" && d.syntax.TypeParams == nil && !c.fn.hints.changed {
 				n := c.link(c.instantiateType(d, nil, d.syntax.Span))
-				c.rehearseAll(n.order, n.typ)
+				c.dryRunAll(n.order, n.typ)
 				if init := n.methods["__init__"]; init != nil && !init.isGeneric() {
-					c.rehearse(c.instantiate(init, n.typ, nil, nil, init.syntax.Span), nil)
+					c.dryRun(c.instantiate(init, n.typ, nil, nil, init.syntax.Span), nil)
 				}
 			}
 		}

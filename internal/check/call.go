@@ -171,7 +171,7 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 	if f.write != nil && !f.Library {
 		c.noteCall(f, span)
 		if d.has("comptime") && d.isGeneric() {
-			c.eager = append(c.eager, f.Func) // no program reaches it, and its references may dangle too
+			c.pending.funcs = append(c.pending.funcs, f.Func) // no program reaches it, and its references may dangle too
 		}
 	}
 	if d.takesSelf() {

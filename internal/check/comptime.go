@@ -32,9 +32,9 @@ func (c *context) constant(x syntax.Expr, want types.Type) typed.Expr {
 // evaluate checks an expression in a function of its own, and runs that unless the result is a constant already.
 func (c *context) evaluate(span source.Span, check func(*context) typed.Expr) typed.Expr {
 	f := &function{Func: &typed.Func{Name: "<comptime>", Display: "<comptime>", Span: span, Result: types.Void, Sealed: true}, origin: c.fn.origin, scope: c.scope}
-	c.nesting++
-	defer func() { c.nesting-- }()
-	if c.nesting > 3*maxNesting {
+	c.used.nesting++
+	defer func() { c.used.nesting-- }()
+	if c.used.nesting > 3*maxNesting {
 		return c.fail("limit", span, "more than %d constants need one another to be worked out", maxNesting)
 	}
 	var inner *context
@@ -176,14 +176,14 @@ func (c *context) comptimeCall(ref *funcRef, args []syntax.Arg, span source.Span
 		args[i].Value = ready(e)
 		id = c.keyOf(id, cmp.Or(arg.Name, &syntax.Name{}).ID, c.constantKey(e), e.Type())
 	}
-	if c.constants[id] == nil {
+	if c.memo.constants[id] == nil {
 		e := c.evaluate(span, func(c *context) typed.Expr { return c.callFunction(ref, args, span, want) })
 		if isBad(e) || e.Type() == types.Void {
 			return e
 		}
-		c.constants[id] = e
+		c.memo.constants[id] = e
 	}
-	return c.use(c.constants[id], nameAt("", span))
+	return c.use(c.memo.constants[id], nameAt("", span))
 }
 
 // typeComputation checks, in compile-time code, a form that needs constants and is given variables. Such a

@@ -195,10 +195,10 @@ func holds(op string, sign int) bool {
 // meta returns a type as a value.
 func (k *Checker) meta(t types.Type, span source.Span) *typed.Const {
 	id := k.keyOf(t)
-	handle, known := k.handles[id]
+	handle, known := k.metas.handles[id]
 	if !known {
-		handle, k.metas = len(k.metas), append(k.metas, t)
-		k.handles[id] = handle
+		handle, k.metas.types = len(k.metas.types), append(k.metas.types, t)
+		k.metas.handles[id] = handle
 	}
 	return intConst(types.Meta, int64(handle), span)
 }
@@ -209,8 +209,8 @@ func (c *context) typeIn(e typed.Expr) types.Type {
 	case *typeRef:
 		return e.typ
 	case *typed.Const:
-		if e.T == types.Meta && e.Int.Int64() < int64(len(c.metas)) {
-			return c.metas[e.Int.Int64()]
+		if e.T == types.Meta && e.Int.Int64() < int64(len(c.metas.types)) {
+			return c.metas.types[e.Int.Int64()]
 		}
 	case *typed.GlobalVar: // Python's way to name a type
 		if e.T == types.Meta && e.Global.Initial != nil {

@@ -8,7 +8,8 @@ import (
 	"github.com/viper/viper/internal/types"
 )
 
-// This file checks where values are copied and moved, and warns where that loses a change.
+// This file checks that a value may be copied, and that a method may change its receiver. What a copy costs, and
+// how long an object lasts, is for package own.
 
 // owned checks that the value of e can go into storage of its own, and returns it.
 func (c *context) owned(e typed.Expr) typed.Expr {
@@ -46,12 +47,6 @@ func (c *context) keepsOwnAddress(e typed.Expr) (keeps bool) {
 		keeps = keeps || isName(stored, self) || address != nil && address.Op == "&" && isName(leftmost(address.X), self)
 	}
 	return keeps
-}
-
-func (c *context) warnOfMove(e typed.Expr) {
-	if c.keepsOwnAddress(e) {
-		c.warnf("move", e.Range(), "this %s stores its own address when it is made, and is then moved away from it", e.Type()).Hint("make it with new, and store the pointer")
-	}
 }
 
 // checkChange reports a call of a method that would change what is const, or is only a copy.

@@ -311,9 +311,9 @@ func (k *Checker) Runtime(name string) *typed.Func { return k.LibraryFunc("_runt
 // LibraryFunc returns a function of the library that is not generic.
 func (k *Checker) LibraryFunc(module, name string) *typed.Func {
 	id := k.keyOf(module, name)
-	if k.helpers[id] == nil {
+	if k.memo.helpers[id] == nil {
 		c := k.declaring(k.library("builtins").scope, nil)
-		k.helpers[id] = c.instantiate(c.libraryName(module, name, source.Span{}).(*funcRef).decl, nil, nil, nil, source.Span{}).Func
+		k.memo.helpers[id] = c.instantiate(c.libraryName(module, name, source.Span{}).(*funcRef).decl, nil, nil, nil, source.Span{}).Func
 	}
-	return k.helpers[id]
+	return k.memo.helpers[id]
 }

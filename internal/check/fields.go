@@ -33,7 +33,7 @@ func (k *Checker) fields(r *types.Record) []*types.Field {
 		alignBitFields(k, r, r.Fields[own:])
 	}
 	n.stage, n.faulty = complete, n.faulty || c.broken
-	delete(k.members, r)
+	delete(k.memo.members, r)
 	return r.Fields
 }
 
@@ -126,7 +126,7 @@ const fewFields = 8
 
 // isNewField reports whether a small record without a table plainly lacks a field of f's name.
 func (k *Checker) isNewField(r *types.Record, f *types.Field) bool {
-	return len(r.Fields) < fewFields && k.members[r] == nil && !slices.ContainsFunc(r.Fields, func(g *types.Field) bool { return g.Embedded || g.Name == f.Name })
+	return len(r.Fields) < fewFields && k.memo.members[r] == nil && !slices.ContainsFunc(r.Fields, func(g *types.Field) bool { return g.Embedded || g.Name == f.Name })
 }
 
 // fieldOwner returns the class, among r and its bases, that declares a field.
@@ -142,14 +142,14 @@ func (k *Checker) fieldOwner(r *types.Record, f *types.Field) *types.Record {
 // fieldTable returns the path to each field of a record, through the records that it embeds.
 func (k *Checker) fieldTable(r *types.Record) map[string][]*types.Field {
 	fields := k.fields(r)
-	if k.members[r] == nil {
+	if k.memo.members[r] == nil {
 		table := make(map[string][]*types.Field, len(fields))
 		for _, f := range fields {
 			k.enterField(table, nil, f)
 		}
-		k.members[r] = table
+		k.memo.members[r] = table
 	}
-	return k.members[r]
+	return k.memo.members[r]
 }
 
 func (k *Checker) enterField(table map[string][]*types.Field, outer []*types.Field, f *types.Field) {
@@ -308,10 +308,10 @@ func (c *context) inferFields(n *named, r *types.Record) {
 	}
 	for range maxPasses {
 		r.Fields, n.hints.changed = r.Fields[:declared], false
-		delete(c.members, r)
-		faults = c.rehearse(c.instantiate(init, r, nil, nil, r.Span), n)
+		delete(c.memo.members, r)
+		faults = c.dryRun(c.instantiate(init, r, nil, nil, r.Span), n)
 		if unsettled() || slices.ContainsFunc(r.Fields[declared:], func(f *types.Field) bool { return c.inferred[f] != nil }) {
-			c.rehearseAll(n.order, r)
+			c.dryRunAll(n.order, r)
 		}
 		if !n.hints.changed {
 			break

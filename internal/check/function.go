@@ -417,12 +417,12 @@ func (c *context) cSignature(f *function, span source.Span) *types.Callable {
 // class type as the object.
 func (c *context) helper(name string, id key, params []types.Type, result types.Type, span source.Span, write func(*context, []typed.Expr) steps) *typed.Func {
 	id = c.extend(id, name)
-	if c.helpers[id] != nil {
-		return c.helpers[id]
+	if c.memo.helpers[id] != nil {
+		return c.memo.helpers[id]
 	}
 	f := &function{Func: &typed.Func{Name: name, Display: name, Span: span, Result: result, Glue: true}, scope: c.scope.module.scope, result: result}
 	f.origin = c.originAt(span, "")
-	c.helpers[id] = f.Func
+	c.memo.helpers[id] = f.Func
 	for _, t := range params {
 		if types.IsClass(t) {
 			t = types.Reference{Elem: t}

@@ -112,7 +112,7 @@ func (c *context) provides(t types.Type, iface *types.Interface) bool {
 		return false
 	}
 	id := c.keyOf(t, iface)
-	answer, known := c.providing[id]
+	answer, known := c.memo.providing[id]
 	if !known {
 		answer = !slices.ContainsFunc(c.allMethods(iface), func(m *funcDecl) bool {
 			if recordOf(t) == nil || c.findMethod(t, m.name()) == nil && !hasDefault(m) && c.listedDefault(t, m.name()) == nil && m.name() != "__call__" {
@@ -121,7 +121,7 @@ func (c *context) provides(t types.Type, iface *types.Interface) bool {
 			_, why := c.implementation(t, m, iface)
 			return why != "" && !hasDefault(m)
 		})
-		c.providing[id] = answer
+		c.memo.providing[id] = answer
 	}
 	return answer
 }
@@ -232,7 +232,7 @@ func isSurelyPresent(p typed.Expr) bool {
 
 // canonical returns the one value that stands for all the types identical to t.
 func (k *Checker) canonical(t types.Type) types.Type {
-	return k.metas[k.meta(t, source.Span{}).Int.Int64()]
+	return k.metas.types[k.meta(t, source.Span{}).Int.Int64()]
 }
 
 // contents returns what an interface value holds, which is known to be of type t.

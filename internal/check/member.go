@@ -289,15 +289,15 @@ func (c *context) follow(x typed.Expr, path []*types.Field) typed.Expr {
 // query returns the one query of a name and an id.
 func (k *Checker) query(name string, id key, root *types.Record, answer func(types.Type) typed.Expr) *typed.Query {
 	id = k.extend(id, name)
-	if k.queries[id] == nil {
-		k.queries[id] = &typed.Query{Name: name, Root: root, Answer: func(t types.Type) typed.Expr {
+	if k.memo.queries[id] == nil {
+		k.memo.queries[id] = &typed.Query{Name: name, Root: root, Answer: func(t types.Type) typed.Expr {
 			if r := recordOf(t); root != nil && (r == nil || !r.Inherits(root)) {
 				return nil
 			}
 			return answer(t)
 		}}
 	}
-	return k.queries[id]
+	return k.memo.queries[id]
 }
 
 func (k *Checker) offsetQuery(r *types.Record, f *types.Field) *typed.Query {

@@ -310,13 +310,13 @@ func (k *Checker) link(t types.Type) *named {
 	n.stage = linking
 	c := k.declaring(n.scope, n.origin)
 	c.declareMembers(n, n.decl.syntax.Body)
-	if c.nesting++; c.nesting > maxNesting {
+	if c.used.nesting++; c.used.nesting > maxNesting {
 		c.errorf("limit", n.decl.syntax.Name.Span, "%s is nested more than %d types deep", t, maxNesting)
 	} else {
 		c.decorate(n)
 		c.resolveBases(n)
 	}
-	c.nesting--
+	c.used.nesting--
 	n.stage, n.faulty = linked, n.faulty || c.broken
 	if e, ok := t.(*types.Enum); ok {
 		c.enumMembers(n, e)

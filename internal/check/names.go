@@ -9,10 +9,10 @@ import (
 
 // namesOf returns the scope of a function, resolved without what is around it.
 func (k *Checker) namesOf(decl *syntax.FuncDecl) *resolve.Scope {
-	if k.resolved[decl] == nil {
-		k.resolved[decl] = resolve.Func(decl)
+	if k.memo.resolved[decl] == nil {
+		k.memo.resolved[decl] = resolve.Func(decl)
 	}
-	return k.resolved[decl]
+	return k.memo.resolved[decl]
 }
 
 // topNames returns the scope of a module's top level.

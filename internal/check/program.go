@@ -58,7 +58,7 @@ func (k *Checker) Check(file *load.Module) *Program {
 	if main := k.main(); main != nil {
 		k.declaring(k.root.scope, nil).checkMain(main)
 	}
-	p.Checked, p.Init, p.Runs = k.eager, k.initialiser(), k.isScript() || k.main() != nil
+	p.Checked, p.Init, p.Runs = k.pending.funcs, k.initialiser(), k.isScript() || k.main() != nil
 	k.program = p
 	return p
 }

@@ -59,15 +59,15 @@ func (c *context) force(e entity) entity {
 	if l.busy {
 		c.Diagnostics.Errorf("cycle", l.name.Span, "'%s' is defined in terms of itself", l.name.ID)
 		l.value, l.busy = c.bad(l.name.Span), false
-	} else if l.value == nil && c.nesting > 2*maxNesting { // a name and its constant each count
+	} else if l.value == nil && c.used.nesting > 2*maxNesting { // a name and its constant each count
 		c.Diagnostics.Errorf("limit", l.name.Span, "more than %d declarations need one another to be checked", maxNesting)
 		l.value = c.bad(l.name.Span)
 	}
 	if l.value == nil {
 		l.busy = true
-		c.nesting++
+		c.used.nesting++
 		value := c.force(l.resolve())
-		if c.nesting--; l.value == nil {
+		if c.used.nesting--; l.value == nil {
 			l.value = value
 		}
 		l.busy = false
@@ -227,7 +227,7 @@ func (c *context) name(x *syntax.Name) typed.Expr {
 			d.Replace(x.Span, word, fmt.Sprintf("did you mean '%s'?", word))
 		} else if r := recordOf(c.fn.self); r != nil && c.lookup("self") != nil && (c.fieldTable(r)[x.ID] != nil || c.method(r, x.ID) != nil) {
 			d.Replace(x.Span, "self."+x.ID, fmt.Sprintf("did you mean 'self.%s'?", x.ID))
-		} else if c.suggestions++; c.suggestions <= maxSuggestions {
+		} else if c.used.suggestions++; c.used.suggestions <= maxSuggestions {
 			suggest(d, x, c.visibleNames())
 		}
 		return c.bad(x.Span)

@@ -53,8 +53,8 @@ func (c *context) typeInfo(args []syntax.Expr, span source.Span) typed.Expr {
 // description returns the TypeInfo of a type.
 func (c *context) description(t types.Type, span source.Span) typed.Expr {
 	id := c.keyOf("description", t)
-	if c.constants[id] != nil {
-		return c.constants[id]
+	if c.memo.constants[id] != nil {
+		return c.memo.constants[id]
 	}
 	var size, align int64
 	if r := recordOf(t); t != types.Void && (r == nil || !r.Opaque) {
@@ -87,8 +87,8 @@ func (c *context) description(t types.Type, span source.Span) typed.Expr {
 		c.descriptions("FieldInfo", fields, span), c.descriptions("MethodInfo", methods, span),
 		c.constantSlice(types.Str, bases, span), c.constantSlice(types.Str, interfaces, span),
 		c.constantSlice(types.Int32, c.pointerOffsets(nil, t, 0, span), span))
-	c.constants[id] = constantPart(info, span)
-	return c.constants[id]
+	c.memo.constants[id] = constantPart(info, span)
+	return c.memo.constants[id]
 }
 
 func qualifiedName(t types.Type) string {

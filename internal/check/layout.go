@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/viper/viper/internal/diag"
@@ -150,111 +149,4 @@ func (c *context) guaranteedAlign(e typed.Expr) int64 {
 		return align
 	}
 	return 0
-}
-
-// Lifecycle says how the values of a type are made, copied and destroyed.
-func (k *Checker) Lifecycle(t types.Type) typed.Lifecycle {
-	switch t := t.(type) {
-	case types.Array:
-		return k.Lifecycle(t.Elem)
-	case *types.Record:
-		return k.recordLifecycle(t)
-	}
-	return typed.Lifecycle{Copyable: true, Borrows: types.IsAddress(t) || types.IsAggregate(t)}
-}
-
-// recordLifecycle remembers its answer, unless that rests on fields that are unknown or on a record around r.
-func (k *Checker) recordLifecycle(r *types.Record) typed.Lifecycle {
-	life, known := k.lifecycles[r]
-	if known {
-		return life
-	} else if depth := k.surveying[r] - 1; depth >= 0 { // it holds itself, through a container
-		k.assumed = min(k.assumed, depth)
-		return typed.Lifecycle{Copyable: true}
-	}
-	depth, assumed := len(k.surveying), k.assumed
-	k.surveying[r], k.assumed = depth+1, math.MaxInt
-	k.fields(r)
-	n := k.named[r]
-	life = typed.Lifecycle{Copyable: true, Custom: r.Virtual, Prepared: r.Virtual}
-	life.HoldsObjects = r.Kind == types.Class
-	life.HoldsMutable = r.Kind == types.Class && r.Role != types.Text
-	if n != nil && n.stage != complete {
-		k.assumed = -1
-	}
-	for i, f := range allFields(r) {
-		inner := k.Lifecycle(f.Type)
-		life.Drops, life.Custom, life.Borrows = life.Drops || inner.Drops, life.Custom || inner.Custom, life.Borrows || inner.Borrows
-		life.Copyable = life.Copyable && inner.Copyable
-		life.HoldsObjects = life.HoldsObjects || inner.HoldsObjects
-		life.HoldsMutable = life.HoldsMutable || inner.HoldsMutable
-		life.Observed = life.Observed || inner.Observed
-		life.Prepared = life.Prepared || i < len(r.Fields) && (inner.Prepared && r.Kind != types.Union || k.defaultOf(r, f) != nil)
-	}
-	if k.method(r, "__del__") != nil {
-		life.Drops, life.Custom, life.Copyable = true, true, false
-		life.Observed = life.Observed || !r.Library || !r.Owner || r.Role == types.Arena
-	}
-	if k.copyMethod(r) != nil {
-		life.Custom, life.Copyable = true, true
-		life.Observed = life.Observed || !r.Library
-	}
-	if r.Library && life.Drops {
-		// A container of the library is as its elements are.
-		life.Borrows = r.Virtual
-		for _, arg := range r.Args {
-			inner := k.Lifecycle(arg)
-			life.Borrows, life.Copyable = life.Borrows || inner.Borrows, life.Copyable && inner.Copyable
-			life.Observed = life.Observed || inner.Observed
-		}
-	}
-	if k.assumed >= depth {
-		k.lifecycles[r] = life
-	}
-	delete(k.surveying, r)
-	k.assumed = min(k.assumed, assumed)
-	return life
-}
-
-// copyMethod returns the __copy__ that makes a whole r. A base's serves only as part of a copy field by field.
-func (k *Checker) copyMethod(r *types.Record) *funcDecl {
-	if m := k.method(r, "__copy__"); m != nil && (m.owner.typ == r || m.owner.novirtual && isName(m.syntax.Result, "Self")) {
-		return m
-	}
-	return nil
-}
-
-// Copier returns the __copy__ method of a record, or nil.
-func (k *Checker) Copier(r *types.Record) *typed.Func {
-	m := k.copyMethod(r)
-	if m == nil {
-		return nil
-	}
-	c := k.declaring(m.scope, k.named[r].origin)
-	f := c.instantiate(m, r, nil, nil, m.syntax.Name.Span)
-	if f == nil || len(f.params) > 0 || f.result != r {
-		c.errorf("declaration", m.syntax.Name.Span, "__copy__ takes only self, and returns %s", r)
-		return nil
-	}
-	return f.Func
-}
-
-// Destructors returns the __del__ methods of a record, in order. Each takes the whole object.
-func (k *Checker) Destructors(r *types.Record) []*typed.Func {
-	var list []*typed.Func
-	for _, n := range k.mro(r) {
-		m := n.methods["__del__"]
-		if m == nil {
-			continue
-		}
-		c := k.declaring(m.scope, k.named[r].origin)
-		self := types.Type(r)
-		if m.dispatched() {
-			self = n.typ
-		}
-		if f := c.instantiate(m, self, nil, nil, m.syntax.Name.Span); f != nil && len(f.params) == 0 && m.takesSelf() {
-			list = append(list, f.Func)
-		}
-	}
-	return list
 }

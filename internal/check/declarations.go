@@ -36,7 +36,7 @@ func (k *Checker) visit(m *module) {
 		}
 	}
 	m.init.Define()
-	k.eager = append(k.eager, m.init.Func)
+	k.pending.funcs = append(k.pending.funcs, m.init.Func)
 	for _, d := range m.types {
 		if c.observe(d.syntax.Name, d, d); d.kind != "class" && d.instances[key{}] != nil {
 			k.validate(d.instances[key{}])
@@ -75,13 +75,13 @@ func (c *context) importAhead(m *module) {
 
 // checkPending checks the functions and validates the records that have turned up since it last ran.
 func (k *Checker) checkPending() {
-	for k.checked < len(k.eager) || k.validated < len(k.records) {
-		for ; k.validated < len(k.records); k.validated++ {
-			k.validate(k.named[k.records[k.validated]])
+	for k.pending.checkedFuncs < len(k.pending.funcs) || k.pending.checkedRecords < len(k.records) {
+		for ; k.pending.checkedRecords < len(k.records); k.pending.checkedRecords++ {
+			k.validate(k.named[k.records[k.pending.checkedRecords]])
 		}
-		for k.checked < len(k.eager) {
-			k.checked++
-			k.eager[k.checked-1].Define()
+		for k.pending.checkedFuncs < len(k.pending.funcs) {
+			k.pending.checkedFuncs++
+			k.pending.funcs[k.pending.checkedFuncs-1].Define()
 		}
 	}
 }
@@ -125,7 +125,7 @@ func (k *Checker) validate(n *named) {
 	if len(n.args) > 0 {
 		return
 	}
-	open := c.leansOnHeirs(n)
+	open := c.needsSubclass(n)
 	waits := n.novirtual && open // its own methods are checked for its heirs, or when they are called
 	for _, m := range c.allMethods(n.typ) {
 		if m.owner == n && !waits || m.owner != n && m.owner.novirtual && !open && !m.scope.module.Library && len(m.owner.args) == 0 {
@@ -147,23 +147,23 @@ func (c *context) checkDefaults(r *types.Record) {
 	}
 }
 
-// leansOnHeirs reports whether a class has a mixin's method that uses a member which only an heir can have.
-func (c *context) leansOnHeirs(n *named) bool {
+// needsSubclass reports whether a class has a mixin's method that uses a member which only a subclass can have.
+func (c *context) needsSubclass(n *named) bool {
 	r := n.record()
 	if r == nil || !n.novirtual && !n.derived {
 		return false
 	}
-	return slices.ContainsFunc(c.allMethods(r), func(m *funcDecl) (leans bool) {
+	return slices.ContainsFunc(c.allMethods(r), func(m *funcDecl) (needs bool) {
 		if !m.owner.novirtual || !m.takesSelf() || len(m.syntax.Params) == 0 || m.syntax.Params[0].Name == nil {
 			return false
 		}
 		syntax.Inspect(m.syntax, func(node syntax.Node) bool {
 			if attr, ok := node.(*syntax.Attr); ok && (isName(attr.X, m.syntax.Params[0].Name.ID) || isName(attr.X, "Self")) {
-				leans = leans || c.fieldTable(r)[attr.Name.ID] == nil && c.method(r, attr.Name.ID) == nil
+				needs = needs || c.fieldTable(r)[attr.Name.ID] == nil && c.method(r, attr.Name.ID) == nil
 			}
-			return !leans
+			return !needs
 		})
-		return leans || mentions(m.syntax, "super", "Self") || n.derived && n.novirtual
+		return needs || mentions(m.syntax, "super", "Self") || n.derived && n.novirtual
 	})
 }
 
@@ -186,6 +186,6 @@ func (c *context) checkEagerly(d *funcDecl, self types.Type) {
 		}
 	}
 	if f.write != nil {
-		c.eager = append(c.eager, f.Func)
+		c.pending.funcs = append(c.pending.funcs, f.Func)
 	}
 }

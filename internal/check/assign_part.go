@@ -70,14 +70,13 @@ func (c *context) storeInto(out *steps, place typed.Expr, x syntax.Expr, mode ty
 	}
 	stmt := &typed.Assign{Span: place.Range(), Target: place, Value: c.owned(c.convertFor(e, place)), Mode: mode}
 	if field, ok := place.(*typed.Field); ok && c.fn.decl != nil && c.fn.decl.name() == "__init__" && isSelfField(field) {
-		if stmt.Mode = typed.Construct; c.keepsOwnAddress(stmt.Value) {
+		stmt.Mode = typed.Construct
+		if c.keepsOwnAddress(stmt.Value) {
 			stmt.Mode = typed.Fill
 			if c.Lifecycle(field.T).Drops {
 				defer out.add(&typed.Built{Span: field.Span, Field: field})
 			}
 		}
-	} else {
-		c.warnOfMove(stmt.Value)
 	}
 	out.add(stmt)
 }
