@@ -52,6 +52,12 @@ func TestGeneratedPrograms(t *testing.T) {
 			must(t, each.save(*keep))
 		}
 	}
+	// A compiler that refused everything, or warned of it, would have no other fault.
+	const smallestSample, leastPercent = 50, 90
+	rightOnes := filter(trials, func(each *trial) bool { return each.verdict == right })
+	if len(trials) >= smallestSample && 100*len(rightOnes) < leastPercent*len(trials) {
+		t.Errorf("fewer than %d%% of the programs are right", leastPercent)
+	}
 	t.Log(shares(trials))
 	t.Log(r.costs(len(trials)))
 }
