@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/viper/viper/internal/lint"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -193,6 +194,9 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 	}
 	c.lintArguments(f, bound)
 	c.noteUnsafeCall(f.Func, span)
+	if d.takesSelf() && d.name() == "__del__" {
+		c.noteUnsafe(lint.Destructor, span)
+	}
 	return call
 }
 

@@ -62,29 +62,51 @@ func (c *context) index(container typed.Expr, x *syntax.Index) typed.Expr {
 		return c.sliced(container, bounds, x.Span)
 	}
 	var s steps
-	container, index := c.subscript(&s, container, x)
+	written := c.indexValue(container, x)
+	container, index := c.fromEnd(&s, container, written)
 	e := c.element(container, index, x.Span)
+	if call := elementCall(e); call != nil && index != written {
+		k, _ := constInt(written)
+		call.FromEnd = k.Int64()
+	}
 	return s.then(e)
+}
+
+// elementCall returns the call that finds an element of one of the library's containers, or nil.
+func elementCall(e typed.Expr) *typed.Call {
+	if d, ok := e.(*typed.Deref); ok {
+		if call, ok := d.X.(*typed.Call); ok && call.IsElement() {
+			return call
+		}
+	}
+	return nil
 }
 
 // subscript checks the index of x. A constant negative one counts from the end of a sequence.
 func (c *context) subscript(s *steps, container typed.Expr, x *syntax.Index) (held, index typed.Expr) {
+	return c.fromEnd(s, container, c.indexValue(container, x))
+}
+
+func (c *context) indexValue(container typed.Expr, x *syntax.Index) typed.Expr {
 	var want types.Type
 	if types.RoleOf(container.Type()) == types.Dict {
 		want = recordOf(container.Type()).Args[0]
 	}
 	if len(x.Args) > 1 {
-		return container, c.value(&syntax.Tuple{ExprNode: x.ExprNode, Items: x.Args}, want)
+		return c.value(&syntax.Tuple{ExprNode: x.ExprNode, Items: x.Args}, want)
 	}
-	index = c.value(x.Args[0], want)
-	_, isSlice := container.Type().(types.Slice)
-	if isSlice || heldArray(container.Type()) || container.Type() == types.Str || c.isSequence(container.Type()) || recordOf(container.Type(), types.Tuple) != nil {
-		return c.fromEnd(s, container, index)
-	}
-	return container, index
+	return c.value(x.Args[0], want)
+}
+
+func (c *context) hasEnd(container types.Type) bool {
+	_, isSlice := container.(types.Slice)
+	return isSlice || heldArray(container) || container == types.Str || c.isSequence(container) || recordOf(container, types.Tuple) != nil
 }
 
 func (c *context) fromEnd(s *steps, container, index typed.Expr) (held, adjusted typed.Expr) {
+	if !c.hasEnd(container.Type()) {
+		return container, index
+	}
 	k, ok := constInt(index)
 	if array, isArray := container.Type().(types.Array); !ok || k.Sign() >= 0 || !types.IsInteger(index.Type()) || isArray && array.Len == types.Flexible {
 		return container, index

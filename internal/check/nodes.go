@@ -329,8 +329,13 @@ func (c *context) holdPath(s *steps, e typed.Expr) typed.Expr {
 			return c.holdPath(s, &typed.Deref{Node: e.Node, X: seq.X, Trusted: e.Trusted})
 		}
 		if call, ok := e.X.(*typed.Call); ok && call.IsElement() {
+			container := c.keep(s, call.Args[0])
+			if call.FromEnd < 0 { // the container may have another length by the time of the store
+				index := c.operate("+", c.length(trusted(container)), number(call.FromEnd, e.Span), nil, e.Span)
+				return c.element(trusted(container), index, e.Span)
+			}
 			again := *call
-			again.Args, again.Order = []typed.Expr{c.keep(s, call.Args[0]), c.snapshot(s, call.Args[1])}, nil
+			again.Args, again.Order = []typed.Expr{container, c.snapshot(s, call.Args[1])}, nil
 			return &typed.Deref{Node: e.Node, X: &again, Trusted: e.Trusted}
 		}
 	}

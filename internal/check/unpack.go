@@ -59,9 +59,20 @@ func (c *context) swap(out *steps, targets, values []syntax.Expr) bool {
 	}
 	a, b = c.expr(targets[0], nil), c.expr(targets[1], nil)
 	if c.writable(a) && c.writable(b) {
-		out.add(&typed.Swap{Span: a.Range(), X: a, Y: b})
+		out.add(&typed.Swap{Span: a.Range(), X: a, Y: b, InPlace: c.isRawTarget(targets[0]) || c.isRawTarget(targets[1])})
 	}
 	return true
+}
+
+// isRawTarget reports whether the user's code assigns through a pointer, as in *p or p[i].
+func (c *context) isRawTarget(target syntax.Expr) bool {
+	switch target := syntax.Unparen(target).(type) {
+	case *syntax.Unary:
+		return !c.scope.module.Library
+	case *syntax.Index:
+		return !c.scope.module.Library && isDataPointer(c.indexed(c.peek(target.X)).Type())
+	}
+	return false
 }
 
 // canTrade reports whether the value of a place may be moved where the source would copy it.

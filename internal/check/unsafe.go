@@ -29,9 +29,16 @@ func (c *context) noteUnsafeCall(f *typed.Func, span source.Span) {
 	switch {
 	case f.Role == ir.RoleUnsafe:
 		c.noteUnsafe(lint.RawStorage, span)
+	case f.Role == ir.RoleView && c.holdsAddress(elemOf(f.Result)):
+		c.noteUnsafe(lint.RawView, span)
 	case f.Linkage == ir.Extern && !isArithmetic(f):
 		c.noteUnsafe(lint.Foreign, span)
 	}
+}
+
+func (c *context) holdsAddress(t types.Type) bool {
+	life := c.Lifecycle(t)
+	return life.Borrows || life.Drops
 }
 
 // isArithmetic reports whether a function is one of the library's that only take and give numbers, as math's do.

@@ -182,7 +182,11 @@ func (c *context) read(v *variable, span source.Span) typed.Expr {
 	}
 	x := v.place(span)
 	for _, n := range c.narrowed {
-		if n.variable == v {
+		switch {
+		case n.variable != v:
+		case v.local != nil && c.changesUnseen(v):
+			x = c.checkedCast("expect", x, n.to, span) // a nested function may have bound it anew since the test
+		default:
 			x = c.narrowTo(x, n.to)
 		}
 	}

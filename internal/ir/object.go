@@ -1,6 +1,8 @@
 package ir
 
 import (
+	"slices"
+
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/types"
 )
@@ -74,14 +76,18 @@ type InterfaceObject struct{ Of *types.Interface }
 
 // Member marks an OpOffset that leads to a field.
 type Member struct {
-	Field   *types.Field
-	Storage bool // the field points to storage that its record owns
+	Field     *types.Field
+	Storage   bool // the field points to storage that its record owns
+	Allocator bool // it refers to where that storage comes from
+	Payload   bool // it is a variant's, and shares its bytes with the others
 }
 
 // MemberOf describes a field of a record.
 func MemberOf(r *types.Record, f *types.Field) Member {
 	_, isPointer := f.Type.(types.Pointer)
-	return Member{Field: f, Storage: isPointer && r.Owner}
+	_, isInterface := f.Type.(*types.Interface)
+	isPayload := r.Kind == types.Renum && slices.ContainsFunc(r.Variants, func(v *types.Variant) bool { return v.Payload == f.Type })
+	return Member{Field: f, Storage: isPointer && r.Owner, Allocator: isInterface && r.Owner, Payload: isPayload}
 }
 
 // InterfaceData is the offset of an interface value's pointer.
@@ -106,13 +112,14 @@ const (
 	RoleFresh   FuncRole = "fresh"  // its result is always a new object
 	RoleRound   FuncRole = "round"
 	RoleExtreme FuncRole = "extreme" // min or max
+	RoleView    FuncRole = "view"    // returns a pointer to some bytes, as another type
 	RoleUnsafe  FuncRole = "unsafe"  // calling it is outside the promise of safe code
 )
 
 // DeclaredRoles lists the roles that @role can give a function.
 var DeclaredRoles = []FuncRole{
 	RoleElement, RoleItem, RoleStep, RoleLength, RoleLookup, RoleLetter, RoleAssign, RoleEmpty, RoleReset, RoleMemory, RoleBytes,
-	RoleFresh, RoleRound, RoleExtreme, RoleUnsafe,
+	RoleFresh, RoleRound, RoleExtreme, RoleView, RoleUnsafe,
 }
 
 // The roles that the compiler gives.

@@ -21,6 +21,8 @@ var (
 	UnionRead  = Operation{"a reference in a union", "use a renum, which knows what it holds"}
 	Foreign    = Operation{"a call of a C function", "use the library"}
 	Assembly   = Operation{"assembly", "write it in Viper"}
+	Destructor = Operation{"a call of __del__", "let the object's owner end it"}
+	RawView    = Operation{"a view of bytes as a type that holds references", "view numbers, and make the references from them"}
 	RawStorage = Operation{"a function that works on raw storage", "use a container of the library"}
 )
 

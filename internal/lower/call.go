@@ -8,6 +8,17 @@ import (
 	"github.com/viper/viper/internal/types"
 )
 
+// waiting returns an argument that may have to wait while others run code. The address of a global object is a
+// constant, which could not be tracked, so it becomes an instruction.
+func (b *builder) waiting(v ir.Value, call *typed.Call) ir.Value {
+	g, isGlobal := v.(*ir.Global)
+	if !isGlobal || g.Variable == "" || !types.IsClass(g.Type) || !slices.ContainsFunc(call.Args, typed.RunsCode) {
+		return v
+	}
+	whole := ir.Member{Field: &types.Field{Type: g.Type, Embedded: true}}
+	return b.fieldAt(g, whole, integer(b.word, 0))
+}
+
 // call lowers a call. An aggregate result goes to the storage result.
 func (b *builder) call(e *typed.Call, result ir.Value) ir.Value {
 	op, callee := ir.OpCall, ir.Value(nil)
@@ -28,7 +39,7 @@ func (b *builder) call(e *typed.Call, result ir.Value) ir.Value {
 		}
 		switch arg := e.Args[i]; {
 		case !types.IsAggregate(arg.Type()):
-			args[i] = b.value(arg)
+			args[i] = b.waiting(b.value(arg), e)
 		case e.Func != nil && i < len(e.Func.Params) && e.Func.Params[i].Owned:
 			to := b.natural(arg.Type(), b.slot(arg.Type()))
 			original, copied = b.intoStore(arg, to), arg.Type()

@@ -75,8 +75,15 @@ func (b *builder) swap(s *typed.Swap) {
 	t := s.X.Type()
 	x, y := b.place(s.X), b.place(s.Y)
 	aside := b.natural(t, b.slot(t))
-	b.moveBytes(t, aside, x, ir.Reordered)
-	b.moveBytes(t, x, y, ir.Reordered)
+	move := func(to, from place) {
+		var stays ir.Value
+		if s.InPlace {
+			stays = from.addr
+		}
+		b.restoring(t, stays, func() { b.moveBytes(t, to, from, ir.Reordered) })
+	}
+	move(aside, x)
+	move(x, y)
 	b.moveBytes(t, y, aside, ir.Reordered)
 }
 

@@ -107,7 +107,8 @@ func (c *call) applyRole() {
 	}
 }
 
-// giveUpArguments notes that a temporary which the callee takes over has moved, if it gave out its own address.
+// giveUpArguments notes that what the callee takes over has moved, if anything may still refer to it: a name that
+// has followed it so far, or a pointer that its constructor gave out.
 func (c *call) giveUpArguments() {
 	if c.callee == nil {
 		return
@@ -118,7 +119,7 @@ func (c *call) giveUpArguments() {
 		}
 		for _, r := range c.args[i] {
 			refersIntoIt := func(l *link) bool { return l.isReference() && l.to.isUnder(r.place) && l.to.isInline(r.place) }
-			if slices.ContainsFunc(c.linksTo[r.root], refersIntoIt) {
+			if c.hasBoxes || slices.ContainsFunc(c.linksTo[r.root], refersIntoIt) {
 				c.happen(c.in, refs{r}, movedOut, p.Type)
 			}
 		}

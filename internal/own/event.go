@@ -176,7 +176,7 @@ func (f *function) indexEffects() {
 			}
 			x.eventsAt[e.root] = append(x.eventsAt[e.root], e)
 			x.all = append(x.all, e)
-			if f.isFloating(e.place) || e.isWild() || e.root.origin == fromGlobal {
+			if !f.isNameless(e.place) || f.isAdopted(e.place) {
 				x.outside = append(x.outside, e)
 			}
 		}
@@ -253,6 +253,8 @@ func (f *function) relate(l loan, e *event) overlap {
 			return overlaps
 		}
 		return apart
+	case f.isAdopted(e.place) && f.isFloating(l.place):
+		return ifAliased
 	case f.isNameless(l.place) || f.isNameless(e.place):
 		return apart
 	case f.isFloating(l.place) || f.isFloating(e.place) && l.mayLieIn(e.lastField()):
@@ -276,6 +278,11 @@ func (f *function) isNameless(p *place) bool {
 	return !f.isFloating(p) && p.root.origin != fromGlobal && !p.isWild()
 }
 
+// isAdopted reports whether a place is in a move parameter of the user's, which another argument may have followed.
+func (f *function) isAdopted(p *place) bool {
+	return p.base == p.root && p.root.origin == fromParam && f.Params[p.root.index].Role == ir.Owned && f.isUsers()
+}
+
 // fits reports whether the types allow an event to harm a loan.
 func (f *function) fits(l loan, e *event) bool {
 	if e.change == reset || e.change == destroyed {
@@ -297,7 +304,7 @@ func (f *function) relatePaths(l loan, e *event) overlap {
 	case l.isVague() || e.isVague():
 		harmed = f.fits(l, e)
 	case l.isInline(e.place):
-		harmed = l.keeps || !e.sparesPointers()
+		harmed = l.keeps || !e.sparesPointers() || l.isInPayload(e.place)
 	default:
 		harmed = e.endsOwned()
 	}

@@ -226,6 +226,9 @@ func (f *function) evaluateCopy(in *ir.Instr) {
 		f.pairs(in, to, from, twin)
 	}
 	f.replace(in, to)
+	if life.Borrows && !life.Drops && !life.HoldsObjects && f.holdsRenum(in.Type) {
+		f.happen(in, to, overwritten, in.Type) // no OpDrop says so, and a number may become a pointer
+	}
 	if in.Op == ir.OpClone && len(in.Args) > 2 {
 		f.apply(in, in.Args[2].(*ir.Func), in.Args[:2])
 		return

@@ -157,6 +157,9 @@ func (f *function) checkOperands() {
 
 func (f *function) operandHolder(operand *ir.Instr, uses []access) holder {
 	h := holder{operand: operand, target: referentOf(operand), keeps: true, pos: operand.Pos}
+	if object, ok := operand.Aux.(ir.InterfaceObject); ok {
+		h.typ = object.Of
+	}
 	if v := f.variables[loadedFrom(operand)]; v != nil {
 		h.keeps = f.variableHolder(v).keeps
 	}
@@ -172,7 +175,7 @@ func isStorageFor(in, address *ir.Instr) bool {
 	case ir.OpCopy, ir.OpClone, ir.OpZero, ir.OpDrop:
 		return in.Args[0] == ir.Value(address)
 	case ir.OpMoved:
-		return true
+		return slices.Contains(in.Args, ir.Value(address))
 	}
 	return false
 }
@@ -373,12 +376,15 @@ func (f *function) resolveHazard(h inheritedHazard) {
 
 // conflict deals with a holder that is needed after an event on its object.
 func (f *function) conflict(h holder, r ref, e *event) {
+	isInVariant := !h.keeps && h.name != "" && r.isUnder(e.place) && r.isInline(e.place) && r.isInPayload(e.place)
 	switch {
 	case e.change == offered:
 		delete(f.moves, e.in)
 	case e.change == reset, e.change == destroyed, e.change == ended && !f.canSave(r.place, e.known()):
 		f.checkLateUse(h, r, e)
 	case e.change == movedOut && !f.canSave(r.place, e.known()):
+	case e.change == overwritten && isInVariant:
+		f.reportPayload(h, e)
 	default:
 		f.watched[e.root] = true
 		tracked := f.track(h, e)

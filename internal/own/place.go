@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/source"
 )
 
 // place names some memory, by a root and the steps from it. Places are interned, so pointers compare them.
@@ -36,10 +37,13 @@ const (
 )
 
 type step struct {
-	kind     stepKind
-	name     string       // of a field
-	lends    bool         // the field is a container's pointer to its storage
-	captured *ir.Captured // the variable that a pointee is
+	kind      stepKind
+	name      string       // of a field
+	lends     bool         // the field is a container's pointer to its storage
+	allocates bool         // it is a container's reference to its allocator
+	overlaid  bool         // it is a variant's payload
+	declared  source.Pos   // where it is, which orders the fields of a record
+	captured  *ir.Captured // the variable that a pointee is
 }
 
 type stepKind uint8
@@ -187,6 +191,16 @@ func (p *place) hasStep(ancestor *place, kinds ...stepKind) bool {
 
 // isInline reports whether p lies among the bytes of an ancestor.
 func (p *place) isInline(ancestor *place) bool { return !p.hasStep(ancestor, elements, arena) }
+
+// isInPayload reports whether p lies in a variant of an ancestor, so that replacing that may change its type.
+func (p *place) isInPayload(ancestor *place) bool {
+	for ; p != ancestor && p != nil; p = p.parent {
+		if p.overlaid {
+			return true
+		}
+	}
+	return false
+}
 
 // isSingle reports whether p is one piece of memory, so that a store there replaces all that it held.
 func (p *place) isSingle() bool { return !p.hasStep(p.root, elements, arena, within, beyond) }

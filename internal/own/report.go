@@ -211,8 +211,26 @@ func (f *function) reportSaved(l *link) {
 }
 
 func (f *function) reportCallee(call *ir.Instr) {
-	f.complain(false, call.Pos, "this keeps references that it is given, and their objects may end while those are still in use").
-		Hint("let the function or iterator that gives them return a String or an object of its own, such as a .copy()")
+	f.complain(false, call.Pos, "this holds references while it calls your code, which may end their objects").
+		Hint("let a key or an iterator return a String or a .copy(), and let no __eq__, __copy__ or the like change the container")
+}
+
+func (f *function) reportPayload(h holder, e *event) {
+	f.complain(false, h.pos, "%s points into a renum, which may become another variant while that is still in use", h.name).
+		Note(f.word(e.pos), "that happens here").
+		Hint("copy the value out, or take its address again afterwards")
+}
+
+func (f *function) reportAllocator(l *link, e *event, use *ir.Instr) {
+	f.complain(false, l.pos, "this container gets its memory from an allocator that %s while it is still in use", fate(e.change, false)).
+		Note(f.word(e.pos), "that happens here").
+		Note(f.word(use.Pos), "it is still in use here").
+		Hint("make the allocator before all that holds its containers, and reset() it after their last use")
+}
+
+func (f *function) reportEndedFirst(pos source.Pos, what string) {
+	f.complain(false, pos, "a __del__ may read %s after that has been destroyed", what).
+		Hint("things end in the reverse of their order: declare what the __del__ needs first, or give it a .copy()")
 }
 
 func (f *function) reportUnchecked(pos source.Pos) {

@@ -14,6 +14,7 @@ type rewriter struct {
 	frame
 	replacements map[*ir.Instr]ir.Value
 	postponed    postponedEnd
+	restored     ir.Value // the address that is being assigned in place
 }
 
 func (f *function) rewrite() {
@@ -75,7 +76,9 @@ func (r *rewriter) replace(in *ir.Instr, args []ir.Value) ir.Value {
 	case ir.OpClone:
 		r.clone(in, args)
 	case ir.OpDrop:
+		r.detach(in, true)
 		r.drop(in, args)
+		r.detach(in, false)
 	case ir.OpVacate:
 		if r.needsHook(in, in.Args[0], in.Type) {
 			r.vacate(in.Type, args[0], args[1])
@@ -85,6 +88,7 @@ func (r *rewriter) replace(in *ir.Instr, args []ir.Value) ir.Value {
 			r.moved(in.Type, args[0], args[1], args[2], in.Aux.(ir.Motion))
 		}
 	case ir.OpRestore:
+		r.restored = in.Args[0]
 		if r.isHooked(in.Type) {
 			r.invoke(r.Runtime("restore"), args[0])
 		}

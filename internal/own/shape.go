@@ -93,9 +93,20 @@ func (s *shapes) holds(outer, inner types.Type, owned bool) bool {
 	return answer
 }
 
+// holdsRenum reports whether a renum lies among the bytes of a type.
+func (s *shapes) holdsRenum(t types.Type) bool {
+	return slices.ContainsFunc(s.parts(t, false), func(part types.Type) bool {
+		r, isRecord := part.(*types.Record)
+		return isRecord && r.Kind == types.Renum
+	})
+}
+
 // passesFor reports whether safe code can refer to a value of one type as another.
 func passesFor(actual, declared types.Type) bool {
 	record, isRecord := actual.(*types.Record)
+	if _, isInterface := actual.(*types.Interface); isInterface {
+		return declared != types.Char && !types.IsClass(declared) // it may hold a number or a str in itself
+	}
 	switch declared := declared.(type) {
 	case *types.Interface:
 		return isRecord || actual == types.Char
@@ -181,7 +192,10 @@ func eachCell(c cell, visit func(cell)) {
 }
 
 func stepTo(member ir.Member) step {
-	return step{kind: field, name: member.Field.Name, lends: member.Storage}
+	return step{
+		kind: field, name: member.Field.Name, declared: member.Field.Span.Start,
+		lends: member.Storage, allocates: member.Allocator, overlaid: member.Payload,
+	}
 }
 
 // referentOf returns the type that a pointer value refers to, or nil.

@@ -102,7 +102,7 @@ func (r *rewriter) watchGlobals() {
 
 // isInterface reports whether a holder's pointer comes after the number of a type.
 func (h *holder) isInterface() bool {
-	_, ok := h.target.(*types.Interface)
+	_, ok := h.typ.(*types.Interface)
 	return ok
 }
 
@@ -222,6 +222,30 @@ func (r *rewriter) armHolder(h *holder, on bool) {
 	for _, reference := range r.references[h] {
 		r.invoke(r.Runtime("arm"), reference, boolean(on || h.alwaysArmed))
 	}
+}
+
+// detach lets the names that were bound by t = *p keep their objects, when their own function goes on to *p = x.
+// The other names of an object that is assigned through a pointer see the new value.
+func (r *rewriter) detach(drop *ir.Instr, on bool) {
+	if drop.Args[0] != r.restored {
+		return
+	}
+	for _, h := range r.armedAt[drop] {
+		if h.variable != nil && h.keeps && slices.ContainsFunc(h.variable.stores, storesPointersTarget) {
+			r.invoke(r.Runtime("detach"), r.references[h][0], boolean(on))
+		}
+	}
+}
+
+// storesPointersTarget reports whether a store binds a name to what a variable of pointer type points to.
+func storesPointersTarget(store *ir.Instr) bool {
+	switch from := loadedFrom(store.Args[1]).(type) {
+	case *ir.Slot:
+		return from.Name != "" && !from.Keeps
+	case *ir.Global:
+		return from.Variable != "" && !from.Keeps
+	}
+	return false
 }
 
 // afterwards puts a tracked operand where the run time can reach it, and ends the objects that a store lets go of.

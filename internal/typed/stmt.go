@@ -49,7 +49,8 @@ type (
 	// Swap exchanges the bytes of two places. Names follow their objects.
 	Swap struct {
 		source.Span
-		X, Y Expr
+		X, Y    Expr
+		InPlace bool // the names of the two stay, and see the new values, as *p, *q = *q, *p asks
 	}
 	// Moved says that Count values now lie at the pointer To, and no longer at From.
 	Moved struct {

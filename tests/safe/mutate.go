@@ -255,5 +255,6 @@ func (g *generator) storeNamed() bool {
 	v := g.bind(p.typ.elem, g.fresh(p.typ.elem, 0))
 	g.emit("%s", g.add(p, v.name))
 	g.emit("%s.n += 1", v.name)
+	g.Shares = true
 	return true
 }

@@ -8,8 +8,9 @@ import (
 
 // Program is the code of one seed. Its names end in the seed, so several programs can share a file.
 type Program struct {
-	Seed  int
-	Theme string // programs of one theme use the same instances of the library
+	Seed   int
+	Theme  string // programs of one theme use the same instances of the library
+	Shares bool   // it stores an object that it goes on to change, and so must differ from Python, with a warning
 
 	needs     map[*typ]bool
 	entered   map[*typ]bool // classes that are the subject of a with

@@ -13,7 +13,7 @@ const (
 	right   verdict = iota
 	skipped         // it runs too long in CPython
 	refused
-	warned // it differs from CPython, but the compiler warned
+	warned // it shares an object on purpose and differs from CPython, but the compiler warned
 	panicked
 	silentlyWrong
 	memoryFault
@@ -76,7 +76,7 @@ func (each *trial) judgeRun(got outcome) verdict {
 		return memoryFault
 	case got.stdout == each.want:
 		return right
-	case strings.Contains(each.diagnostics, "warning:"):
+	case each.Shares && strings.Contains(each.diagnostics, "warning:"):
 		return warned
 	}
 	return silentlyWrong
@@ -97,7 +97,7 @@ func TestJudge(t *testing.T) {
 		{"", outcome{stdout: "1\n", stderr: "runtime error: null pointer"}, memoryFault},
 		{"", outcome{stdout: "1\n", stderr: "leak: 12 bytes", status: panicStatus}, memoryFault},
 	} {
-		each := &trial{want: "1\n", diagnostics: row.diagnostics}
+		each := &trial{Program: &Program{Shares: true}, want: "1\n", diagnostics: row.diagnostics}
 		if got := each.judgeRun(row.got); got != row.want {
 			t.Errorf("%+v is judged %s, want %s", row.got, got, row.want)
 		}
