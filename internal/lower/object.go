@@ -114,24 +114,26 @@ func (b *builder) build(e *typed.Build, to place) {
 
 func (b *builder) allocate(e *typed.New) ir.Value {
 	local := b.variable(e.Local)
-	run := func(cleanup typed.Expr) func(ir.Value) {
-		return func(object ir.Value) {
-			saved := b.get(ir.Ptr, local)
-			b.put(local, object)
-			b.discard(cleanup)
-			b.put(local, saved)
-		}
+	free := func(object ir.Value) {
+		b.put(local, object)
+		b.discard(e.Free)
+	}
+	destroy := func(object ir.Value) {
+		latest := b.get(ir.Ptr, local) // in a loop, the object is the one before
+		b.put(local, object)
+		b.discard(e.Destroy)
+		b.put(local, latest)
 	}
 	storage := b.value(e.Allocate)
 	b.at(e.Span)
 	object := &ir.Object{Span: e.Span, Type: e.X.Type(), Kind: ir.Heap, InLoop: b.loops > 0}
 	addr := b.mark(ir.OpBorn, ir.Ptr, object, storage)
 	b.put(local, addr).Type = e.T
-	unbuilt := b.onError(addr, run(e.Free))
+	unbuilt := b.onError(addr, free)
 	b.into(e.X, b.natural(e.X.Type(), addr))
 	b.put(unbuilt, null)
 	if e.Destroy != nil {
-		b.freeOnReturn(object, addr, run(e.Destroy))
+		b.freeOnReturn(object, addr, destroy)
 	}
 	return addr
 }

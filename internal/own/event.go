@@ -303,6 +303,8 @@ func (f *function) relatePaths(l loan, e *event) overlap {
 	case !l.mayBeUnder(e.place):
 	case l.isVague() || e.isVague():
 		harmed = f.fits(l, e)
+	case f.Library && e.typ != nil && !types.IsAggregate(e.typ):
+		harmed = f.fits(l, e) // a number has its record's place. Only users' code views it as another type
 	case l.isInline(e.place):
 		harmed = l.keeps || !e.sparesPointers() || l.isInPayload(e.place)
 	default:

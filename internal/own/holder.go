@@ -172,7 +172,7 @@ func (f *function) operandHolder(operand *ir.Instr, uses []access) holder {
 // isStorageFor reports whether an instruction treats an address as storage, whichever object is in it.
 func isStorageFor(in, address *ir.Instr) bool {
 	switch in.Op {
-	case ir.OpCopy, ir.OpClone, ir.OpZero, ir.OpDrop:
+	case ir.OpCopy, ir.OpClone, ir.OpZero, ir.OpDrop, ir.OpVacate:
 		return in.Args[0] == ir.Value(address)
 	case ir.OpMoved:
 		return slices.Contains(in.Args, ir.Value(address))

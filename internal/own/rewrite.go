@@ -108,7 +108,7 @@ func (r *rewriter) keep(in *ir.Instr, args []ir.Value) ir.Value {
 		if k, isFixed := args[1].(ir.Const); isFixed && k.Bits == 0 {
 			return args[0]
 		}
-	case ir.Elements, ir.Arena, *ir.Captured, ir.InterfaceObject:
+	case ir.Arena, *ir.Captured, ir.InterfaceObject:
 		in.Aux = nil
 	}
 	callee, _ := firstOf(args).(*ir.Func)
