@@ -25,7 +25,7 @@ func (k *Checker) Lifecycle(t types.Type) typed.Lifecycle {
 	case *types.Record:
 		return k.recordLifecycle(t)
 	}
-	return typed.Lifecycle{Copyable: true, Borrows: types.IsAddress(t) || types.IsAggregate(t)}
+	return typed.Lifecycle{Copyable: true, Borrows: types.IsAddress(t) || types.IsAggregate(t), Varies: t == types.Type(k.any)}
 }
 
 // recordLifecycle remembers its answer, unless that rests on fields that are unknown or on a record around r.
@@ -42,6 +42,7 @@ func (k *Checker) recordLifecycle(r *types.Record) typed.Lifecycle {
 	k.fields(r)
 	n := k.named[r]
 	life = typed.Lifecycle{Copyable: true, Custom: r.Virtual, Prepared: r.Virtual}
+	life.Varies = r.Kind == types.Renum
 	life.HoldsObjects = r.Kind == types.Class
 	life.HoldsMutable = r.Kind == types.Class && r.Role != types.Text
 	if n != nil && n.stage != complete {
@@ -54,6 +55,7 @@ func (k *Checker) recordLifecycle(r *types.Record) typed.Lifecycle {
 		life.HoldsObjects = life.HoldsObjects || inner.HoldsObjects
 		life.HoldsMutable = life.HoldsMutable || inner.HoldsMutable
 		life.Observed = life.Observed || inner.Observed
+		life.Varies = life.Varies || inner.Varies
 		life.Prepared = life.Prepared || i < len(r.Fields) && (inner.Prepared && r.Kind != types.Union || k.defaultOf(r, f) != nil)
 	}
 	if k.method(r, "__del__") != nil {

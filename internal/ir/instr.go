@@ -102,7 +102,7 @@ const (
 	OpExpire   // the function or the program that may own Aux, an *Object, is ending
 	OpLeave    // the function's variables end
 	OpDrop     // address, drop glue if any: the value of type Type ends; Aux is an Ending
-	OpVacate   // address, count: so many values of type Type, which need no destroying, end
+	OpVacate   // address, count: so many values of type Type, which need no destroying, end; Aux may be an Ending
 	OpMoved    // to, from, count: so many values of type Type have been moved; Aux is a Motion
 	OpClone    // to, from, and copy glue and position if any: a copy that the source does not spell out
 	OpRestore  // the value about to be assigned is a copy of what is at the argument; null once it has been

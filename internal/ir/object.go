@@ -38,7 +38,7 @@ const (
 	Scoped                      // on the heap, until its function returns
 )
 
-// Ending says why an OpDrop ends a value.
+// Ending says why an OpDrop or an OpVacate ends a value.
 type Ending uint8
 
 // The endings.
@@ -46,6 +46,7 @@ const (
 	Expired     Ending = iota // its storage goes too
 	Overwritten               // another value takes its place
 	Destroyed                 // the source asks for it, whatever still refers to it
+	Abandoned                 // its constructor has raised
 )
 
 // Motion says which references follow the values of an OpMoved.
@@ -80,6 +81,7 @@ type Member struct {
 	Storage   bool // the field points to storage that its record owns
 	Allocator bool // it refers to where that storage comes from
 	Payload   bool // it is a variant's, and shares its bytes with the others
+	Held      bool // it is the number or the str that an interface value holds in itself
 }
 
 // MemberOf describes a field of a record.

@@ -106,10 +106,16 @@ func (b *builder) build(e *typed.Build, to place) {
 	if !e.Partial {
 		built = b.guard(nil, e.T, to.addr)
 	} else if b.drops(e.T) {
-		built = []ir.Value{b.onError(to.addr, func(object ir.Value) { b.callGlue(abandoning, e.T, object) })}
+		built = []ir.Value{b.onError(to.addr, func(object ir.Value) { b.abandon(e.T, object) })}
 	}
 	b.stmts(e.Body)
 	b.release(built)
+}
+
+// abandon ends an object whose constructor has raised, and which that may have given out.
+func (b *builder) abandon(t types.Type, object ir.Value) {
+	b.callGlue(abandoning, t, object)
+	b.vacate(t, object, b.one()).Aux = ir.Abandoned
 }
 
 func (b *builder) allocate(e *typed.New) ir.Value {

@@ -21,6 +21,9 @@ func (l *Lowerer) hasEnd(t types.Type) bool {
 func (b *builder) drop(t types.Type, addr ir.Value) { b.end(t, addr, ir.Expired) }
 
 func (b *builder) end(t types.Type, addr ir.Value, why ir.Ending) {
+	if why == ir.Overwritten {
+		b.mayChangeVariant(t, addr)
+	}
 	if !b.hasEnd(t) {
 		return
 	}
@@ -32,10 +35,20 @@ func (b *builder) end(t types.Type, addr ir.Value, why ir.Ending) {
 	}
 }
 
+// mayChangeVariant says that a plain value is being replaced, if a number in it may become a pointer.
+func (b *builder) mayChangeVariant(t types.Type, addr ir.Value) {
+	life := b.checker.Lifecycle(t)
+	if life.Varies && life.Borrows && !b.hasEnd(t) {
+		b.vacate(t, addr, b.one()).Aux = ir.Overwritten
+	}
+}
+
 // vacate says that some values which need no destroying are gone.
-func (b *builder) vacate(t types.Type, addr, count ir.Value) {
+func (b *builder) vacate(t types.Type, addr, count ir.Value) *ir.Instr {
 	b.checker.Place(t)
-	b.emit(ir.OpVacate, ir.Void, addr, count).Type = t
+	in := b.emit(ir.OpVacate, ir.Void, addr, count)
+	in.Type = t
+	return in
 }
 
 // moved says that some values now lie elsewhere.
@@ -82,6 +95,8 @@ func (b *builder) swap(s *typed.Swap) {
 		}
 		b.restoring(t, stays, func() { b.moveBytes(t, to, from, ir.Reordered) })
 	}
+	b.mayChangeVariant(t, x.addr)
+	b.mayChangeVariant(t, y.addr)
 	move(aside, x)
 	move(x, y)
 	b.moveBytes(t, y, aside, ir.Reordered)

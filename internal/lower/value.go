@@ -23,7 +23,7 @@ func (b *builder) value(e typed.Expr) ir.Value {
 		}
 		return v
 	case *typed.Addr:
-		return b.place(e.X).addr
+		return b.address(e.X)
 	case *typed.Unary:
 		return b.unary(e)
 	case *typed.Binary:
@@ -80,6 +80,19 @@ func (b *builder) value(e typed.Expr) ir.Value {
 		return in
 	}
 	panic(fmt.Sprintf("lowering %T of type %s as a scalar", e, e.Type()))
+}
+
+// address evaluates &e. What an interface value holds in itself changes its type as a variant's payload does.
+func (b *builder) address(e typed.Expr) ir.Value {
+	addr := b.place(e).addr
+	field, isField := e.(*typed.Field)
+	if !isField {
+		return addr
+	}
+	if _, isHeld := field.X.Type().(*types.Interface); !isHeld {
+		return addr
+	}
+	return b.fieldAt(addr, ir.Member{Field: field.Field, Payload: true, Held: true}, integer(b.word, 0))
 }
 
 // describeLoad returns what package own must know of the pointer in a field, or nil.

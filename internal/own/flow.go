@@ -226,9 +226,6 @@ func (f *function) evaluateCopy(in *ir.Instr) {
 		f.pairs(in, to, from, twin)
 	}
 	f.replace(in, to)
-	if life.Borrows && !life.Drops && !life.HoldsObjects && f.holdsRenum(in.Type) {
-		f.happen(in, to, overwritten, in.Type) // no OpDrop says so, and a number may become a pointer
-	}
 	if in.Op == ir.OpClone && len(in.Args) > 2 {
 		f.apply(in, in.Args[2].(*ir.Func), in.Args[:2])
 		return
@@ -288,7 +285,7 @@ func (f *function) evaluateEnd(in *ir.Instr) {
 			f.destroy(in, in.Type, in.Args[1].(*ir.Func), f.refsOf(in.Args[0]))
 		}
 	case ir.OpVacate:
-		f.happen(in, f.refsOf(in.Args[0]), ended, in.Type)
+		f.evaluateVacate(in)
 	case ir.OpMoved:
 		f.evaluateMoved(in)
 	case ir.OpEnded, ir.OpExpire:
@@ -299,6 +296,20 @@ func (f *function) evaluateEnd(in *ir.Instr) {
 		if f.hasBoxes {
 			f.release(in, false)
 		}
+	}
+}
+
+func (f *function) evaluateVacate(in *ir.Instr) {
+	places := f.refsOf(in.Args[0])
+	switch in.Aux {
+	case ir.Overwritten:
+		f.happen(in, places, overwritten, in.Type)
+	case ir.Abandoned: // a constructor that can raise need not, so this convicts nothing
+		var unsure refs
+		f.addRefs(&unsure, places, doubtful)
+		f.happen(in, unsure, ended, in.Type)
+	default:
+		f.happen(in, places, ended, in.Type)
 	}
 }
 

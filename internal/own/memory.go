@@ -130,6 +130,9 @@ func (f *function) hasPast(p *place) bool {
 
 // load adds what the pointer in a cell may refer to, as an instruction sees it.
 func (f *function) load(result *refs, at ref, in *ir.Instr, captured *ir.Captured) {
+	if at.held {
+		at.place = at.parent
+	}
 	inherited := at.marks & (doubtful | guessed)
 	target := step{kind: pointee, captured: captured}
 	if f.hasPast(at.place) && !f.isOverwritten(at.place, nil, in) {

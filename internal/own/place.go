@@ -42,6 +42,7 @@ type step struct {
 	lends     bool         // the field is a container's pointer to its storage
 	allocates bool         // it is a container's reference to its allocator
 	overlaid  bool         // it is a variant's payload
+	held      bool         // it is inside an interface value, whose own place has the links
 	declared  source.Pos   // where it is, which orders the fields of a record
 	captured  *ir.Captured // the variable that a pointee is
 }

@@ -216,7 +216,7 @@ func (f *function) reportCallee(call *ir.Instr) {
 }
 
 func (f *function) reportPayload(h holder, e *event) {
-	f.complain(false, h.pos, "%s points into a renum, which may become another variant while that is still in use", h.name).
+	f.complain(false, h.pos, "%s points into a renum or an any, which may become another variant while that is still in use", h.name).
 		Note(f.word(e.pos), "that happens here").
 		Hint("copy the value out, or take its address again afterwards")
 }

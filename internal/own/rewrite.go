@@ -80,7 +80,7 @@ func (r *rewriter) replace(in *ir.Instr, args []ir.Value) ir.Value {
 		r.drop(in, args)
 		r.detach(in, false)
 	case ir.OpVacate:
-		if r.needsHook(in, in.Args[0], in.Type) {
+		if in.Aux != ir.Overwritten && r.needsHook(in, in.Args[0], in.Type) {
 			r.vacate(in.Type, args[0], args[1])
 		}
 	case ir.OpMoved:

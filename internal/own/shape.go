@@ -93,14 +93,6 @@ func (s *shapes) holds(outer, inner types.Type, owned bool) bool {
 	return answer
 }
 
-// holdsRenum reports whether a renum lies among the bytes of a type.
-func (s *shapes) holdsRenum(t types.Type) bool {
-	return slices.ContainsFunc(s.parts(t, false), func(part types.Type) bool {
-		r, isRecord := part.(*types.Record)
-		return isRecord && r.Kind == types.Renum
-	})
-}
-
 // passesFor reports whether safe code can refer to a value of one type as another.
 func passesFor(actual, declared types.Type) bool {
 	record, isRecord := actual.(*types.Record)
@@ -194,7 +186,7 @@ func eachCell(c cell, visit func(cell)) {
 func stepTo(member ir.Member) step {
 	return step{
 		kind: field, name: member.Field.Name, declared: member.Field.Span.Start,
-		lends: member.Storage, allocates: member.Allocator, overlaid: member.Payload,
+		lends: member.Storage, allocates: member.Allocator, overlaid: member.Payload, held: member.Held,
 	}
 }
 
