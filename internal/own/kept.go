@@ -209,7 +209,8 @@ func (f *function) checkEvent(l *link, e *event) bool {
 	if f.checkUseAfter(l, e.in, e, f.isSureHarm(l, e)) {
 		return true
 	}
-	if isCall && f.reads(e.in, l.at) && !(e.direct && e.change != reset) {
+	readsFirst := e.direct && e.change != reset // as the library does
+	if isCall && f.reads(e.in, l.at) && !readsFirst {
 		f.reportStale(finding{l, e, e.in, false})
 		return true
 	}
@@ -217,7 +218,7 @@ func (f *function) checkEvent(l *link, e *event) bool {
 }
 
 func (f *function) isSureHarm(l *link, e *event) bool {
-	isOneOfMany := !e.isSingle() && (e.change.sparesPointers() || !e.direct)
+	isOneOfMany := !e.isSingle() && (e.sparesPointers() || !e.direct)
 	isExact := !l.at.isVague() && !l.to.isVague() && !l.to.has(doubtful) && !l.to.isWild() && !e.isVague() && l.to.base == e.base
 	isMovedWhole := e.change == movedOut && e.place == e.root && e.root.origin == fromSlot
 	return isExact && !e.unsure && !isOneOfMany && !isMovedWhole && e.change != probed && !f.mayBeRemoved(l)

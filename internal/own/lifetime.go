@@ -197,7 +197,8 @@ func (f *function) canOutlastFrame(p *place) bool {
 // canSave reports whether the run time hears of it when a whole ends, and can then keep a place in it.
 func (f *function) canSave(p, whole *place) bool {
 	isScoped := whole.object != nil && whole.object.Kind == ir.Scoped
-	return !isScoped && !(p.isUnder(whole) && p.hasStep(whole, arena))
+	isInArena := p.isUnder(whole) && p.hasStep(whole, arena)
+	return !isScoped && !isInArena
 }
 
 // typeOfRoot returns the type of a root of the function's, or nil.

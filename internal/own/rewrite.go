@@ -23,11 +23,11 @@ func (f *function) rewrite() {
 		open := b.Instrs
 		b.Instrs, r.block = make([]*ir.Instr, 0, len(open)), b
 		if i == 0 {
-			r.builder.pos = f.Pos
+			r.pos = f.Pos
 			r.prologue()
 		}
 		for _, in := range open {
-			r.builder.pos = in.Pos
+			r.pos = in.Pos
 			r.instruction(in)
 		}
 	}

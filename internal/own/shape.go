@@ -62,8 +62,10 @@ func (s *shapes) parts(t types.Type, owned bool) []types.Type {
 			list = append(list, part)
 		}
 	}
-	for i := 0; i < len(list); i++ {
-		switch t := list[i].(type) {
+	for visited := 0; visited < len(list); {
+		next := list[visited]
+		visited++
+		switch t := next.(type) {
 		case types.Array:
 			add(t.Elem)
 		case *types.Record:
