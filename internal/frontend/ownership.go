@@ -3,6 +3,7 @@ package frontend
 import (
 	"slices"
 
+	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/link"
 	"github.com/viper/viper/internal/lower"
@@ -25,6 +26,9 @@ func (c *compilation) analyse(world *link.World, start, finish *ir.Func) *own.An
 	config.Start, config.Finish, config.Targets = start, finish, world.Targets
 	config.NoHeap = c.Freestanding && !slices.ContainsFunc(world.Funcs, func(f *ir.Func) bool { return f.Role == ir.RoleMemory })
 	analysis := own.New(config)
+	if c.isPastLimit() {
+		return analysis // refuse quickly: the program may be huge, and is not whole
+	}
 	analysis.Analyse(world.Funcs)
 	analysis.Report(c.Diagnostics)
 	if c.Safe {
@@ -34,6 +38,10 @@ func (c *compilation) analyse(world *link.World, start, finish *ir.Func) *own.An
 		analysis.Explain(c.Diagnostics)
 	}
 	return analysis
+}
+
+func (c *compilation) isPastLimit() bool {
+	return slices.ContainsFunc(c.Diagnostics.Items, func(d *diag.Diagnostic) bool { return d.Code == "limit" && d.Severity == diag.Error })
 }
 
 // applyOwnership rewrites a program as the analysis has decided, and returns what it then reaches.
