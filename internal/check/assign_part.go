@@ -71,11 +71,8 @@ func (c *context) storeInto(out *steps, place typed.Expr, x syntax.Expr, mode ty
 	stmt := &typed.Assign{Span: place.Range(), Target: place, Value: c.owned(c.convertFor(e, place)), Mode: mode}
 	if field, ok := place.(*typed.Field); ok && c.fn.decl != nil && c.fn.decl.name() == "__init__" && isSelfField(field) {
 		stmt.Mode = typed.Construct
-		if c.keepsOwnAddress(stmt.Value) {
-			stmt.Mode = typed.Fill
-			if c.Lifecycle(field.T).Drops {
-				defer out.add(&typed.Built{Span: field.Span, Field: field})
-			}
+		if build, ok := stmt.Value.(*typed.Build); ok && build.Constructor() != nil && c.keepsOwnAddress(build) {
+			stmt.Mode = typed.ConstructThere
 		}
 	}
 	out.add(stmt)

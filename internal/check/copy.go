@@ -28,9 +28,9 @@ func (c *context) owned(e typed.Expr) typed.Expr {
 }
 
 // keepsOwnAddress reports whether e makes an object whose __init__ plainly stores self, so that it must not move.
-func (c *context) keepsOwnAddress(e typed.Expr) (keeps bool) {
+func (c *context) keepsOwnAddress(e *typed.Build) (keeps bool) {
 	init := c.method(e.Type(), "__init__")
-	if _, made := e.(*typed.Build); !made || init == nil || init.scope.module.Library || len(init.syntax.Params) == 0 || init.syntax.Params[0].Name == nil {
+	if init == nil || init.scope.module.Library || len(init.syntax.Params) == 0 || init.syntax.Params[0].Name == nil {
 		return false
 	}
 	self := init.syntax.Params[0].Name.ID

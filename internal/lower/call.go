@@ -32,12 +32,15 @@ func (b *builder) call(e *typed.Call, result ir.Value) ir.Value {
 	var handed []ir.Value
 	var original ir.Value // of the last object that is copied for the callee
 	var copied types.Type
+	prepare := b.beforeCall
+	isPrepared := prepare.call == e
 	for n := range e.Args {
 		i := n
 		if e.Order != nil {
 			i = e.Order[n]
 		}
 		switch arg := e.Args[i]; {
+		case i == 0 && isPrepared:
 		case !types.IsAggregate(arg.Type()):
 			args[i] = b.waiting(b.value(arg), e)
 		case e.Func != nil && i < len(e.Func.Params) && e.Func.Params[i].Owned:
@@ -57,6 +60,10 @@ func (b *builder) call(e *typed.Call, result ir.Value) ir.Value {
 	}
 	b.release(handed)
 	b.at(e.Span)
+	if isPrepared {
+		prepare.write()
+		args[0] = b.value(e.Args[0])
+	}
 	head := []ir.Value{callee}
 	if e.Pointer != nil && !b.unchecked {
 		b.check(b.test(ir.OpNe, callee, null), "fail_none")

@@ -27,6 +27,7 @@ type frame struct {
 
 	exit, unwind *ir.Block
 	result       ir.Value // a cell for a scalar result or an object's address
+	beforeCall   preparation
 	unsent       ir.Value // a flag: the result slot is full, though a finally may yet abandon it
 }
 

@@ -149,6 +149,8 @@ func (b *builder) assign(s *typed.Assign) {
 	switch {
 	case s.Mode == typed.Fill:
 		b.into(s.Value, b.place(s.Target))
+	case s.Mode == typed.ConstructThere:
+		b.constructThere(s.Target.(*typed.Field), s.Value.(*typed.Build))
 	case s.Mode == typed.Initialise:
 		to := b.place(s.Target)
 		if b.into(s.Value, to); b.drops(t) {

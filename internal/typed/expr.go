@@ -370,3 +370,19 @@ func QualifiersOf(e Expr) Qualifiers {
 	}
 	return Qualifiers{}
 }
+
+// Constructor returns the call of __init__ that makes the object, or nil.
+func (e *Build) Constructor() *Call {
+	if !e.Partial {
+		return nil
+	}
+	x := e.Body[0].(*Keep).X
+	for {
+		seq, isSeq := x.(*Seq)
+		if !isSeq {
+			call, _ := x.(*Call)
+			return call
+		}
+		x = seq.X
+	}
+}

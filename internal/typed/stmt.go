@@ -127,9 +127,10 @@ type Mode uint8
 
 // The modes.
 const (
-	Overwrite  Mode = iota // destroys it
-	Fill                   // the target is raw storage, and is evaluated first
-	Initialise             // the target is a global that has no value yet, and the value is made in it
-	Construct              // the target is a field of self in a constructor, and may not have been built yet
-	InPlace                // like Overwrite, but the target's names see the new value, as *p = x asks
+	Overwrite      Mode = iota // destroys it
+	Fill                       // the target is raw storage, and is evaluated first
+	Initialise                 // the target is a global that has no value yet, and the value is made in it
+	Construct                  // the target is a field of self in a constructor, and may not have been built yet
+	ConstructThere             // like Construct, but the value is a Build, whose constructor runs in the target
+	InPlace                    // like Overwrite, but the target's names see the new value, as *p = x asks
 )
