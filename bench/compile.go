@@ -11,8 +11,7 @@ import (
 // language is how one language spells a program of many small structs and functions. Each @ becomes a number.
 type language struct{ suffix, start, third, unit, main, call, end string }
 
-// shape is the size of a program, and whether its functions call another. Those that only compute with numbers
-// cannot leave a reference dangling, so viper check has less to do for them.
+// shape is the size of a program, and whether its functions call another.
 type shape struct {
 	functions int
 	calls     bool

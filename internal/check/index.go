@@ -98,13 +98,14 @@ func (c *context) indexValue(container typed.Expr, x *syntax.Index) typed.Expr {
 	return c.value(x.Args[0], want)
 }
 
-func (c *context) hasEnd(container types.Type) bool {
+// countsFromEnd reports whether a negative index into a container counts from its end.
+func (c *context) countsFromEnd(container types.Type) bool {
 	_, isSlice := container.(types.Slice)
 	return isSlice || heldArray(container) || container == types.Str || c.isSequence(container) || recordOf(container, types.Tuple) != nil
 }
 
 func (c *context) fromEnd(s *steps, container, index typed.Expr) (held, adjusted typed.Expr) {
-	if !c.hasEnd(container.Type()) {
+	if !c.countsFromEnd(container.Type()) {
 		return container, index
 	}
 	k, ok := constInt(index)

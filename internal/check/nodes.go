@@ -328,7 +328,7 @@ func (c *context) holdPath(s *steps, e typed.Expr) typed.Expr {
 			s.add(seq.Body...)
 			return c.holdPath(s, &typed.Deref{Node: e.Node, X: seq.X, Trusted: e.Trusted})
 		}
-		if call, ok := e.X.(*typed.Call); ok && call.IsElement() {
+		if call := elementCall(e); call != nil {
 			container := c.keep(s, call.Args[0])
 			if call.FromEnd < 0 { // the container may have another length by the time of the store
 				index := c.operate("+", c.length(trusted(container)), number(call.FromEnd, e.Span), nil, e.Span)

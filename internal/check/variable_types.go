@@ -87,7 +87,7 @@ func (c *context) whenRefined(e typed.Expr, follow func(typed.Expr)) {
 		c.whenRefined(e.Then, follow)
 		c.whenRefined(e.Else, follow)
 	case *typed.Deref:
-		if call, ok := e.X.(*typed.Call); ok && call.IsElement() {
+		if call := elementCall(e); call != nil {
 			c.whenRefined(c.object(call.Args[0]), func(container typed.Expr) {
 				args := recordOf(container.Type()).Args
 				follow(c.standIn(args[len(args)-1], e.Span))

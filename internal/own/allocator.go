@@ -10,25 +10,36 @@ import (
 // end when it is reset or destroyed, and destroying the container gives them back to it.
 func (f *function) checkAllocator(l *link) {
 	container := l.at.parent
-	storage := container.then(step{kind: elements})
 	whileHeld := f.whileHeld(l)
 	for _, e := range f.eventsNear(l.to.place, f.graph.following(l.in, everywhere)) {
-		endsAllocator := e.change == ended || e.change == expired || e.change == overwritten
 		isReset := e.change == reset && e.isUnder(l.to.place)
-		isEnded := endsAllocator && !e.isWild() && l.to.isUnder(e.place) && l.to.isHitBy(e) && !container.isUnder(e.place)
-		if !isReset && !isEnded || f.search(l.in, whileHeld, func(in *ir.Instr) bool { return in == e.in }) == nil {
+		endsAllocator := e.runsDestructor() && !e.isWild() && l.to.isUnder(e.place) && l.to.isHitBy(e)
+		endsFirst := endsAllocator && !container.isUnder(e.place)
+		if !isReset && !endsFirst {
+			continue
+		}
+		if f.search(l.in, whileHeld, func(in *ir.Instr) bool { return in == e.in }) == nil {
 			continue
 		}
 		use := f.search(e.in, whileHeld, func(in *ir.Instr) bool {
-			effects := &f.effects[in.ID]
-			isRead := func(p *place) bool { return p.mayBeUnder(storage) }
-			isChanged := func(x event) bool { return x.change != offered && x.isUnder(storage) }
-			isDestroyed := func(x event) bool { return isEnded && x.change == expired && container.isUnder(x.place) }
-			return slices.ContainsFunc(effects.reads, isRead) || slices.ContainsFunc(effects.events, isChanged) || slices.ContainsFunc(effects.events, isDestroyed)
+			return f.usesElements(in, container) || endsFirst && f.expires(in, container)
 		})
 		if use != nil {
 			f.reportAllocator(l, e, use)
 			return
 		}
 	}
+}
+
+func (f *function) usesElements(in *ir.Instr, container *place) bool {
+	storage := container.then(step{kind: elements})
+	effects := &f.effects[in.ID]
+	isRead := func(p *place) bool { return p.mayBeUnder(storage) }
+	isChanged := func(e event) bool { return e.change != offered && e.isUnder(storage) }
+	return slices.ContainsFunc(effects.reads, isRead) || slices.ContainsFunc(effects.events, isChanged)
+}
+
+// expires reports whether an instruction destroys what is at a place because the function ends.
+func (f *function) expires(in *ir.Instr, p *place) bool {
+	return slices.ContainsFunc(f.effects[in.ID].events, func(e event) bool { return e.change == expired && p.isUnder(e.place) })
 }

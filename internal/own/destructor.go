@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
-	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/types"
 )
 
@@ -90,76 +89,4 @@ func (r *rewriter) resumeEnd(in *ir.Instr) {
 		p.run()
 		r.arm(p.drop, false)
 	}
-}
-
-// endsBeforeReader reports whether the end of an object destroys one of its parts, and then runs the __del__ of
-// another that reads it through a link. Fields end last first, and elements in an order of their container's.
-func (f *function) endsBeforeReader(l *link, e *event) bool {
-	isEnd := e.change == ended || e.change == expired || e.change == overwritten
-	if !isEnd || !l.at.isUnder(e.place) || !l.to.isUnder(e.place) || !f.reads(e.in, l.at) {
-		return false
-	}
-	isAmongElements := !commonOwner(l.at, l.to.place).isSingle()
-	return slices.ContainsFunc(f.effects[e.in.ID].reads, func(read *place) bool {
-		if !read.isUnder(l.to.place) || read.isInline(l.to.place) && l.to.kind != elements {
-			return false // the bytes of a part outlast its destructor
-		}
-		owner := commonOwner(l.at, read)
-		reader, part := l.at.partOf(owner), read.partOf(owner)
-		return isAmongElements && !read.isInline(l.to.place) || reader != l.at && part.declared > reader.declared
-	})
-}
-
-// commonOwner returns the innermost place that two others of one object are under.
-func commonOwner(p, q *place) *place {
-	for !q.isUnder(p) {
-		p = p.parent
-	}
-	return p
-}
-
-// partOf returns the child of an ancestor that p is under, or p if it is that ancestor.
-func (p *place) partOf(ancestor *place) *place {
-	for p != ancestor && p.parent != ancestor {
-		p = p.parent
-	}
-	return p
-}
-
-// checkLastDestructors looks, in the code that ends the program, for a __del__ that uses a later global's storage.
-func (f *function) checkLastDestructors() {
-	if f.Func != f.Finish {
-		return
-	}
-	f.graph.each(func(in *ir.Instr) {
-		made := f.madeAt(in)
-		check := func(p *place) {
-			g := p.root.global
-			isLater := g != nil && g.Variable != "" && g.Pos > made && f.Files.File(g.Pos) == f.Files.File(made)
-			if isLater && p.hasStep(p.base, elements, within) && f.Lifecycle(objectIn(g)).Drops {
-				f.reportEndedFirst(made, "the global "+g.Variable)
-			}
-		}
-		if made == 0 {
-			return
-		}
-		for _, p := range f.effects[in.ID].reads {
-			check(p)
-		}
-		for _, e := range f.effects[in.ID].events {
-			check(e.place)
-		}
-	})
-}
-
-// madeAt returns where the top level makes or declares the object that an instruction destroys, or 0.
-func (f *function) madeAt(in *ir.Instr) source.Pos {
-	if o, ok := in.Aux.(*ir.Object); ok && in.Op == ir.OpExpire {
-		return o.Span.Start
-	}
-	i := slices.IndexFunc(f.Objects, func(o *ir.Object) bool { return in.Op == ir.OpDrop && o.Home == in.Args[0] })
-	if i < 0 {
-		return 0
-	}
-	return f.Objects[i].Span.Start
 }

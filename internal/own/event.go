@@ -45,6 +45,9 @@ const (
 // endsOwned reports whether what the values own is affected too.
 func (c change) endsOwned() bool { return c != shifted }
 
+// runsDestructor reports whether the values are destroyed by their owner.
+func (c change) runsDestructor() bool { return c == ended || c == expired || c == overwritten }
+
 // sparesPointers reports whether the storage still holds a value afterwards, so that a plain pointer to it is valid.
 func (c change) sparesPointers() bool { return c == overwritten || c == reordered || c == probed }
 
