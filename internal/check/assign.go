@@ -130,7 +130,7 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 	if v == nil {
 		v = c.newVariable(name)
 	}
-	if v.typ == nil || v.top != nil && v.top.first == whole && v.hints == nil {
+	if v.typ == nil || v.isDeclaredBy(whole) && v.hints == nil {
 		v.hints, v.key, v.length = &c.fn.hints, name, c.holdsLength(e)
 		c.origins.Start(v.identity(), e)
 		t := c.initialType(v, e)
@@ -186,7 +186,7 @@ func (c *context) store(out *steps, v *variable, name *syntax.Name, e typed.Expr
 			c.errorf("type", e.Range(), "%s is a %s, so it cannot hold this %s", v.name, v.typ, e.Type()).
 				Note(v.span, "it takes its type from this first value: start it as a float, such as 0.0")
 		} else if e = c.owned(c.convert(e, v.typ)); !c.staticStart(v, whole, e) {
-			first := v.top != nil && v.top.first == whole && whole != nil && v.top.direct && types.IsClass(v.typ) && !v.top.assignedInFunctions()
+			first := v.isDeclaredBy(whole) && v.top.direct && types.IsClass(v.typ) && !v.top.assignedInFunctions()
 			out.add(&typed.Assign{Span: name.Span, Target: place, Value: e, Mode: pick(first, typed.Initialise, typed.Overwrite)})
 		}
 	case v.global != nil && !c.fn.Module:
@@ -251,7 +251,7 @@ func (c *context) annotatedStmt(out *steps, s *syntax.AnnAssign) {
 		return
 	}
 	v := c.assignable(name)
-	if v != nil && v.top != nil && v.top.first == s {
+	if v != nil && v.isDeclaredBy(s) {
 		if c.typeGlobal(v); v.top.alone {
 			c.settleGlobal(v)
 			c.flow.assign(v)

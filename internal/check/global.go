@@ -257,7 +257,7 @@ func (c *context) moduleFunction(m *module) *function {
 
 // staticStart reports whether the statement that declares a global has nothing to do, as its value is data.
 func (c *context) staticStart(v *variable, s syntax.Stmt, value typed.Expr) bool {
-	if v.top == nil || v.top.first != s || v.global.IsReference() || isHole(v.typ) {
+	if !v.isDeclaredBy(s) || v.global.IsReference() || isHole(v.typ) {
 		return false
 	}
 	if v.top.settled = true; typed.IsConstant(value) && !isBad(value) && !c.Lifecycle(v.typ).Drops {
@@ -265,4 +265,9 @@ func (c *context) staticStart(v *variable, s syntax.Stmt, value typed.Expr) bool
 		return true
 	}
 	return v.top.alone
+}
+
+// isDeclaredBy reports whether v is a global, and s is the statement that declares it and does nothing else.
+func (v *variable) isDeclaredBy(s syntax.Stmt) bool {
+	return s != nil && v.top != nil && v.top.first == s
 }
