@@ -27,12 +27,13 @@ type Source struct {
 
 // Code holds the options that decide what code is made.
 type Code struct {
-	Release   bool              `help:"Optimize. Run-time checks stay."`
-	Unchecked bool              `help:"Leave out run-time checks."`
-	Leaks     bool              `help:"At exit, report memory that was never freed."`
-	Sanitize  bool              `help:"Use AddressSanitizer and UBSan, through the C back end."`
-	Backend   toolchain.Backend `enum:"auto,llvm,c" default:"auto" placeholder:"llvm|c" help:"The default is llvm if there is a clang, and otherwise c."`
-	CC        string            `name:"cc" env:"VIPER_CC" placeholder:"PROGRAM" help:"Use this C compiler."`
+	Release      bool              `help:"Optimize. Run-time checks stay."`
+	Unchecked    bool              `help:"Leave out run-time checks."`
+	TrapOverflow bool              `help:"Panic when signed arithmetic overflows."`
+	Leaks        bool              `help:"At exit, report memory that was never freed."`
+	Sanitize     bool              `help:"Use AddressSanitizer and UBSan, through the C back end."`
+	Backend      toolchain.Backend `enum:"auto,llvm,c" default:"auto" placeholder:"llvm|c" help:"The default is llvm if there is a clang, and otherwise c."`
+	CC           string            `name:"cc" env:"VIPER_CC" placeholder:"PROGRAM" help:"Use this C compiler."`
 }
 
 // Linking holds the options for the linker.
@@ -107,7 +108,7 @@ func (r *Request) Options(goal frontend.Goal) (frontend.Options, error) {
 	return frontend.Options{
 		Root: r.Root, Includes: r.Includes, Defines: macros, Target: t, Goal: goal,
 		Release: r.Release, Unchecked: r.Unchecked, Leaks: r.Leaks, Freestanding: r.Freestanding || t.OS == "none",
-		ComptimeSteps: r.ComptimeSteps, ComptimeMemory: r.ComptimeMemory,
+		ComptimeSteps: r.ComptimeSteps, ComptimeMemory: r.ComptimeMemory, TrapOverflow: r.TrapOverflow,
 	}, err
 }
 

@@ -36,6 +36,8 @@ type Options struct {
 	CacheDir                                string // for translated C headers; empty for no cache
 	KeepOpen                                bool   // leave Result.Program open, for the interpreter
 
+	// TrapOverflow makes signed overflow a panic, in any build.
+	TrapOverflow bool
 	// Safe refuses the operations that lie outside the promise of safe code, except in a "with unsafe:".
 	Safe bool
 	// ExplainCopies adds a remark for each hidden copy and each tracked reference.
