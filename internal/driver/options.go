@@ -32,7 +32,7 @@ type Code struct {
 	TrapOverflow bool              `help:"Panic when signed arithmetic overflows."`
 	Leaks        bool              `help:"At exit, report memory that was never freed."`
 	Sanitize     bool              `help:"Use AddressSanitizer and UBSan, through the C back end."`
-	Backend      toolchain.Backend `enum:"auto,llvm,c" default:"auto" placeholder:"llvm|c" help:"The default is llvm if there is a clang, and otherwise c."`
+	Backend      toolchain.Backend `enum:"auto,llvm,c" default:"auto" placeholder:"llvm|c" help:"The default is llvm if there is clang 15 or newer, and otherwise c."`
 	CC           string            `name:"cc" env:"VIPER_CC" placeholder:"PROGRAM" help:"Use this C compiler."`
 }
 

@@ -180,9 +180,6 @@ func (b *builder) compileCode(stage, output string) error {
 	name, args := "viper.c", append(b.codeFlags(b.compiler), "-w", "-fno-strict-aliasing", "-fwrapv", "-fno-math-errno")
 	if b.Backend == LLVM {
 		name = "viper.ll"
-		if b.clang == oldestClang {
-			args = append(args, "-mllvm", "-opaque-pointers")
-		}
 	} else if !b.Optimize {
 		args = append(args, "-g")
 	}

@@ -20,15 +20,15 @@ import (
 // Backend is the language that Viper hands to the C compiler.
 type Backend string
 
-// The back ends. Auto is LLVM where there is a clang, and otherwise C.
+// The back ends. Auto is LLVM where there is a clang that is new enough, and otherwise C.
 const (
 	Auto Backend = "auto"
 	LLVM Backend = "llvm"
 	C    Backend = "c"
 )
 
-// oldestClang is the first version that reads opaque pointers, if asked to.
-const oldestClang = 14
+// oldestClang is the first version that the LLVM back end can use: 14 crashes as it optimizes opaque pointers.
+const oldestClang = 15
 
 // Toolchain is a C compiler that makes code for a target.
 type Toolchain struct {
@@ -69,13 +69,12 @@ func Find(ctx context.Context, c *cache.Cache, t *target.Target, backend Backend
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case found.path == "" && t == target.Host():
-		return nil, errors.New("no C compiler was found: install clang 15 or newer, or gcc (on Debian or Ubuntu, " +
-			"`apt install clang`; on macOS, `xcode-select --install`), or name one with --cc")
+		return nil, fmt.Errorf("no C compiler was found: install clang %d or newer, or gcc (on Debian or Ubuntu, "+
+			"`apt install gcc`; on macOS, `xcode-select --install`), or name one with --cc", oldestClang)
 	case found.path == "":
-		return nil, fmt.Errorf("no C compiler for %s was found: install clang 15 or newer, or name one with --cc", t)
+		return nil, fmt.Errorf("no C compiler for %s was found: install clang %d or newer, or name one with --cc", t, oldestClang)
 	case backend == LLVM && found.clang < oldestClang:
-		return nil, fmt.Errorf("the LLVM back end needs clang %d or newer, which %s is not: install it, or use --backend c",
-			oldestClang, found.path)
+		return nil, f.lacksClang(found, cc != "")
 	case backend != C && found.clang >= oldestClang:
 		tools := &Toolchain{LLVM, t, found, found}
 		if cc == "" && t.OS == "linux" {
@@ -84,6 +83,18 @@ func Find(ctx context.Context, c *cache.Cache, t *target.Target, backend Backend
 		return tools, nil
 	}
 	return &Toolchain{C, t, found, found}, nil
+}
+
+// lacksClang explains why the LLVM back end cannot be used.
+func (f finder) lacksClang(found compiler, isNamed bool) error {
+	if !isNamed && found.clang == 0 {
+		found = cmp.Or(f.newestClang(), found)
+	}
+	problem := found.path + " is not clang"
+	if found.clang > 0 {
+		problem = fmt.Sprintf("%s is version %d", found.path, found.clang)
+	}
+	return fmt.Errorf("the LLVM back end needs clang %d or newer, and %s: install one, or use --backend c", oldestClang, problem)
 }
 
 // String describes the toolchain to a user.

@@ -36,12 +36,15 @@ func TestFind(t *testing.T) {
 	}{
 		{map[string]string{"clang-9": "", "clang-19": "", "clang-format-30": "", "clang": "clang version 16.0.6", "cc": gcc}, Auto, "clang-19 (back end llvm)"},
 		{map[string]string{"clang-15": "", "clang": "Apple clang version 17.0.0"}, Auto, "clang (back end llvm)"},
-		{map[string]string{"clang-14": "", "cc": gcc}, Auto, "clang-14 (back end llvm)"},
+		{map[string]string{"clang-14": "", "cc": gcc}, Auto, "cc (back end c)"},
+		{map[string]string{"clang": "Debian clang version 14.0.6"}, Auto, "clang (back end c)"},
+		{map[string]string{"clang-14": "", "cc": gcc}, LLVM, "clang-14 is version 14: install"},
+		{map[string]string{"clang-14": "", "clang-15": "", "cc": gcc}, Auto, "clang-15 (back end llvm)"},
 		{map[string]string{"clang-13": "", "cc": gcc}, Auto, "cc (back end c)"},
 		{map[string]string{"cc": "FreeBSD clang version 18.1.5"}, Auto, "cc (back end llvm)"},
 		{map[string]string{"clang-19": "", "gcc": gcc}, C, "gcc (back end c)"},
 		{map[string]string{"clang-19": ""}, C, "clang-19 (back end c)"},
-		{map[string]string{"cc": gcc}, LLVM, "needs clang 14 or newer"},
+		{map[string]string{"cc": gcc}, LLVM, "needs clang 15 or newer"},
 		{nil, Auto, "no C compiler was found: install"},
 	} {
 		install(t, row.banners)
