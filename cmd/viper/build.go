@@ -6,6 +6,7 @@ import (
 
 	"github.com/viper/viper/internal/depfile"
 	"github.com/viper/viper/internal/driver"
+	"github.com/viper/viper/internal/ospath"
 	"github.com/viper/viper/internal/project"
 	"github.com/viper/viper/internal/target"
 	"github.com/viper/viper/internal/toolchain"
@@ -80,7 +81,7 @@ func (c *buildCommand) outputPath(p *project.Project, t *target.Target) string {
 	if kind := toolchain.Kind(c.Emit); (kind == toolchain.Library || kind == toolchain.Shared) && t.OS != "windows" {
 		name = "lib" + name
 	}
-	return filepath.Join(p.Folder, name)
+	return ospath.Join(p.Folder, name)
 }
 
 // writeDepfile names the files below the working folder relative to it, so that a tree can be moved.
@@ -95,7 +96,7 @@ func (c *buildCommand) writeDepfile(output string, inputs []string) error {
 	names := make([]string, len(inputs))
 	for i, path := range inputs {
 		names[i] = path
-		if relative, err := filepath.Rel(folder, path); err == nil && filepath.IsLocal(relative) {
+		if relative, ok := ospath.Below(folder, path); ok {
 			names[i] = relative
 		}
 	}

@@ -25,7 +25,7 @@ type audit struct {
 }
 
 func (*checkCommand) Help() string {
-	return `Checks every function that is not generic, called or not. It needs no main and no C compiler.
+	return `Checks every function that is not generic, called or not. It needs no main, and a C compiler only for C headers.
 
 Examples:
 

@@ -11,7 +11,9 @@ import (
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/driver"
 	"github.com/viper/viper/internal/layoutview"
+	"github.com/viper/viper/internal/ospath"
 	"github.com/viper/viper/internal/target"
+	"github.com/viper/viper/internal/toolchain"
 	"github.com/viper/viper/internal/types"
 )
 
@@ -106,9 +108,12 @@ func (c *layoutCommand) fromHeader(s *session, t *target.Target) ([]types.Type, 
 	if err != nil {
 		return nil, err
 	}
-	request := cimport.Request{Header: c.File, From: ".", Includes: c.Includes, Defines: macros, Target: t, CacheDir: s.driver.Cache.Headers()}
+	request := cimport.Request{
+		Header: c.File, From: ".", Includes: c.Includes, Defines: macros, Target: t,
+		Compiler: toolchain.Choice{CC: c.CC}, CacheDir: s.driver.Cache.Headers(),
+	}
 	if _, err := os.Stat(c.File); err == nil {
-		request.From, request.Header = filepath.Dir(c.File), filepath.Base(c.File)
+		request.From, request.Header = ospath.Dir(c.File), filepath.Base(c.File)
 	}
 	header, err := cimport.Import(request)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/viper/viper/internal/atomicfile"
 	"github.com/viper/viper/internal/driver"
 	"github.com/viper/viper/internal/frontend"
+	"github.com/viper/viper/internal/ospath"
 	"github.com/viper/viper/internal/project"
 )
 
@@ -95,8 +96,12 @@ func writeOutput(path string, data []byte, mode os.FileMode) error {
 		_, err := os.Stdout.Write(data)
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	folder := ospath.Dir(path)
+	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
+	}
+	if folder != filepath.Dir(path) { // it goes up from a link, and the temporary file must be made in the same place
+		path = filepath.Join(ospath.Real(folder), filepath.Base(path))
 	}
 	return atomicfile.Write(path, data, mode)
 }

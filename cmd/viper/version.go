@@ -18,7 +18,7 @@ func (c *versionCommand) Run(s *session) error {
 	if err := s.openCache(); err != nil {
 		return err
 	}
-	if tools, err := s.driver.Toolchain(s.ctx, &driver.Request{Code: driver.Code{CC: c.CC}}); err != nil {
+	if tools, err := s.driver.Toolchain(s.ctx, &driver.Request{Source: driver.Source{CC: c.CC}}); err != nil {
 		fmt.Println("compiler:", err)
 	} else {
 		fmt.Println("compiler:", tools)

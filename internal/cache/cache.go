@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/viper/viper/internal/atomicfile"
+	"github.com/viper/viper/internal/ospath"
 )
 
 // The parts of a cache. Nothing outside them is ever deleted, since VIPER_CACHE may name a folder with other files.
@@ -36,10 +37,10 @@ type Cache struct {
 // Folder returns where the user's cache is: VIPER_CACHE, or viper in the system's folder for caches.
 func Folder() (string, error) {
 	if dir := os.Getenv("VIPER_CACHE"); dir != "" {
-		return filepath.Abs(dir)
+		return ospath.Abs(dir), nil
 	}
 	dir, err := os.UserCacheDir()
-	return filepath.Join(dir, "viper"), err
+	return ospath.Join(dir, "viper"), err
 }
 
 // Open opens the user's cache or, if that cannot be written, a temporary one.
@@ -65,10 +66,11 @@ func Open() (*Cache, error) {
 // At opens the cache in an absolute folder, which it makes if need be.
 func At(dir string) (*Cache, error) {
 	for _, part := range parts {
-		if err := os.MkdirAll(filepath.Join(dir, part), 0o700); err != nil {
+		if err := os.MkdirAll(ospath.Join(dir, part), 0o700); err != nil {
 			return nil, err
 		}
 	}
+	dir = ospath.Real(dir) // so that no name in it depends on a link
 	// Only the owner of a folder on a writable disk can set its time.
 	return &Cache{dir: dir}, os.Chtimes(filepath.Join(dir, work), time.Time{}, time.Now())
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/target"
+	"github.com/viper/viper/internal/toolchain"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
 )
@@ -32,6 +33,7 @@ type Config struct {
 	Target      *target.Target
 	Includes    []string
 	Defines     map[string]string
+	Compiler    toolchain.Choice
 	CacheDir    string
 
 	Release, Unchecked, Leaks, Freestanding bool

@@ -1,11 +1,11 @@
 package check
 
 import (
-	"path/filepath"
 	"slices"
 
 	"github.com/viper/viper/internal/cimport"
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/ospath"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -22,8 +22,10 @@ type header struct {
 }
 
 func (c *context) importHeader(s *syntax.CImport) entity {
-	from, _ := filepath.Abs(filepath.Dir(c.scope.module.Path))
-	h, err := c.session.Import(cimport.Request{Header: s.Header.Value, From: from, Includes: c.Includes, Defines: c.Defines, Target: c.Target, CacheDir: c.CacheDir})
+	h, err := c.session.Import(cimport.Request{
+		Header: s.Header.Value, From: ospath.Dir(c.scope.module.Path), Includes: c.Includes, Defines: c.Defines,
+		Target: c.Target, Compiler: c.Compiler, CacheDir: c.CacheDir,
+	})
 	if err != nil {
 		return c.fail("cimport", s.Header.Span, "%v", err)
 	}

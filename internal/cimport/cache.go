@@ -12,7 +12,7 @@ import (
 )
 
 // cacheFormat must change whenever the same input would be stored differently.
-const cacheFormat = 1
+const cacheFormat = 2
 
 // digest hashes values that hold no pointers below the top.
 func digest(values ...any) string {
@@ -49,3 +49,9 @@ func store(dir, key string, value any) {
 	sum := sha256.Sum256(body.Bytes())
 	_ = atomicfile.Write(cachePath(dir, key), append(sum[:], body.Bytes()...), 0o666) // a cache may be read-only or full
 }
+
+// memory lends a cache's folder to the search for a compiler.
+type memory string
+
+func (dir memory) Get(key string, record any) bool { return load(string(dir), key, record) }
+func (dir memory) Put(key string, record any)      { store(string(dir), key, record) }

@@ -14,7 +14,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/viper/viper/internal/ospath"
 	"github.com/viper/viper/internal/target"
+	"github.com/viper/viper/internal/toolchain"
 	"github.com/viper/viper/internal/types"
 )
 
@@ -25,22 +27,28 @@ type Request struct {
 	Includes []string
 	Defines  map[string]string
 	Target   *target.Target // nil for the host
-	CacheDir string         // empty for no cache
+	Compiler toolchain.Choice
+	CacheDir string // empty for no cache
 }
 
 // Session imports the headers of one compilation, so that a C record is one type in all of them.
 // It and its headers are for one goroutine at a time.
 type Session struct {
-	compilers map[*target.Target]*compiler
+	compilers map[compilerKey]*compiler
 	headers   map[string]*Header
 	imported  []*Header
 	records   map[recordKey]*types.Record
 }
 
+type compilerKey struct {
+	target *target.Target
+	choice toolchain.Choice
+}
+
 // NewSession returns a session that has imported nothing.
 func NewSession() *Session {
 	return &Session{
-		compilers: map[*target.Target]*compiler{},
+		compilers: map[compilerKey]*compiler{},
 		headers:   map[string]*Header{},
 		records:   map[recordKey]*types.Record{},
 	}
@@ -54,10 +62,11 @@ func (s *Session) Import(req Request) (*Header, error) {
 	if req.Target == nil {
 		req.Target = target.Host()
 	}
-	if s.compilers[req.Target] == nil {
-		s.compilers[req.Target] = findCompiler(req.Target, req.CacheDir)
+	c, err := s.compilerFor(req)
+	if err != nil {
+		return nil, err
 	}
-	j, err := newJob(req, s.compilers[req.Target])
+	j, err := newJob(req, c)
 	if err != nil {
 		return nil, err
 	}
@@ -77,9 +86,22 @@ func (s *Session) Import(req Request) (*Header, error) {
 		return nil, err
 	}
 	h := newHeader(s, j, u, sc)
+	h.Absent = slices.Concat(h.Absent, c.absent)
 	s.headers[key], s.imported = h, append(s.imported, h)
 	h.completeOpaque()
 	return h, nil
+}
+
+func (s *Session) compilerFor(req Request) (*compiler, error) {
+	key := compilerKey{req.Target, req.Compiler}
+	if s.compilers[key] == nil {
+		c, err := chooseCompiler(req)
+		if err != nil {
+			return nil, err
+		}
+		s.compilers[key] = c
+	}
+	return s.compilers[key], nil
 }
 
 // job is everything that decides the outcome of preprocessing, apart from the contents of files.
@@ -102,18 +124,11 @@ func newJob(req Request, c *compiler) (*job, error) {
 	if filepath.IsAbs(req.Header) {
 		req.From, req.Header = filepath.Split(req.Header)
 	}
-	j := &job{Name: filepath.ToSlash(req.Header), System: c.dirs, Predefined: c.macros}
-	var dirs []string
-	for _, dir := range slices.Concat([]string{req.From}, req.Includes) {
-		abs, err := filepath.Abs(dir)
-		if err != nil {
-			return nil, err
-		}
-		dirs = append(dirs, abs)
-	}
-	j.From = dirs[0]
-	for _, dir := range dirs[1:] { // as in C, naming a system folder does not move it in the search
-		if !slices.Contains(c.dirs, dir) && !slices.Contains(j.Includes, dir) {
+	j := &job{Name: filepath.ToSlash(req.Header), From: ospath.Abs(req.From), System: c.dirs, Predefined: c.macros}
+	for _, dir := range absolutePaths(req.Includes) {
+		// As in C, naming a system folder does not move it in the search.
+		isSame := func(other string) bool { return ospath.Real(other) == ospath.Real(dir) }
+		if !slices.ContainsFunc(c.dirs, isSame) && !slices.Contains(j.Includes, dir) {
 			j.Includes = append(j.Includes, dir)
 		}
 	}
@@ -128,8 +143,8 @@ func newJob(req Request, c *compiler) (*job, error) {
 		j.Defines += "#undef " + name + "\n#define " + name + " " + value + "\n"
 	}
 	for _, dir := range slices.Concat([]string{j.From}, j.Includes, j.System) {
-		if _, err := readFile(filepath.Join(dir, j.Name)); err == nil {
-			j.Path = filepath.Join(dir, j.Name)
+		if _, err := readFile(ospath.Join(dir, j.Name)); err == nil {
+			j.Path = ospath.Join(dir, j.Name)
 			break
 		} else if errors.Is(err, errUnreadable) {
 			return nil, err

@@ -2,22 +2,25 @@ package cimport
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"maps"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/viper/viper/internal/ospath"
 	"github.com/viper/viper/internal/target"
+	"github.com/viper/viper/internal/toolchain"
 )
 
 // compiler is what a target's C compiler brings to every file.
 type compiler struct {
 	macros string
 	dirs   []string
-	hosted bool // there is a C library
+	absent []string // folders that it would search if they existed
+	hosted bool     // there is a C library
 }
 
 // operators stand in for the preprocessor operators that the library lacks.
@@ -38,24 +41,35 @@ const operators = `
 #define __viper_pragma(x) _Pragma(x) __viper_said(x)
 `
 
-// findCompiler asks the first compiler that knows t. Without one, the freestanding headers still work.
-func findCompiler(t *target.Target, cacheDir string) *compiler {
-	found := answer{Macros: describeTarget(t)}
-	for _, command := range candidates(t) {
-		if a, ok := ask(command, cacheDir); ok {
-			found = a
-			break
-		}
+// chooseCompiler asks the compiler that would build the program's C. Without one, the freestanding headers still work.
+func chooseCompiler(req Request) (*compiler, error) {
+	tools, err := toolchain.FindForHeaders(context.Background(), memory(req.CacheDir), req.Target, req.Compiler)
+	if err != nil {
+		return nil, err
 	}
-	c := &compiler{macros: found.Macros + operators, dirs: found.Dirs}
+	if tools == nil {
+		return newCompiler(answer{Macros: describeTarget(req.Target)}), nil
+	}
+	found, ok := ask(tools, req.CacheDir)
+	switch {
+	case !ok && req.Compiler.CC != "":
+		return nil, fmt.Errorf("the C compiler %q does not list its macros for %s when given -E -dM", req.Compiler.CC, req.Target)
+	case !ok: // this clang does not know the target, and so cannot build for it either
+		found = answer{Macros: describeTarget(req.Target)}
+	}
+	return newCompiler(found), nil
+}
+
+func newCompiler(found answer) *compiler {
+	c := &compiler{macros: found.Macros + operators, dirs: absolutePaths(found.Found), absent: absolutePaths(found.Missing)}
 	has := func(name string) bool {
-		return slices.ContainsFunc(found.Dirs, func(dir string) bool { return exists(filepath.Join(dir, name)) })
+		return slices.ContainsFunc(c.dirs, func(dir string) bool { return exists(ospath.Join(dir, name)) })
 	}
 	// A cross compiler may search the host's glibc, which lacks the target's half.
-	libc := slices.IndexFunc(found.Dirs, func(dir string) bool { return exists(filepath.Join(dir, "stdio.h")) })
-	c.hosted = libc >= 0 && (!exists(filepath.Join(found.Dirs[libc], "gnu-versions.h")) || has("bits/wordsize.h"))
+	libc := slices.IndexFunc(c.dirs, func(dir string) bool { return exists(ospath.Join(dir, "stdio.h")) })
+	c.hosted = libc >= 0 && (!exists(ospath.Join(c.dirs[libc], "gnu-versions.h")) || has("bits/wordsize.h"))
 	if !c.hosted {
-		c.dirs = slices.DeleteFunc(slices.Clone(c.dirs), func(dir string) bool { return exists(filepath.Join(dir, "stdio.h")) })
+		c.dirs = slices.DeleteFunc(c.dirs, func(dir string) bool { return exists(ospath.Join(dir, "stdio.h")) })
 		c.macros += "#define __STDC_HOSTED__ 0\n"
 	}
 	c.dirs = append(c.dirs, builtinDir)
@@ -67,66 +81,42 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func candidates(t *target.Target) [][]string {
-	commands := [][]string{{t.Triple + "-gcc"}}
-	if t == target.Host() {
-		commands = [][]string{strings.Fields(os.Getenv("CC")), {"cc"}, {"gcc"}}
+func absolutePaths(paths []string) []string {
+	list := make([]string, len(paths))
+	for i, path := range paths {
+		list[i] = ospath.Abs(path)
 	}
-	commands = append(commands, []string{"clang", "--target=" + t.Triple})
-	for version := 30; version >= 14; version-- {
-		commands = append(commands, []string{fmt.Sprint("clang-", version), "--target=" + t.Triple})
-	}
-	return commands
+	return list
 }
 
 // answer is what a compiler says of itself.
 type answer struct {
-	Macros  string
-	Dirs    []string
-	Ignored []string // folders that it would search if they existed
+	Macros string
+	toolchain.HeaderFolders
 }
 
-func ask(command []string, cacheDir string) (a answer, ok bool) {
-	if len(command) == 0 {
-		return a, false
-	}
-	path, err := exec.LookPath(command[0])
-	if err != nil {
-		return a, false
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return a, false
-	}
-	key := digest(path, command, info.Size(), info.ModTime().UnixNano(),
-		os.Getenv("CPATH"), os.Getenv("C_INCLUDE_PATH"), os.Getenv("SDKROOT"), os.Getenv("INCLUDE"))
-	if load(cacheDir, key, &a) && !slices.ContainsFunc(a.Ignored, exists) &&
-		!slices.ContainsFunc(a.Dirs, func(dir string) bool { return !exists(dir) }) {
-		return a, true
+// isCurrent reports whether the same folders exist as when the compiler answered.
+func (a *answer) isCurrent() bool {
+	isGone := func(dir string) bool { return !exists(dir) }
+	return !slices.ContainsFunc(a.Missing, exists) && !slices.ContainsFunc(a.Found, isGone)
+}
+
+func ask(tools *toolchain.Toolchain, cacheDir string) (answer, bool) {
+	command := tools.CommandForC()
+	key := digest(command, tools.Identity())
+	var known answer
+	if load(cacheDir, key, &known) && known.isCurrent() {
+		return known, true
 	}
 
 	var report bytes.Buffer
-	cmd := exec.Command(path, slices.Concat(command[1:], []string{"-x", "c", "-E", "-dM", "-v", "-"})...)
+	cmd := exec.Command(command[0], slices.Concat(command[1:], []string{"-x", "c", "-E", "-dM", "-v", "-"})...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "LC_ALL=C"), &report
 	out, err := cmd.Output()
 	if err != nil || !bytes.HasPrefix(out, []byte("#define")) {
-		return a, false
+		return answer{}, false
 	}
-	a = answer{Macros: strings.ReplaceAll(string(out), "\r", "")}
-	searching := false
-	for line := range strings.Lines(report.String()) {
-		line = strings.TrimRight(line, "\r\n")
-		if dir, ok := strings.CutPrefix(line, "ignoring nonexistent directory "); ok {
-			a.Ignored = append(a.Ignored, strings.Trim(dir, `"`))
-		}
-		if !strings.HasPrefix(line, " ") {
-			searching = strings.HasSuffix(line, "search starts here:")
-		} else if dir, err := filepath.EvalSymlinks(line[1:]); searching && err == nil {
-			if dir, err = filepath.Abs(dir); err == nil {
-				a.Dirs = append(a.Dirs, dir)
-			}
-		}
-	}
+	a := answer{strings.ReplaceAll(string(out), "\r", ""), toolchain.ParseHeaderFolders(report.String())}
 	store(cacheDir, key, a)
 	return a, true
 }

@@ -70,7 +70,7 @@ var (
 
 // Open implements fs.FS, but takes the system's own paths.
 func (r *recorder) Open(path string) (fs.File, error) {
-	path = filepath.FromSlash(path)
+	path = revealPath(filepath.FromSlash(path))
 	data, err := readFile(path)
 	switch {
 	case r.seen[path]:
@@ -93,7 +93,7 @@ func (r *recorder) Open(path string) (fs.File, error) {
 	if bytes.Contains(data, []byte("_Pragma")) {
 		data = pragmaOperator.ReplaceAll(data, []byte("__viper_pragma"))
 	}
-	text := "#pragma viper_enter\n" + string(data) + "\n\n#pragma viper_leave\n"
+	text := "#pragma viper_enter\n" + hideDots(string(data)) + "\n\n#pragma viper_leave\n"
 	return &memoryFile{Reader: strings.NewReader(text)}, nil
 }
 

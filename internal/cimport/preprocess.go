@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"modernc.org/cc/v4"
+
+	"github.com/viper/viper/internal/ospath"
 )
 
 const (
@@ -49,8 +51,8 @@ func (j *job) preprocess() (*unit, error) {
 	u := &unit{Macros: map[string]macro{}}
 	sources := []cc.Source{
 		{Name: "<predefined>", Value: j.Predefined},
-		{Name: "<command line>", Value: j.Defines},
-		{Name: filepath.Join(j.From, "<cimport>"), Value: `#include "` + j.Name + "\"\n"},
+		{Name: "<command line>", Value: hideDots(j.Defines)},
+		{Name: filepath.Join(hideDots(j.From+"/"), "<cimport>"), Value: hideDots(`#include "` + j.Name + "\"\n")},
 	}
 	raw, macros, err := scan(j.config(u), sources)
 	if err != nil {
@@ -65,20 +67,23 @@ func (j *job) preprocess() (*unit, error) {
 
 // config returns the settings for one run of the preprocessor, which notes its files in u.
 func (j *job) config(u *unit) *cc.Config {
-	dirs := slices.Concat(j.Includes, j.System)
+	var dirs []string
+	for _, dir := range slices.Concat(j.Includes, j.System) {
+		dirs = append(dirs, filepath.Clean(hideDots(dir+"/")))
+	}
 	depth, once := 0, map[string]bool{}
 	return &cc.Config{
 		FS: &recorder{u, map[string]bool{}}, FSOnly: true, ExpansionLimit: maxHeaderWork,
 		IncludePaths: slices.Concat([]string{""}, dirs), SysIncludePaths: dirs,
 		PragmaHandler: func(words []cc.Token) error {
-			file := words[0].Position().Filename
+			file := revealPath(words[0].Position().Filename)
 			switch words[0].SrcStr() {
 			case "once":
-				once[realPath(file)] = true
+				once[ospath.Real(file)] = true
 			case "viper_leave":
 				depth--
 			case "viper_enter":
-				if len(once) > 0 && once[realPath(file)] {
+				if len(once) > 0 && once[ospath.Real(file)] {
 					return cc.SkipSource
 				}
 				if depth++; depth > maxIncludeDepth {
@@ -88,13 +93,6 @@ func (j *job) config(u *unit) *cc.Config {
 			return nil
 		},
 	}
-}
-
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
 }
 
 // scan preprocesses sources. The library hands out tokens and macros only in a syntax tree, so everything is
@@ -141,12 +139,12 @@ func (j *job) explain(sources []cc.Source, cause error) error {
 	if !strings.Contains(cause.Error(), "expansion limit") { // which is clear, and slow to reach again
 		cause = cmp.Or(first(), cause)
 	}
-	text, _, _ := strings.Cut(cause.Error(), "\n")
+	text, _, _ := strings.Cut(revealDots(cause.Error()), "\n")
 	parts := positioned.FindStringSubmatch(text)
 	switch {
 	case parts != nil && !strings.HasSuffix(parts[1], ">"):
 		line, _ := strconv.Atoi(parts[2])
-		return fmt.Errorf("%s:%d:%s: %s", parts[1], line-addedLines, parts[3], parts[4])
+		return fmt.Errorf("%s:%d:%s: %s", ospath.Clean(parts[1]), line-addedLines, parts[3], parts[4])
 	case parts != nil && parts[1] == "<command line>":
 		return fmt.Errorf("a -D value is not valid in C: %s", parts[4])
 	case parts != nil:
@@ -190,9 +188,9 @@ func convert(raw []cc.Token) (tokens []token, files []string) {
 		file, ok := index[at.Filename]
 		if !ok {
 			file = int32(len(files))
-			index[at.Filename], files = file, append(files, at.Filename)
+			index[at.Filename], files = file, append(files, revealPath(at.Filename))
 		}
-		tokens = append(tokens, token{text, file, int32(at.Line - addedLines), int32(at.Column), pack.now})
+		tokens = append(tokens, token{revealToken(text, index), file, int32(at.Line - addedLines), int32(at.Column), pack.now})
 	}
 	return tokens, files
 }
@@ -266,6 +264,6 @@ func newMacro(m *cc.Macro) macro {
 		}
 		text.Write(t.Src())
 	}
-	result.Text = text.String()
+	result.Text = revealDots(text.String())
 	return result
 }

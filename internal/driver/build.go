@@ -50,7 +50,7 @@ func (d *Driver) Build(ctx context.Context, r *Request) (*Artifact, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, cacheable := keyOf(r, tools)
+	key, cacheable := d.keyOf(ctx, r, o, tools)
 	var rec record
 	if cacheable && d.Cache.Get(key, &rec) && rec.Inputs.unchanged() && d.Cache.Has(rec.Output) {
 		if d.Colour {
@@ -70,9 +70,13 @@ func (d *Driver) Build(ctx context.Context, r *Request) (*Artifact, error) {
 }
 
 // keyOf includes the working folder, since the request's paths may be relative.
-func keyOf(r *Request, tools *toolchain.Toolchain) (key string, ok bool) {
+func (d *Driver) keyOf(ctx context.Context, r *Request, o frontend.Options, tools *toolchain.Toolchain) (key string, ok bool) {
 	compiler, err := compilerIdentity()
 	folder, err2 := os.Getwd()
+	if tools == nil {
+		// Text needs no compiler, but its headers do. If there is none, the cimport reports it.
+		tools, _ = toolchain.FindForHeaders(ctx, d.Cache, o.Target, o.Compiler)
+	}
 	identity := ""
 	if tools != nil {
 		identity = tools.Identity()

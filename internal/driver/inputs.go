@@ -3,12 +3,12 @@ package driver
 import (
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/viper/viper/internal/cache"
+	"github.com/viper/viper/internal/ospath"
 	"github.com/viper/viper/internal/source"
 )
 
@@ -26,15 +26,15 @@ func snapshot(paths, absent []string, compiled *source.Set, start time.Time) inp
 	texts := map[string]string{}
 	for _, f := range compiled.Files {
 		if !f.Library {
-			texts[absolute(f.Name)] = f.Text
+			texts[ospath.Abs(f.Name)] = f.Text
 		}
 	}
 	in := inputs{Digests: map[string]string{}}
 	for _, path := range absent {
-		in.Absent = append(in.Absent, absolute(path))
+		in.Absent = append(in.Absent, ospath.Abs(path))
 	}
 	for _, path := range paths {
-		path = absolute(path)
+		path = ospath.Abs(path)
 		if _, seen := in.Digests[path]; seen {
 			continue
 		}
@@ -80,10 +80,3 @@ func (in *inputs) unchanged() bool {
 }
 
 func (in *inputs) paths() []string { return slices.Sorted(maps.Keys(in.Digests)) }
-
-func absolute(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
-		return abs
-	}
-	return path
-}

@@ -21,6 +21,7 @@ type Source struct {
 	Defines        []string `name:"define" short:"D" sep:"none" placeholder:"NAME=VALUE" help:"Define a compile-time constant; NAME alone is 1."`
 	Target         string   `placeholder:"TRIPLE" predictor:"target" help:"Compile for another machine; see 'viper version'."`
 	Freestanding   bool     `help:"Use no C library."`
+	CC             string   `name:"cc" env:"VIPER_CC" placeholder:"PROGRAM" help:"Read C headers, and build, with this C compiler."`
 	ComptimeSteps  int64    `placeholder:"N" help:"Let one compile-time evaluation take N steps."`
 	ComptimeMemory int64    `placeholder:"BYTES" help:"Let compile-time evaluation use this much memory."`
 }
@@ -33,7 +34,6 @@ type Code struct {
 	Leaks        bool              `help:"At exit, report memory that was never freed."`
 	Sanitize     bool              `help:"Use AddressSanitizer and UBSan, through the C back end."`
 	Backend      toolchain.Backend `enum:"auto,llvm,c" default:"auto" placeholder:"llvm|c" help:"The default is llvm if there is clang 15 or newer, and otherwise c."`
-	CC           string            `name:"cc" env:"VIPER_CC" placeholder:"PROGRAM" help:"Use this C compiler."`
 }
 
 // Linking holds the options for the linker.
@@ -109,6 +109,7 @@ func (r *Request) Options(goal frontend.Goal) (frontend.Options, error) {
 		Root: r.Root, Includes: r.Includes, Defines: macros, Target: t, Goal: goal,
 		Release: r.Release, Unchecked: r.Unchecked, Leaks: r.Leaks, Freestanding: r.Freestanding || t.OS == "none",
 		ComptimeSteps: r.ComptimeSteps, ComptimeMemory: r.ComptimeMemory, TrapOverflow: r.TrapOverflow,
+		Compiler: toolchain.Choice{Backend: r.backend(), CC: r.CC},
 	}, err
 }
 

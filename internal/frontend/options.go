@@ -7,6 +7,7 @@ import (
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/target"
+	"github.com/viper/viper/internal/toolchain"
 	"github.com/viper/viper/internal/types"
 )
 
@@ -30,6 +31,7 @@ type Options struct {
 	Overlay  map[string]string // text to use instead of the file at an absolute path
 	Target   *target.Target
 	Goal     Goal
+	Compiler toolchain.Choice // of the C compiler whose headers and macros a cimport sees
 
 	Release, Unchecked, Leaks, Freestanding bool
 	ComptimeSteps, ComptimeMemory           int64  // 0 for the default

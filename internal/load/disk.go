@@ -7,9 +7,9 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"path/filepath"
 	"strings"
 
+	"github.com/viper/viper/internal/ospath"
 	"github.com/viper/viper/internal/syntax"
 )
 
@@ -25,25 +25,8 @@ const (
 	folderEntry
 )
 
-// absolute leaves the path as it is if the working folder is gone; reading it will then fail with a better message.
-func absolute(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
-		return abs
-	}
-	return path
-}
-
-// realPath identifies a file, whichever links lead to it.
-func realPath(path string) string {
-	path = absolute(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
-}
-
 func (l *Loader) stat(path string) entry {
-	path = absolute(path)
+	path = ospath.Abs(path)
 	e, known := l.entries[path]
 	if known {
 		return e
@@ -58,7 +41,7 @@ func (l *Loader) stat(path string) entry {
 		l.Absent = append(l.Absent, path)
 	} else {
 		// A file of this name, such as the built program, would change nothing; a package would.
-		l.Absent = append(l.Absent, filepath.Join(path, packageFile))
+		l.Absent = append(l.Absent, ospath.Join(path, packageFile))
 	}
 	l.entries[path] = e
 	return e
@@ -68,7 +51,7 @@ func (l *Loader) read(path string) (string, error) {
 	if n := len(l.files.Files); n > 0 && l.files.Files[n-1].Base > maxProgramSize {
 		return "", fmt.Errorf("cannot read %s: the program's source is larger than the limit of 1 GiB", path)
 	}
-	if text, overlaid := l.overlay[absolute(path)]; overlaid {
+	if text, overlaid := l.overlay[ospath.Abs(path)]; overlaid {
 		return text, nil
 	}
 	text, err := readLimited(path)
@@ -78,7 +61,7 @@ func (l *Loader) read(path string) (string, error) {
 		}
 		return "", fmt.Errorf("cannot read %s: %w", path, err)
 	}
-	l.Inputs = append(l.Inputs, absolute(path))
+	l.Inputs = append(l.Inputs, ospath.Abs(path))
 	return string(text), nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/viper/viper/internal/diag"
+	"github.com/viper/viper/internal/ospath"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/std"
@@ -56,7 +57,7 @@ func New(files *source.Set, diagnostics *diag.List, includes []string, overlay m
 
 // Root loads the file that the program starts from.
 func (l *Loader) Root(path string) (*Module, error) {
-	l.search = slices.Insert(l.search, 0, filepath.Dir(path))
+	l.search = slices.Insert(l.search, 0, ospath.Dir(path))
 	return l.load(path, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), false)
 }
 
@@ -81,14 +82,14 @@ func (l *Loader) Import(from *Module, dots int, path []string) (*Module, error) 
 	switch {
 	case from.Library:
 	case dots > 0:
-		folders = []string{filepath.Join(filepath.Dir(from.Path), strings.Repeat("../", dots-1))}
+		folders = []string{packageAbove(from, dots-1)}
 	default:
-		folders = append([]string{filepath.Dir(from.Path)}, l.search...)
+		folders = append([]string{ospath.Dir(from.Path)}, l.search...)
 	}
 	bare := ""
 	for _, folder := range folders {
-		stem := filepath.Join(folder, filepath.Join(path...))
-		index := filepath.Join(stem, packageFile)
+		stem := ospath.Join(folder, filepath.Join(path...))
+		index := ospath.Join(stem, packageFile)
 		isFolder := l.stat(stem) == folderEntry
 		if isFolder && l.stat(index) == fileEntry {
 			return l.load(index, l.nameOf(stem), false)
@@ -107,14 +108,23 @@ func (l *Loader) Import(from *Module, dots int, path []string) (*Module, error) 
 		}
 	}
 	if bare != "" {
-		return l.load(filepath.Join(bare, packageFile), l.nameOf(bare), true)
+		return l.load(ospath.Join(bare, packageFile), l.nameOf(bare), true)
 	}
 	return nil, fmt.Errorf("%w '%s%s'", ErrNotFound, strings.Repeat(".", dots), name)
 }
 
+// packageAbove goes up from a module's folder. As in Python, a package that is a link belongs to the folder of the link.
+func packageAbove(m *Module, levels int) string {
+	folder := ospath.Dir(m.Path)
+	for range levels {
+		folder = ospath.Parent(folder)
+	}
+	return folder
+}
+
 // shadows reports whether file is from itself, and would hide the standard module name.
 func (l *Loader) shadows(from *Module, file, name string) bool {
-	return absolute(file) == absolute(from.Path) && isStandard(name)
+	return ospath.Abs(file) == ospath.Abs(from.Path) && isStandard(name)
 }
 
 func isStandard(name string) bool {
@@ -124,9 +134,9 @@ func isStandard(name string) bool {
 
 // nameOf names a module by its path from the first search folder that holds it.
 func (l *Loader) nameOf(stem string) string {
-	stem = absolute(stem)
+	stem = ospath.Abs(stem)
 	for _, folder := range l.search {
-		if relative, err := filepath.Rel(absolute(folder), stem); err == nil && filepath.IsLocal(relative) {
+		if relative, err := filepath.Rel(ospath.Abs(folder), stem); err == nil && filepath.IsLocal(relative) {
 			if relative == "." {
 				return "__init__"
 			}
@@ -137,7 +147,7 @@ func (l *Loader) nameOf(stem string) string {
 }
 
 func (l *Loader) load(path, name string, empty bool) (*Module, error) {
-	key := realPath(path)
+	key := ospath.Real(path)
 	if m := l.modules[key]; m != nil {
 		return m, nil
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/viper/viper/internal/diag"
+	"github.com/viper/viper/internal/ospath"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/std"
 )
@@ -93,7 +94,7 @@ func TestMissingFiles(t *testing.T) {
 	if _, err := l.Import(root, 0, []string{"a", "b"}); !errors.Is(err, ErrNotFound) || err.Error() != "no module named 'a.b'" {
 		t.Errorf("got %v", err)
 	}
-	if !slices.Contains(l.Absent, absolute("second/a/b.vp")) || !slices.Equal(l.Inputs, []string{absolute("main.vp")}) {
+	if !slices.Contains(l.Absent, ospath.Abs("second/a/b.vp")) || !slices.Equal(l.Inputs, []string{ospath.Abs("main.vp")}) {
 		t.Errorf("read %q and missed %q", l.Inputs, l.Absent)
 	}
 	if _, err := l.Root("gone.vp"); !errors.Is(err, fs.ErrNotExist) || !strings.HasPrefix(err.Error(), "cannot read gone.vp: ") {
@@ -104,7 +105,7 @@ func TestMissingFiles(t *testing.T) {
 func TestOverlay(t *testing.T) {
 	project(t, "main.vp")
 	var diagnostics diag.List
-	l := New(&source.Set{}, &diagnostics, nil, map[string]string{absolute("main.vp"): "x = ", absolute("unsaved.vp"): "y = 1"})
+	l := New(&source.Set{}, &diagnostics, nil, map[string]string{ospath.Abs("main.vp"): "x = ", ospath.Abs("unsaved.vp"): "y = 1"})
 	root, err := l.Root("main.vp")
 	if err != nil || len(diagnostics.Items) != 1 {
 		t.Fatalf("got %v and %d diagnostics", err, len(diagnostics.Items))

@@ -5,7 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+
+	"github.com/viper/viper/internal/ospath"
 )
 
 const mainSource = `from greeting import greet
@@ -44,14 +45,14 @@ func Create(folder string) error {
 		taken = append(taken, file.name)
 	}
 	for _, name := range taken {
-		if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
-			return fmt.Errorf("%s exists already, so nothing was written", filepath.Join(folder, name))
+		if _, err := os.Lstat(ospath.Join(folder, name)); err == nil {
+			return fmt.Errorf("%s exists already, so nothing was written", ospath.Join(folder, name))
 		}
 	}
 	for i, file := range files {
-		if err := create(filepath.Join(folder, file.name), file.text); err != nil {
+		if err := create(ospath.Join(folder, file.name), file.text); err != nil {
 			for _, made := range files[:i] {
-				err = errors.Join(err, os.Remove(filepath.Join(folder, made.name)))
+				err = errors.Join(err, os.Remove(ospath.Join(folder, made.name)))
 			}
 			return err
 		}
@@ -60,7 +61,7 @@ func Create(folder string) error {
 }
 
 func create(path, text string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	if err := os.MkdirAll(ospath.Dir(path), 0o777); err != nil {
 		return err
 	}
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)

@@ -16,6 +16,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/viper/viper/internal/ospath"
 )
 
 // manifests are the names that a project file may have, in order of preference.
@@ -40,7 +42,7 @@ func Open(path string) (*Project, error) {
 		return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 	case info.IsDir():
 		for _, name := range manifests {
-			if manifest := filepath.Join(path, name); isFile(manifest) {
+			if manifest := ospath.Join(path, name); isFile(manifest) {
 				return read(manifest)
 			}
 		}
@@ -65,7 +67,7 @@ func (p *Project) Root() (string, error) {
 		return "", fmt.Errorf("the folder %s has no project.vpj, project.json or main.vp: name a .vp file, or start a project with `viper init`", p.Folder)
 	}
 	if sources, _ := fs.Glob(os.DirFS(p.SourceDir), "*.vp"); len(sources) == 1 {
-		return filepath.Join(p.SourceDir, sources[0]), nil
+		return ospath.Join(p.SourceDir, sources[0]), nil
 	}
 	return "", fmt.Errorf("%s: the source folder %s has no main.vp or %s.vp to start from", p.Manifest, p.SourceDir, p.Name)
 }
@@ -82,11 +84,11 @@ func isFolder(path string) bool {
 
 // inFolder returns the settings that a folder has by default.
 func inFolder(folder string) *Project {
-	name := folder
-	if absolute, err := filepath.Abs(folder); err == nil {
-		name = absolute
+	name := filepath.Base(ospath.Abs(folder))
+	if name == ".." {
+		name = filepath.Base(ospath.Real(folder))
 	}
-	return &Project{Name: filepath.Base(name), Folder: folder, SourceDir: folder}
+	return &Project{Name: name, Folder: folder, SourceDir: folder}
 }
 
 func read(manifest string) (*Project, error) {
@@ -94,7 +96,7 @@ func read(manifest string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := inFolder(filepath.Dir(manifest))
+	p := inFolder(ospath.Dir(manifest))
 	p.Manifest = manifest
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		if err := p.set(key, settings[key]); err != nil {
@@ -180,11 +182,11 @@ func (p *Project) resolve(path string) string {
 // onDisk joins a folder and a name, with the name's accents composed or not as the disk has them.
 func onDisk(folder, name string) string {
 	for _, spelling := range []string{name, norm.NFC.String(name), norm.NFD.String(name)} {
-		if path := filepath.Join(folder, spelling); isFile(path) || isFolder(path) {
+		if path := ospath.Join(folder, spelling); isFile(path) || isFolder(path) {
 			return path
 		}
 	}
-	return filepath.Join(folder, name)
+	return ospath.Join(folder, name)
 }
 
 func isFileName(name string) bool {

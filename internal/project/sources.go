@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/viper/viper/internal/ospath"
 )
 
 // Sources lists the .vp files in a folder and below it, leaving out hidden files and folders. A file stands for itself.
@@ -21,11 +23,11 @@ func Sources(path string) ([]string, error) {
 		hidden := name != "." && strings.HasPrefix(entry.Name(), ".")
 		switch {
 		case err != nil:
-			return fmt.Errorf("cannot read %s: %w", filepath.Join(path, name), errors.Unwrap(err))
+			return fmt.Errorf("cannot read %s: %w", ospath.Join(path, name), errors.Unwrap(err))
 		case hidden && entry.IsDir():
 			return fs.SkipDir
 		case !hidden && !entry.IsDir() && filepath.Ext(name) == ".vp":
-			files = append(files, filepath.Join(path, name))
+			files = append(files, ospath.Join(path, name))
 		}
 		return nil
 	})
@@ -41,7 +43,7 @@ func (p *Project) TestFiles() ([]string, error) {
 		return []string{p.File}, nil
 	}
 	var files []string
-	for _, folder := range []string{p.SourceDir, filepath.Join(p.Folder, "tests")} {
+	for _, folder := range []string{p.SourceDir, ospath.Join(p.Folder, "tests")} {
 		if !isFolder(folder) {
 			continue
 		}

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/viper/viper/internal/cache"
+	"github.com/viper/viper/internal/ospath"
 	"github.com/viper/viper/internal/target"
 )
 
@@ -45,16 +46,28 @@ type compiler struct {
 	clang int // its major version, or 0 for another compiler
 }
 
+// Memory keeps what compilers have said of themselves, as a cache.Cache does.
+type Memory interface {
+	Get(key string, record any) bool
+	Put(key string, record any)
+}
+
+// Choice is what a user has said about the C compiler. The zero Choice leaves all to Find.
+type Choice struct {
+	Backend Backend
+	CC      string
+}
+
 // Find chooses a compiler: the one that cc names, if any; for LLVM the newest clang; and for C the target's own.
 // What it has to ask a compiler, it remembers in c.
-func Find(ctx context.Context, c *cache.Cache, t *target.Target, backend Backend, cc string) (*Toolchain, error) {
+func Find(ctx context.Context, c Memory, t *target.Target, backend Backend, cc string) (*Toolchain, error) {
 	f := finder{ctx, c}
 	var found compiler
 	switch {
 	case cc != "":
 		var err error
 		if found, err = f.named(cc); err != nil {
-			return nil, fmt.Errorf("cannot use the C compiler %q: %w", cc, err)
+			return nil, unusable(cc, err)
 		}
 	case backend == C:
 		if found = f.native(t); found.path == "" {
@@ -68,6 +81,8 @@ func Find(ctx context.Context, c *cache.Cache, t *target.Target, backend Backend
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
+	case cc != "" && f.isOnlyForHost(found, t):
+		return nil, fmt.Errorf("%s compiles for this machine, not for %s: name clang or that target's compiler with --cc", found.path, t)
 	case found.path == "" && t == target.Host():
 		return nil, fmt.Errorf("no C compiler was found: install clang %d or newer, or gcc (on Debian or Ubuntu, "+
 			"`apt install gcc`; on macOS, `xcode-select --install`), or name one with --cc", oldestClang)
@@ -85,6 +100,32 @@ func Find(ctx context.Context, c *cache.Cache, t *target.Target, backend Backend
 	return &Toolchain{C, t, found, found}, nil
 }
 
+// FindForHeaders finds the toolchain that a build would use, for a command that only reads headers. Where a build would
+// be refused it makes do with the default, and with no compiler at all it gives nil.
+func FindForHeaders(ctx context.Context, c Memory, t *target.Target, choice Choice) (*Toolchain, error) {
+	if choice.CC != "" {
+		if _, err := (finder{ctx, c}).named(choice.CC); err != nil {
+			return nil, unusable(choice.CC, err)
+		}
+	}
+	for _, attempt := range []Choice{choice, {CC: choice.CC}, {}} {
+		if tools, err := Find(ctx, c, t, attempt.Backend, attempt.CC); err == nil {
+			return tools, nil
+		}
+	}
+	return nil, ctx.Err()
+}
+
+func unusable(cc string, cause error) error {
+	return fmt.Errorf("cannot use the C compiler %q: %w", cc, cause)
+}
+
+// isOnlyForHost spots the system's own gcc being asked for another machine's code, which it would silently not make.
+func (f finder) isOnlyForHost(c compiler, t *target.Target) bool {
+	isCross := t.Arch != target.Host().Arch || t.OS != target.Host().OS
+	return isCross && c.clang == 0 && ospath.Real(c.path) == ospath.Real(f.native(target.Host()).path)
+}
+
 // lacksClang explains why the LLVM back end cannot be used.
 func (f finder) lacksClang(found compiler, isNamed bool) error {
 	if !isNamed && found.clang == 0 {
@@ -100,10 +141,28 @@ func (f finder) lacksClang(found compiler, isNamed bool) error {
 // String describes the toolchain to a user.
 func (t *Toolchain) String() string { return fmt.Sprintf("%s (back end %s)", t.path, t.Backend) }
 
+// CommandForC returns the program that compiles C files, with its flags for the target.
+func (t *Toolchain) CommandForC() []string {
+	return append([]string{t.forC.path}, t.forC.targetFlags(t.Target)...)
+}
+
+// environment lists the variables that change what a compiler, an assembler or a linker reads or writes.
+var environment = []string{
+	"CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX", "SOURCE_DATE_EPOCH", // gcc and clang
+	"CCC_OVERRIDE_OPTIONS", "CLANG_NO_DEFAULT_CONFIG",
+	"LD_RUN_PATH", "LD_LIBRARY_PATH", "LDEMULATION", "GNUTARGET", // GNU's linker
+	"SDKROOT", "DEVELOPER_DIR", "MACOSX_DEPLOYMENT_TARGET", "INCLUDE", "LIB", // Apple's and Microsoft's
+	"NIX_CFLAGS_COMPILE", "NIX_LDFLAGS", // Nix's wrappers
+}
+
 // Identity changes whenever the toolchain might make other output from the same input.
 func (t *Toolchain) Identity() string {
 	parts := []string{string(t.Backend), t.Target.Triple, cache.Stamp(t.path), cache.Stamp(t.forC.path)}
-	for _, name := range []string{"CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "SDKROOT", "MACOSX_DEPLOYMENT_TARGET", "INCLUDE", "LIB"} {
+	for _, name := range []string{"as", "ld"} {
+		path, _ := t.tool(name) // there may be none
+		parts = append(parts, cache.Stamp(path))
+	}
+	for _, name := range environment {
 		parts = append(parts, os.Getenv(name))
 	}
 	return strings.Join(parts, "\x00")
@@ -111,7 +170,7 @@ func (t *Toolchain) Identity() string {
 
 type finder struct {
 	ctx   context.Context
-	cache *cache.Cache
+	cache Memory
 }
 
 var clangVersion = regexp.MustCompile(`clang version (\d+)`)
@@ -122,9 +181,7 @@ func (f finder) named(name string) (compiler, error) {
 	if err != nil {
 		return compiler{}, errors.Unwrap(err)
 	}
-	if path, err = filepath.Abs(path); err != nil {
-		return compiler{}, err
-	}
+	path = ospath.Abs(path)
 	found, key := compiler{path: path}, cache.Key("clang version", cache.Stamp(path))
 	if !f.cache.Get(key, &found.clang) {
 		banner, err := run(f.ctx, "", "", path, "--version")
@@ -162,7 +219,7 @@ func (f finder) newestClang() compiler {
 				continue
 			}
 			if version, err := strconv.Atoi(strings.TrimSuffix(number, ".exe")); err == nil && version > newest.clang {
-				if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil {
+				if path, err := exec.LookPath(ospath.Join(folder, name)); err == nil {
 					newest = compiler{path, version}
 				}
 			}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/viper/viper/internal/ospath"
 	"github.com/viper/viper/internal/target"
 )
 
@@ -119,8 +120,8 @@ func (b *builder) sharedFlags() ([]string, error) {
 func (b *builder) libraryFlags() []string {
 	flags := prefixed("-L", b.LibraryDirs)
 	for _, dir := range b.LibraryDirs {
-		if absolute, err := filepath.Abs(dir); err == nil && b.RunPath && b.Target.OS != "windows" {
-			flags = append(flags, "-Xlinker", "-rpath", "-Xlinker", absolute)
+		if b.RunPath && b.Target.OS != "windows" {
+			flags = append(flags, "-Xlinker", "-rpath", "-Xlinker", ospath.Abs(dir))
 		}
 		for _, name := range b.Libraries {
 			files := []string{"lib" + name + ".a", "lib" + name + Suffix(Shared, b.Target), name + ".lib"}
@@ -128,7 +129,7 @@ func (b *builder) libraryFlags() []string {
 				files = []string{exact}
 			}
 			for _, file := range files {
-				path := filepath.Join(dir, file)
+				path := ospath.Join(dir, file)
 				if _, err := os.Stat(path); err == nil {
 					b.product.Inputs = append(b.product.Inputs, path)
 				} else {
