@@ -35,7 +35,7 @@ func (s *server) Completion(ctx context.Context, params *protocol.CompletionPara
 	default:
 		symbols = c.inScope(c.file.Base + source.Pos(start))
 	}
-	return completionItems(symbols, strings.HasPrefix(c.file.Text[start:end], "_")), err
+	return s.editor.completionItems(symbols, strings.HasPrefix(c.file.Text[start:end], "_")), err
 }
 
 // membersAt has the checker look for a member that nothing has, and say which there are.
@@ -92,7 +92,7 @@ func (c *cursor) inScope(pos source.Pos) (symbols []check.Symbol) {
 }
 
 // completionItems leaves out the names that start with an underscore, until one is typed.
-func completionItems(symbols []check.Symbol, underscored bool) protocol.CompletionItemSlice {
+func (e *editor) completionItems(symbols []check.Symbol, underscored bool) protocol.CompletionItemSlice {
 	items := protocol.CompletionItemSlice{}
 	seen := map[string]bool{}
 	for _, symbol := range symbols {
@@ -100,12 +100,13 @@ func completionItems(symbols []check.Symbol, underscored bool) protocol.Completi
 			continue
 		}
 		seen[symbol.Name] = true
-		item := protocol.CompletionItem{Label: symbol.Name, Kind: completionKinds[symbol.Kind]}
+		item := protocol.CompletionItem{
+			Label:         symbol.Name,
+			Kind:          knownKind(completionKinds[symbol.Kind], e.completionKinds, olderCompletionKinds),
+			Documentation: documentation(e.completionFormat, symbol.Doc),
+		}
 		if symbol.Detail != "" {
 			item.Detail.Set(symbol.Detail)
-		}
-		if symbol.Doc != "" {
-			item.Documentation = markdown(dedent(symbol.Doc))
 		}
 		items = append(items, item)
 	}

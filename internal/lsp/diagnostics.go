@@ -1,11 +1,7 @@
 package lsp
 
 import (
-	"context"
-	"slices"
-
 	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
 
 	"github.com/viper/viper/internal/diag"
 )
@@ -41,9 +37,12 @@ func (p *program) convert(d *diag.Diagnostic) protocol.Diagnostic {
 	message := d.Message
 	var related []protocol.DiagnosticRelatedInformation
 	for _, note := range d.Notes {
-		if at, ok := p.location(note.Span); ok {
+		switch at, hasPlace := p.location(note.Span); {
+		case hasPlace && p.workspace.editor.showsRelated:
 			related = append(related, protocol.DiagnosticRelatedInformation{Location: at, Message: note.Message})
-		} else {
+		case hasPlace:
+			message += "\n" + p.shown(note.Span.Start) + ": " + note.Message
+		default:
 			message += "\n" + note.Message
 		}
 	}
@@ -57,32 +56,8 @@ func (p *program) convert(d *diag.Diagnostic) protocol.Diagnostic {
 	if d.Severity == diag.Warning {
 		converted.Severity = protocol.DiagnosticSeverityWarning
 	}
+	if d.Code == "deprecated" && p.workspace.editor.showsDeprecated {
+		converted.Tags = protocol.NewDiagnosticTags(protocol.DiagnosticTagDeprecated)
+	}
 	return converted
-}
-
-// CodeAction offers the fixes of the diagnostics on the lines of a range.
-func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
-	d, open, err := s.document(params.TextDocument)
-	if only := params.Context.Only; err != nil || len(only) > 0 && !slices.Contains(only, protocol.CodeActionKindQuickFix) {
-		return nil, err
-	}
-	p, err := s.workspace.programOf(ctx, d.path, open, false)
-	if err != nil {
-		return nil, err
-	}
-	var actions []protocol.CommandOrCodeAction
-	for _, found := range p.diagnosticsByFile()[d.path] {
-		at := p.rangeOf(found.Span)
-		if found.Fix == nil || !p.isUsers(found.Fix.Span) || at.End.Line < params.Range.Start.Line || at.Start.Line > params.Range.End.Line {
-			continue
-		}
-		target, _ := p.location(found.Fix.Span)
-		edit := protocol.TextEdit{Range: target.Range, NewText: found.Fix.Replacement}
-		actions = append(actions, &protocol.CodeAction{
-			Title: found.Fix.Message, Kind: new(protocol.CodeActionKindQuickFix), IsPreferred: new(true),
-			Diagnostics: []protocol.Diagnostic{p.convert(found)},
-			Edit:        &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{target.URI: {edit}}},
-		})
-	}
-	return actions, nil
 }

@@ -111,7 +111,7 @@ func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocu
 		case *protocol.TextDocumentContentChangeWholeDocument:
 			content = change.Text
 		case *protocol.TextDocumentContentChangePartial:
-			t := newText(content)
+			t := newText(content, s.editor.encoding)
 			start, end := t.offset(change.Range.Start), t.offset(change.Range.End)
 			content = content[:min(start, end)] + change.Text + content[max(start, end):]
 		default:
@@ -127,13 +127,8 @@ func (s *server) DidClose(_ context.Context, params *protocol.DidCloseTextDocume
 	return s.publisher.recheck()
 }
 
-func (s *server) DidSave(context.Context, *protocol.DidSaveTextDocumentParams) error {
-	return s.publisher.recheck()
-}
-
-func (s *server) DidChangeWatchedFiles(context.Context, *protocol.DidChangeWatchedFilesParams) error {
-	return s.publisher.recheck()
-}
+// DidChangeOnDisk hears of a saved document, or of a change to a watched file.
+func (s *server) DidChangeOnDisk(context.Context) error { return s.publisher.recheck() }
 
 // Formatting leaves a file with syntax errors alone. They are on show already, and saving must not fail for them.
 func (s *server) Formatting(_ context.Context, params *protocol.DocumentFormattingParams) ([]protocol.TextEdit, error) {
@@ -145,5 +140,5 @@ func (s *server) Formatting(_ context.Context, params *protocol.DocumentFormatti
 	if formatted == nil || string(formatted) == d.content {
 		return nil, nil
 	}
-	return []protocol.TextEdit{difference(d.content, string(formatted))}, nil
+	return []protocol.TextEdit{difference(d.content, string(formatted), s.editor.encoding)}, nil
 }

@@ -25,15 +25,27 @@ func (s *server) Hover(ctx context.Context, params *protocol.HoverParams) (*prot
 	if !ok {
 		return nil, nil
 	}
-	parts := []string{"```viper\n" + c.detail(name.Symbol) + "\n```", dedent(name.Doc), c.layoutOf(name.Symbol)}
+	format := s.editor.hoverFormat
+	parts := []string{codeBlock(format, "viper", c.detail(name.Symbol)), dedent(name.Doc), c.layoutOf(name.Symbol, format)}
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 	return &protocol.Hover{
-		Contents: markdown(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")),
+		Contents: &protocol.MarkupContent{Kind: format, Value: strings.Join(parts, "\n\n")},
 		Range:    new(c.rangeOf(name.Span)),
 	}, nil
 }
 
-func markdown(text string) *protocol.MarkupContent {
-	return &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: text}
+func codeBlock(format protocol.MarkupKind, language, code string) string {
+	if format == protocol.MarkupKindMarkdown {
+		return "```" + language + "\n" + code + "\n```"
+	}
+	return code
+}
+
+func codeSpan(format protocol.MarkupKind, code string) string {
+	if format == protocol.MarkupKindMarkdown {
+		return "`" + code + "`"
+	}
+	return code
 }
 
 // detail shows a function or a type as it is declared, and a value with the type that the checker gave it.
@@ -52,10 +64,10 @@ func (n *names) detail(symbol check.Symbol) string {
 	return symbol.Detail
 }
 
-func (n *names) layoutOf(symbol check.Symbol) string {
+func (n *names) layoutOf(symbol check.Symbol, format protocol.MarkupKind) string {
 	t := n.options.Target
 	if symbol.Field != nil {
-		return fieldLayout(t, symbol.Owner, symbol.Field)
+		return fieldLayout(t, symbol.Owner, symbol.Field, format)
 	}
 	r, isRecord := symbol.Type.(*types.Record)
 	switch {
@@ -64,7 +76,7 @@ func (n *names) layoutOf(symbol check.Symbol) string {
 	case symbol.Kind == typeKind && isRecord && !r.Library:
 		var table strings.Builder
 		if layoutview.Table(&table, t, []types.Type{r}, nil) == nil {
-			return "```text\n" + firstLines(strings.TrimSpace(table.String())) + "\n```"
+			return codeBlock(format, "text", firstLines(strings.TrimSpace(table.String())))
 		}
 	}
 	return fmt.Sprintf("size %d, align %d", layout.Size(t, symbol.Type), layout.Align(t, symbol.Type))
@@ -93,7 +105,7 @@ func isSized(t types.Type) bool {
 	return false
 }
 
-func fieldLayout(t *target.Target, owner *types.Record, f *types.Field) string {
+func fieldLayout(t *target.Target, owner *types.Record, f *types.Field, format protocol.MarkupKind) string {
 	if owner == nil || !isSized(owner) || !isSized(f.Type) {
 		return ""
 	}
@@ -101,7 +113,8 @@ func fieldLayout(t *target.Target, owner *types.Record, f *types.Field) string {
 	if placed == nil {
 		return ""
 	}
-	text := fmt.Sprintf("offset %d in `%s`, size %d", offset, owner, layout.Size(t, f.Type))
+	where := fmt.Sprintf("offset %d in %s", offset, codeSpan(format, owner.String()))
+	text := fmt.Sprintf("%s, size %d", where, layout.Size(t, f.Type))
 	if f.BitField {
 		from := "least"
 		if f.BigEndian {
@@ -111,7 +124,7 @@ func fieldLayout(t *target.Target, owner *types.Record, f *types.Field) string {
 		if f.Width == 1 {
 			bits = fmt.Sprintf("bit %d", placed.Bit)
 		}
-		text = fmt.Sprintf("offset %d in `%s`, %s, from the %s significant", offset, owner, bits, from)
+		text = fmt.Sprintf("%s, %s, from the %s significant", where, bits, from)
 	}
 	if f.BigEndian {
 		text += ", big-endian"

@@ -47,7 +47,7 @@ func (p *program) text(f *source.File) (*text, source.Pos) {
 	}
 	t, known := p.texts.Load(f)
 	if !known {
-		t, _ = p.texts.LoadOrStore(f, newText(content))
+		t, _ = p.texts.LoadOrStore(f, newText(content, p.workspace.editor.encoding))
 	}
 	return t.(*text), base
 }

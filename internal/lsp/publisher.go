@@ -90,8 +90,8 @@ func (r report) carriedTo(d *document, found []protocol.Diagnostic) (carried []p
 	if r.document == nil {
 		return nil
 	}
-	edit := difference(r.document.content, d.content)
-	end := edit.Range.Start.Line + uint32(len(newText(edit.NewText).lines)-1)
+	edit := difference(r.document.content, d.content, inUTF16) // only its lines matter
+	end := edit.Range.Start.Line + uint32(len(newText(edit.NewText, inUTF16).lines)-1)
 	for _, old := range r.all {
 		moved := old
 		if old.Range.Start.Line > edit.Range.End.Line {

@@ -15,12 +15,28 @@ func (s *server) Definition(ctx context.Context, params *protocol.DefinitionPara
 	if err != nil {
 		return nil, err
 	}
-	if name, ok := c.at(c.pos); ok {
-		if at, ok := c.location(name.Declared); ok {
-			return protocol.LocationSlice{at}, nil
-		}
+	name, _ := c.at(c.pos)
+	at, ok := c.location(name.Declared)
+	if !ok {
+		return protocol.LocationSlice{}, nil
 	}
-	return protocol.LocationSlice{}, nil
+	if !s.editor.followsLinks {
+		return protocol.LocationSlice{at}, nil
+	}
+	return protocol.DefinitionLinkSlice{{
+		OriginSelectionRange: new(c.rangeOf(name.Span)),
+		TargetURI:            at.URI, TargetRange: c.rangeOf(c.extent(name.Declared)), TargetSelectionRange: at.Range,
+	}}, nil
+}
+
+// extent returns the whole declaration around a declared name.
+func (n *names) extent(declared source.Span) source.Span {
+	d := n.declaration(declared)
+	if d == nil {
+		return declared
+	}
+	whole := d.node.Range()
+	return source.Span{Start: min(whole.Start, declared.Start), End: max(whole.End, declared.End)}
 }
 
 func (s *server) DocumentHighlight(ctx context.Context, params *protocol.DocumentHighlightParams) ([]protocol.DocumentHighlight, error) {

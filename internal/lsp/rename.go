@@ -83,7 +83,7 @@ func (s *server) Rename(ctx context.Context, params *protocol.RenameParams) (*pr
 		at, _ := use.location(use.Span)
 		changes[at.URI] = append(changes[at.URI], protocol.TextEdit{Range: at.Range, NewText: params.NewName})
 	}
-	return &protocol.WorkspaceEdit{Changes: changes}, nil
+	return s.editor.workspaceEdit(changes, c.open), nil
 }
 
 func isName(text string) bool {

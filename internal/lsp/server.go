@@ -29,15 +29,13 @@ const (
 
 // server handles one message at a time, in order. Only diagnostics are worked out in the background.
 type server struct {
-	protocol.UnimplementedServer
 	client    protocol.Client
 	workspace *workspace
 	documents documents
 	publisher *publisher
 	exit      chan error
 	stage     stage
-
-	nestsSymbols, watchesFiles bool // what the editor can do
+	editor    *editor // the workspace's
 }
 
 // Serve speaks the protocol until the editor leaves or ctx ends. The flags apply to every program.
@@ -50,11 +48,10 @@ func Serve(ctx context.Context, connection io.ReadWriteCloser, d *driver.Driver,
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	conn := jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(connection), jsonrpc2.WithCodec(codec{}))
-	s := &server{client: protocol.ClientDispatcher(conn), workspace: w, exit: make(chan error, 1)}
+	conn := jsonrpc2.NewConn(newWire(connection), jsonrpc2.WithCodec(codec{}))
+	s := &server{client: protocol.ClientDispatcher(conn), workspace: w, editor: &w.editor, exit: make(chan error, 1)}
 	s.publisher = newPublisher(s.client, w, &s.documents)
-	// Not protocol.NewServer, whose handlers run at once and so would apply edits out of order.
-	conn.Go(ctx, s.guard(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)))
+	conn.Go(ctx, s.guard(s.dispatch))
 	go s.publisher.run(ctx)
 
 	select {
@@ -109,37 +106,18 @@ func refuse(format string, args ...any) error {
 	return jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), fmt.Sprintf(format, args...))
 }
 
-func isSet(flag *bool) bool { return flag != nil && *flag }
-
 func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
-	if c := params.Capabilities.TextDocument; c != nil && c.DocumentSymbol != nil {
-		s.nestsSymbols = isSet(c.DocumentSymbol.HierarchicalDocumentSymbolSupport)
-	}
-	if c := params.Capabilities.Workspace; c != nil && c.DidChangeWatchedFiles != nil {
-		s.watchesFiles = isSet(c.DidChangeWatchedFiles.DynamicRegistration)
-	}
+	*s.editor = newEditor(params.Capabilities)
 	s.stage = serving
-	yes := protocol.Boolean(true)
 	return &protocol.InitializeResult{
-		ServerInfo: protocol.ServerInfo{Name: "viper", Version: protocol.NewOptional(driver.Version())},
-		Capabilities: protocol.ServerCapabilities{
-			PositionEncoding: protocol.PositionEncodingKindUTF16,
-			TextDocumentSync: &protocol.TextDocumentSyncOptions{
-				OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: yes,
-			},
-			CompletionProvider:    &protocol.CompletionOptions{TriggerCharacters: []string{"."}},
-			SignatureHelpProvider: &protocol.SignatureHelpOptions{TriggerCharacters: []string{"(", ","}},
-			RenameProvider:        &protocol.RenameOptions{PrepareProvider: new(true)},
-
-			HoverProvider: yes, DefinitionProvider: yes, ReferencesProvider: yes, DocumentHighlightProvider: yes,
-			DocumentSymbolProvider: yes, WorkspaceSymbolProvider: yes, CodeActionProvider: yes, DocumentFormattingProvider: yes,
-		},
+		ServerInfo:   protocol.ServerInfo{Name: "viper", Version: protocol.NewOptional(driver.Version())},
+		Capabilities: s.editor.offer(),
 	}, nil
 }
 
 // Initialized asks to hear of changes on the disk. Without that, they are noticed at the next edit or request.
-func (s *server) Initialized(ctx context.Context, _ *protocol.InitializedParams) error {
-	if !s.watchesFiles {
+func (s *server) Initialized(ctx context.Context) error {
+	if !s.editor.watchesFiles {
 		return nil
 	}
 	options, err := protocol.Marshal(&protocol.DidChangeWatchedFilesRegistrationOptions{

@@ -78,7 +78,8 @@ func TestDifference(t *testing.T) {
 	}
 	for range 5000 {
 		before, after := sample(), sample()
-		edit, text := difference(before, after), newText(before)
+		e := []encoding{"utf-8", "utf-16", "utf-32"}[random.IntN(3)]
+		edit, text := difference(before, after, e), newText(before, e)
 		if got := before[:text.offset(edit.Range.Start)] + edit.NewText + before[text.offset(edit.Range.End):]; got != after {
 			t.Fatalf("%+v turns %q into %q, not %q", edit, before, got, after)
 		}

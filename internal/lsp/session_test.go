@@ -35,6 +35,14 @@ type session struct {
 
 func connect(t *testing.T, files map[string]string) *session {
 	t.Helper()
+	s, connection := serve(t, files)
+	s.Editor = lsptest.Connect(s.ctx, connection)
+	return s
+}
+
+// serve starts a server, and returns a session that has no Editor yet.
+func serve(t *testing.T, files map[string]string) (*session, net.Conn) {
+	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute) // so that a lost message fails one test, not all
 	s := &session{T: t, ctx: ctx, folder: filepath.Join(t.TempDir(), "my prøject"), texts: map[string]string{}, versions: map[string]int32{}}
 	for name, text := range files {
@@ -48,13 +56,12 @@ func connect(t *testing.T, files map[string]string) *session {
 		defer close(s.served)
 		s.served <- Serve(ctx, far, &driver.Driver{Cache: c, Stderr: io.Discard}, driver.Source{Target: "x86_64-linux-gnu"})
 	}()
-	s.Editor = lsptest.Connect(ctx, near)
 	t.Cleanup(func() {
 		cancel()
 		_ = near.Close()
 		<-s.served
 	})
-	return s
+	return s, near
 }
 
 func start(t *testing.T, files map[string]string, open ...string) *session {

@@ -125,22 +125,28 @@ func (n *names) signature(callee check.Symbol, call openCall) *protocol.Signatur
 		return nil
 	}
 
-	info := protocol.SignatureInformation{Label: callee.Name + "("}
+	editor := &n.workspace.editor
+	info := protocol.SignatureInformation{Label: callee.Name + "(", Documentation: documentation(editor.signatureFormat, doc)}
 	for i, p := range list {
 		if i > 0 {
 			info.Label += ", "
 		}
-		start := units(info.Label)
+		info.Parameters = append(info.Parameters, editor.parameterAfter(info.Label, p.text))
 		info.Label += p.text
-		info.Parameters = append(info.Parameters, protocol.ParameterInformation{Label: protocol.ParameterInformationLabelTuple{start, units(info.Label)}})
 	}
-	if info.Label += ")" + suffix; doc != "" {
-		info.Documentation = markdown(dedent(doc))
-	}
+	info.Label += ")" + suffix
 	return &protocol.SignatureHelp{
 		Signatures: []protocol.SignatureInformation{info}, ActiveSignature: new(uint32(0)),
 		ActiveParameter: protocol.NewNullable(uint32(call.active(list))),
 	}
+}
+
+// parameterAfter marks the parameter that follows some text in a signature. Offsets there always count UTF-16 units.
+func (e *editor) parameterAfter(before, text string) protocol.ParameterInformation {
+	if e.takesLabelOffsets {
+		return protocol.ParameterInformation{Label: protocol.ParameterInformationLabelTuple{inUTF16.units(before), inUTF16.units(before + text)}}
+	}
+	return protocol.ParameterInformation{Label: protocol.String(text)}
 }
 
 // active returns the parameter that takes the argument, or an index past them all.

@@ -23,9 +23,9 @@ var symbolKinds = map[string]protocol.SymbolKind{
 }
 
 // symbolsOf needs only the syntax, so it serves a file with errors too.
-func symbolsOf(content string) []protocol.DocumentSymbol {
+func (e *editor) symbolsOf(content string, kinds []protocol.SymbolKind) []protocol.DocumentSymbol {
 	var files source.Set
-	f, t := files.Add("", content), newText(content)
+	f, t := files.Add("", content), newText(content, e.encoding)
 	base := f.Base - source.Pos(len(content)-len(f.Text))
 	rangeOf := func(span source.Span) protocol.Range { return t.between(int(span.Start-base), int(span.End-base)) }
 
@@ -42,7 +42,7 @@ func symbolsOf(content string) []protocol.DocumentSymbol {
 				kind = protocol.SymbolKindEnumMember
 			}
 			list = append(list, protocol.DocumentSymbol{
-				Name: d.id(), Detail: new(d.header(&files)), Kind: kind, Children: inside(d),
+				Name: d.id(), Detail: new(d.header(&files)), Kind: knownKind(kind, kinds, olderSymbolKinds), Children: inside(d),
 				Range: rangeOf(d.node.Range()), SelectionRange: rangeOf(d.name.Span),
 			})
 		}
@@ -67,10 +67,11 @@ func (s *server) DocumentSymbol(_ context.Context, params *protocol.DocumentSymb
 	if err != nil {
 		return nil, err
 	}
-	if s.nestsSymbols {
-		return protocol.DocumentSymbolSlice(symbolsOf(d.content)), nil
+	symbols := s.editor.symbolsOf(d.content, s.editor.documentSymbolKinds)
+	if s.editor.nestsSymbols {
+		return protocol.DocumentSymbolSlice(symbols), nil
 	}
-	return flatten(d.uri, nil, symbolsOf(d.content)), nil
+	return flatten(d.uri, nil, symbols), nil
 }
 
 // Symbols searches the projects of the open documents for names that have the letters of the query, in order.
@@ -89,7 +90,7 @@ func (s *server) Symbols(_ context.Context, params *protocol.WorkspaceSymbolPara
 		if open[path] == nil {
 			content = strings.TrimPrefix(content, byteOrderMark)
 		}
-		for _, symbol := range flatten(open.uri(path), nil, symbolsOf(content)) {
+		for _, symbol := range flatten(open.uri(path), nil, s.editor.symbolsOf(content, s.editor.workspaceSymbolKinds)) {
 			if len(found) < most && hasLetters(symbol.Name, params.Query) {
 				found = append(found, symbol)
 			}

@@ -12,14 +12,34 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
-// text converts between byte offsets and the protocol's positions, whose columns count UTF-16 units.
+// encoding is what the columns of the protocol's positions count.
+type encoding protocol.PositionEncodingKind
+
+const inUTF16 = encoding(protocol.PositionEncodingKindUTF16)
+
+// units measures a string.
+func (e encoding) units(s string) (n uint32) {
+	switch protocol.PositionEncodingKind(e) {
+	case protocol.PositionEncodingKindUTF8:
+		return uint32(len(s))
+	case protocol.PositionEncodingKindUTF32:
+		return uint32(utf8.RuneCountInString(s))
+	}
+	for _, r := range s {
+		n += uint32(utf16.RuneLen(r))
+	}
+	return n
+}
+
+// text converts between byte offsets and the protocol's positions.
 type text struct {
 	content string
 	lines   []int // where each starts
+	encoding
 }
 
-func newText(content string) *text {
-	t := &text{content, []int{0}}
+func newText(content string, e encoding) *text {
+	t := &text{content, []int{0}, e}
 	for i := range len(content) {
 		if c := content[i]; c == '\n' || c == '\r' && !strings.HasPrefix(content[i+1:], "\n") {
 			t.lines = append(t.lines, i+1)
@@ -31,7 +51,7 @@ func newText(content string) *text {
 func (t *text) position(offset int) protocol.Position {
 	offset = min(max(offset, 0), len(t.content))
 	line := sort.SearchInts(t.lines, offset+1) - 1
-	return protocol.Position{Line: uint32(line), Character: units(t.content[t.lines[line]:offset])}
+	return protocol.Position{Line: uint32(line), Character: t.units(t.content[t.lines[line]:offset])}
 }
 
 func (t *text) between(start, end int) protocol.Range {
@@ -45,18 +65,13 @@ func (t *text) offset(p protocol.Position) int {
 	}
 	start, left := t.lines[p.Line], int64(p.Character)
 	for i, r := range t.content[start:] {
-		if left -= int64(utf16.RuneLen(r)); left < 0 || r == '\r' || r == '\n' {
+		_, size := utf8.DecodeRuneInString(t.content[start+i:])
+		left -= int64(t.units(t.content[start+i:][:size]))
+		if left < 0 || r == '\r' || r == '\n' {
 			return start + i
 		}
 	}
 	return len(t.content)
-}
-
-func units(s string) (n uint32) {
-	for _, r := range s {
-		n += uint32(utf16.RuneLen(r))
-	}
-	return n
 }
 
 func isNamePart(r rune) bool {
@@ -69,7 +84,7 @@ func wordAround(content string, offset int) (start, end int) {
 }
 
 // difference returns the one edit that turns before into after, and leaves their common ends alone.
-func difference(before, after string) protocol.TextEdit {
+func difference(before, after string, e encoding) protocol.TextEdit {
 	inside := func(i int) bool {
 		return i < len(before) && (!utf8.RuneStart(before[i]) || i > 0 && before[i-1:i+1] == "\r\n")
 	}
@@ -86,5 +101,5 @@ func difference(before, after string) protocol.TextEdit {
 	for inside(len(before) - tail) {
 		tail--
 	}
-	return protocol.TextEdit{Range: newText(before).between(start, len(before)-tail), NewText: after[start : len(after)-tail]}
+	return protocol.TextEdit{Range: newText(before, e).between(start, len(before)-tail), NewText: after[start : len(after)-tail]}
 }

@@ -22,6 +22,7 @@ type workspace struct {
 	driver  *driver.Driver
 	options frontend.Options // from the command line
 	scratch string           // a folder of the server's own
+	editor  editor           // set once, before any document is open
 
 	mutex    sync.Mutex
 	programs map[string]*program // by root

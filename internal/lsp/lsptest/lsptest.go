@@ -69,13 +69,24 @@ func Launch(ctx context.Context, command *exec.Cmd) (*Editor, error) {
 	}{stdout, stdin}), nil
 }
 
-// Greet initializes the server, as an editor that can show nested symbols.
+// capable is an editor that shows all that the server can say, and takes places and edits in their simpler forms.
+const capable = `{"textDocument": {
+	"hover": {"contentFormat": ["markdown"]},
+	"completion": {"completionItem": {"documentationFormat": ["markdown"]}, "completionItemKind": {"valueSet": [21]}},
+	"signatureHelp": {"signatureInformation": {"documentationFormat": ["markdown"], "parameterInformation": {"labelOffsetSupport": true}}},
+	"documentSymbol": {"hierarchicalDocumentSymbolSupport": true, "symbolKind": {"valueSet": [22, 23]}},
+	"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}},
+	"publishDiagnostics": {"relatedInformation": true},
+	"rename": {"prepareSupport": true}
+}}`
+
+// Greet initializes the server, as a capable editor.
 func (e *Editor) Greet(ctx context.Context) error {
-	symbols := &protocol.DocumentSymbolClientCapabilities{HierarchicalDocumentSymbolSupport: new(true)}
-	_, err := e.Initialize(ctx, &protocol.InitializeParams{
-		Capabilities: protocol.ClientCapabilities{TextDocument: &protocol.TextDocumentClientCapabilities{DocumentSymbol: symbols}},
-	})
-	if err != nil {
+	params := &protocol.InitializeParams{}
+	if err := protocol.Unmarshal([]byte(capable), &params.Capabilities); err != nil {
+		return err
+	}
+	if _, err := e.Initialize(ctx, params); err != nil {
 		return err
 	}
 	return e.Initialized(ctx, &protocol.InitializedParams{})
