@@ -19,6 +19,10 @@ type Observer interface {
 	Name(span source.Span, symbol Symbol)
 	// Members reports what could stand after a dot, where the name is missing or unknown.
 	Members(span source.Span, members []Symbol)
+	// Asked reports each answer of hasattr, in the library too. The span is that of the name.
+	Asked(span source.Span, name string, answer bool)
+	// Listed reports a member whose name fields, methods or variants gives as text at span, in the library too.
+	Listed(span, declared source.Span)
 }
 
 // Symbol is something that a name can mean.
@@ -86,6 +90,32 @@ func (c *context) symbol(name string, e entity) Symbol {
 	return s
 }
 
+// observeAnswer reports what hasattr says of a module or of a type, and the member that it found.
+func (c *context) observeAnswer(name *syntax.Name, owner any, answer bool) {
+	if c.Observer != nil {
+		c.Observer.Asked(name.Span, name.ID, answer)
+	}
+	if !answer || !c.observing(name.Span) {
+		return
+	}
+	if r, ok := owner.(*types.Record); ok && c.named[r] != nil {
+		if e := c.classVariable(r, name.ID); e != nil {
+			c.observe(name, e, e)
+		}
+	}
+	for _, member := range c.memberSymbols(owner) {
+		if member.Name == name.ID {
+			c.Observer.Name(name.Span, member)
+		}
+	}
+}
+
+func (c *context) observeListed(span, declared source.Span) {
+	if c.Observer != nil {
+		c.Observer.Listed(span, declared)
+	}
+}
+
 // observeMembers reports the members of a module or of a type.
 func (c *context) observeMembers(name *syntax.Name, owner any) {
 	if c.observing(name.Span) {
@@ -97,6 +127,9 @@ func (c *context) memberSymbols(owner any) []Symbol {
 	var list []Symbol
 	switch owner := owner.(type) {
 	case *moduleRef:
+		if owner.module == nil {
+			return nil // a C header
+		}
 		for _, name := range slices.Sorted(maps.Keys(owner.module.scope.names)) {
 			if e := owner.module.scope.names[name]; !isPrivate(e) {
 				list = append(list, c.symbol(name, e))

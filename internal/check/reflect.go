@@ -144,6 +144,7 @@ func (c *context) fieldList(t types.Type, span source.Span) typed.Expr {
 	}
 	values := make([]typed.Expr, len(fields))
 	for i, f := range fields {
+		c.observeListed(span, f.Span)
 		array, _ := f.Type.(types.Array)
 		values[i] = c.described("Field", span, textConst(f.Name, span), c.meta(f.Type, span), wrapped(big.NewInt(f.Offset), types.Int32, span),
 			number(int64(f.Bit), span), number(int64(f.Width), span), boolConst(f.BigEndian || array.BigEndian, span))
@@ -161,6 +162,7 @@ func (c *context) publicMethods(t types.Type) []*funcDecl {
 func (c *context) methodList(t types.Type, span source.Span) typed.Expr {
 	var values []typed.Expr
 	for _, m := range c.publicMethods(t) {
+		c.observeListed(span, m.syntax.Name.Span)
 		signature, result := types.Type(types.Void), types.Type(types.Void)
 		if f := c.signatureOf(m, t, span); f != nil {
 			callable := &types.Callable{Result: crossingClass(f.result)}
@@ -194,10 +196,12 @@ func (c *context) variantList(t types.Type, span source.Span) typed.Expr {
 	}
 	if enum, ok := t.(*types.Enum); ok {
 		for _, m := range enum.Members {
+			c.observeListed(span, m.Span)
 			add(m.Name, m.Value, enum)
 		}
 	} else if r := recordOf(t, types.Renum); r != nil && c.place(r) {
 		for _, v := range r.Variants {
+			c.observeListed(span, v.Span)
 			add(v.Name, big.NewInt(v.Tag), v.Payload)
 		}
 	}
@@ -227,7 +231,9 @@ func (c *context) offsetOf(args []syntax.Expr, span source.Span) typed.Expr {
 			c.noMember(outer.Type, name)
 			return nil
 		}
-		return c.flattened(r, append([]*types.Field{outer}, c.fieldTable(r)[name.ID]...))
+		path := c.fieldTable(r)[name.ID]
+		c.observeField(name, r, path[len(path)-1])
+		return c.flattened(r, append([]*types.Field{outer}, path...))
 	}
 	f := locate(args[1])
 	if f == nil {
@@ -249,7 +255,9 @@ func (c *context) hasAttribute(args []syntax.Expr, span source.Span) typed.Expr 
 	name, ok := c.constantText(args[1], "the name")
 	e := c.unevaluated(args[0])
 	if ref, isModule := e.(*moduleRef); isModule && ok {
-		return boolConst(c.quietly(func() { c.moduleMember(ref, nameAt(name, source.Span{})) }), span)
+		found := c.quietly(func() { c.moduleMember(ref, nameAt(name, source.Span{})) })
+		c.observeAnswer(nameAt(name, args[1].Range()), ref, found)
+		return boolConst(found, span)
 	}
 	t := c.subjectType(args[0])
 	if !ok || t == types.Invalid {
@@ -259,9 +267,11 @@ func (c *context) hasAttribute(args []syntax.Expr, span source.Span) typed.Expr 
 	}
 	enum, _ := t.(*types.Enum)
 	r := recordOf(t)
-	return boolConst(c.findMethod(t, name) != nil || c.defaultMethod(t, name) != nil ||
+	found := c.findMethod(t, name) != nil || c.defaultMethod(t, name) != nil ||
 		r != nil && (c.fieldTable(r)[name] != nil || c.variant(r, name) != nil || c.named[r] != nil && c.classVariable(r, name) != nil) ||
-		enum != nil && slices.ContainsFunc(enum.Members, func(m types.EnumMember) bool { return m.Name == name }), span)
+		enum != nil && slices.ContainsFunc(enum.Members, func(m types.EnumMember) bool { return m.Name == name })
+	c.observeAnswer(nameAt(name, args[1].Range()), t, found)
+	return boolConst(found, span)
 }
 
 // attributeSyntax returns x.name for the first two arguments of getattr or setattr.

@@ -13,6 +13,7 @@ import (
 	"github.com/viper/viper/internal/load"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/types"
 )
 
 // names says what the names in a program mean. It hears the checker, and asks the outlines about the rest.
@@ -23,6 +24,8 @@ type names struct {
 	outlines map[*source.File]*outline
 	indexes  map[*source.File][]occurrence
 	modules  map[*syntax.Name]check.Symbol // by their names in the paths of imports
+	answers  map[answer]bool               // all that hasattr has given
+	listed   map[source.Span][]source.Span // for a member's declaration, where reflection gives its name as text
 }
 
 // observation has the name, since the checker also reports names of its own making at a span of the user's.
@@ -35,13 +38,14 @@ type observation struct {
 type occurrence struct {
 	source.Span
 	check.Symbol
-	owner syntax.Expr // what stands before its dot, or the callee whose keyword it is; otherwise nil
+	owner syntax.Expr // what stands before its dot, the callee whose keyword it is, or what reflection looks in; otherwise nil
 }
 
 func newNames(p *program) *names {
 	return &names{
 		p, map[observation]check.Symbol{}, map[source.Pos][]check.Symbol{},
 		map[*source.File]*outline{}, map[*source.File][]occurrence{}, map[*syntax.Name]check.Symbol{},
+		map[answer]bool{}, map[source.Span][]source.Span{},
 	}
 }
 
@@ -80,13 +84,21 @@ func (n *names) occurrences(f *source.File) []occurrence {
 		return list
 	}
 	var list []occurrence
+	reflected := map[syntax.Node]bool{} // arguments that name a member
 	syntax.Inspect(n.outline(f).tree, func(node syntax.Node) bool {
+		if reflected[node] {
+			return false
+		}
 		switch x := node.(type) {
 		case *syntax.Name:
 			list = append(list, occurrence{x.Span, n.meaning(x), nil})
 		case *syntax.Attr:
 			list = append(list, occurrence{x.Name.Span, n.meaning(x), x.X})
 		case *syntax.Call:
+			if members := n.reflectedMembers(x); members != nil {
+				list = append(list, members...)
+				reflected[x.Args[1].Value] = true
+			}
 			for _, arg := range x.Args {
 				if arg.Name != nil {
 					list = append(list, occurrence{arg.Name.Span, n.keyword(x, arg.Name), x.Fun})
@@ -152,18 +164,32 @@ func (n *names) meaning(x syntax.Expr) check.Symbol {
 		if symbol, ok := n.observed[observation{x.Name.Span, x.Name.ID}]; ok {
 			return n.original(symbol)
 		}
-		// A longer chain is not followed, which keeps the work linear.
-		if owner, ok := x.X.(*syntax.Name); ok {
-			return n.symbolOf(n.member(n.ownerOf(n.meaning(owner)), x.Name.ID))
-		}
+		return n.declaredMember(x.X, x.Name.ID)
 	case *syntax.Index:
 		return n.meaning(x.X)
 	}
 	return check.Symbol{}
 }
 
-// original follows a name that one module imports and another takes from there.
+// declaredMember resolves a member that the checker has not reported, such as a property that is being set.
+func (n *names) declaredMember(owner syntax.Expr, id string) check.Symbol {
+	var symbol check.Symbol
+	switch owner := syntax.Unparen(owner).(type) {
+	case *syntax.Name:
+		symbol = n.meaning(owner)
+	case *syntax.Attr: // a longer chain is not followed, which keeps the work linear
+		symbol = n.observed[observation{owner.Name.Span, owner.Name.ID}]
+	}
+	return n.symbolOf(n.member(n.ownerOf(symbol), id))
+}
+
+// original follows a name that one module imports and another takes from there, and an embedded record to its type.
 func (n *names) original(symbol check.Symbol) check.Symbol {
+	if symbol.Field != nil && symbol.Field.Embedded {
+		if r, ok := symbol.Type.(*types.Record); ok {
+			symbol.Declared = r.Span
+		}
+	}
 	const hops = 16 // imports may form a circle
 	for range hops {
 		if !n.isUsers(symbol.Declared) {
@@ -252,7 +278,7 @@ func importPath(o *outline, name *syntax.Name) (dots int, path []string) {
 	return dots, path
 }
 
-// ownerOf returns the declaration that has the members of a module, of a type, or of self.
+// ownerOf returns the declaration that has the members of a module, of a type, of self, or of a value whose type is known.
 func (n *names) ownerOf(symbol check.Symbol) *declaration {
 	if f := n.Files.File(symbol.Declared.Start); f != nil && symbol.Declared.Start == symbol.Declared.End {
 		return n.outline(f).top
@@ -263,6 +289,13 @@ func (n *names) ownerOf(symbol check.Symbol) *declaration {
 		return d
 	case d.kind == parameterKind && d.id() == "self" && d.parent.kind == methodKind:
 		return d.parent.parent
+	}
+	t := symbol.Type
+	if pointer, ok := t.(types.Pointer); ok {
+		t = pointer.Elem
+	}
+	if r, ok := t.(*types.Record); ok {
+		return n.declaration(r.Span)
 	}
 	return nil
 }

@@ -134,16 +134,20 @@ func uses(programs []*names, declarations map[identity]bool) []use {
 }
 
 // relatives returns a name's declaration and, for a method, those that must keep the same name: the ones that it
-// overrides or is overridden by, and those of the interfaces that their types may satisfy.
-func (c *cursor) relatives(name occurrence, programs []*names) map[identity]bool {
-	related := map[identity]bool{c.identity(name.Declared): true}
-	method := c.declaration(name.Declared)
+// overrides or is overridden by, and those of the interfaces that their types may satisfy. A field of a renum's
+// variant goes with those of its name in the other variants, since one attribute reads them all.
+func (n *names) relatives(name occurrence, programs []*names) map[identity]bool {
+	related := map[identity]bool{n.identity(name.Declared): true}
+	method := n.declaration(name.Declared)
+	for _, field := range method.sharedFields() {
+		related[n.identity(field.name.Span)] = true
+	}
 	if method == nil || method.kind != methodKind || strings.HasPrefix(method.id(), "__") {
 		return related
 	}
 	var groups [][]identity
-	for _, n := range programs {
-		groups = append(groups, n.methodGroups(method.id())...)
+	for _, each := range programs {
+		groups = append(groups, each.methodGroups(method.id())...)
 	}
 	for before := 0; before < len(related); {
 		before = len(related)
@@ -156,6 +160,19 @@ func (c *cursor) relatives(name occurrence, programs []*names) map[identity]bool
 		}
 	}
 	return related
+}
+
+// sharedFields returns, for a field of a renum's variant, the fields of that name in all the variants.
+func (d *declaration) sharedFields() (fields []*declaration) {
+	if d == nil || d.kind != fieldKind || d.parent.parent == nil || d.parent.parent.keyword() != "renum" {
+		return nil
+	}
+	for _, variant := range d.parent.parent.children {
+		if field := variant.byName[d.id()]; field != nil && field.kind == fieldKind {
+			fields = append(fields, field)
+		}
+	}
+	return fields
 }
 
 // methodGroups lists, for each type, the methods of a name that it has, inherits or may be asked for by an interface.

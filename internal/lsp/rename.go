@@ -37,10 +37,33 @@ func (c *cursor) renameable() (occurrence, error) {
 		return name, refuse("%s is a module: rename its file", spelled)
 	case !c.isUsers(name.Declared) || c.isImported(name) || c.spelling(name.Declared) != spelled:
 		return name, refuse("%s is not declared in this program's files", spelled)
-	case spelled == "_" || strings.HasPrefix(spelled, "__") && strings.HasSuffix(spelled, "__"):
+	case spelled == "_" || isDunder(spelled):
 		return name, refuse("the language gives %s its name", spelled)
+	case c.declaration(name.Declared).isEntry(spelled):
+		return name, refuse("the language gives %s its name", spelled)
+	case c.declaration(name.Declared).isExtern():
+		return name, refuse("%s is extern, so the linker finds it by its name", spelled)
 	}
 	return name, nil
+}
+
+func isDunder(name string) bool {
+	return strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__")
+}
+
+func (d *declaration) isExtern() bool {
+	switch n := orZero(d).node.(type) {
+	case *syntax.FuncDecl:
+		return hasWord(n.Prefixes, "extern")
+	case *syntax.AnnAssign:
+		return hasWord(n.Prefixes, "extern")
+	}
+	return false
+}
+
+// isEntry reports whether a declaration, if it had some name, would be what a program runs.
+func (d *declaration) isEntry(name string) bool {
+	return name == "main" && d != nil && d.kind == functionKind && d.parent.parent == nil
 }
 
 // isImported reports whether all that is known of a name's declaration is its import, as for one from a C header.
@@ -68,12 +91,18 @@ func (s *server) Rename(ctx context.Context, params *protocol.RenameParams) (*pr
 	} else if !isName(params.NewName) {
 		return nil, refuse("%q cannot be a name", params.NewName)
 	}
+	if isDunder(params.NewName) || c.declaration(name.Declared).isEntry(params.NewName) {
+		return nil, refuse("the language gives the name %s a meaning", params.NewName)
+	}
 	programs, list, err := c.toRename(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	r := newRenaming(list, params.NewName)
 	for _, n := range programs {
+		if err := n.nameInText(list); err != nil {
+			return nil, err
+		}
 		if err := r.try(ctx, n, c.open); err != nil {
 			return nil, err
 		}
@@ -215,12 +244,34 @@ func (r *renaming) try(ctx context.Context, before *names, open snapshot) error 
 		}
 		was, is := before.occurrences(f), after.names.occurrences(after.files[f.Name])
 		for i := range min(len(was), len(is)) {
-			if was[i].Kind != "" && before.ordinal(was[i].Declared) != after.names.ordinal(is[i].Declared) {
+			if changesMeaning(before, after.names, was[i], is[i]) {
 				return refuse("the name %s would change the meaning of %s at %s", r.name, before.spelling(was[i].Span), before.shown(was[i].Start))
+			}
+			if joinsMethods(before, after.names, was[i], is[i]) {
+				return refuse("the name %s would make the method at %s override another, or be overridden", r.name, before.shown(was[i].Start))
 			}
 		}
 	}
+	if at, changed := changedAnswer(before, after.names); changed {
+		return refuse("the name %s would change what hasattr answers at %s", r.name, at)
+	}
 	return nil
+}
+
+// changesMeaning compares one name before and after. Without errors, an unknown member is built in, as copy is, or is
+// one that hasattr does not find.
+func changesMeaning(before, after *names, was, is occurrence) bool {
+	wasUnknown := was.Kind == ""
+	if wasUnknown && (was.owner == nil || before.Diagnostics.HasErrors()) {
+		return false
+	}
+	return before.ordinal(was.Declared) != after.ordinal(is.Declared)
+}
+
+// joinsMethods reports whether a renamed method has gained relatives, which changes what dynamic calls reach.
+func joinsMethods(before, after *names, was, is occurrence) bool {
+	isRenamedMethod := was.Kind == methodKind && was.Span == was.Declared && after.spelling(is.Span) != before.spelling(was.Span)
+	return isRenamedMethod && len(after.relatives(is, []*names{after})) > len(before.relatives(was, []*names{before}))
 }
 
 func (p *program) errors() []*diag.Diagnostic {
