@@ -63,7 +63,7 @@ func (c *buildCommand) Run(s *session) error {
 		return err
 	}
 	// The depfile goes first: were it to fail afterwards, Make would take the output to be up to date.
-	if err := c.writeDepfile(output, inputs); err != nil {
+	if err := c.writeDepfile(output, inputs, artifact.Incomplete); err != nil {
 		return err
 	}
 	if c.Emit.Links() {
@@ -85,7 +85,7 @@ func (c *buildCommand) outputPath(p *project.Project, t *target.Target) string {
 }
 
 // writeDepfile names the files below the working folder relative to it, so that a tree can be moved.
-func (c *buildCommand) writeDepfile(output string, inputs []string) error {
+func (c *buildCommand) writeDepfile(output string, inputs []string, incomplete bool) error {
 	if c.Depfile == "" {
 		return nil
 	}
@@ -99,6 +99,9 @@ func (c *buildCommand) writeDepfile(output string, inputs []string) error {
 		if relative, ok := ospath.Below(folder, path); ok {
 			names[i] = relative
 		}
+	}
+	if incomplete {
+		names = append(names, depfile.Unknown)
 	}
 	rules, err := depfile.Format(output, names)
 	if err != nil {

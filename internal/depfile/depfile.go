@@ -8,8 +8,16 @@ import (
 	"strings"
 )
 
+// Unknown stands for inputs that cannot be listed. There is no such file, so the output is always out of date.
+const Unknown = "viper-unknown-inputs"
+
+// Make reads a line twice: as it is, and again with its functions called. So "=" comes out of a function, and ";" is
+// escaped for both readings. "|" is special only after the colon, and "%" only before it.
 var (
-	escape   = strings.NewReplacer(" ", `\ `, "\t", "\\\t", "#", `\#`, ":", `\:`, "$", "$$")
+	escape       = strings.NewReplacer(" ", `\ `, "\t", "\\\t", "#", `\#`, ":", `\:`, "$", "$$", "=", "$(strip =)", ";", `\\\;`)
+	escapeInput  = strings.NewReplacer("|", `\|`)
+	escapeOutput = strings.NewReplacer("%", `\%`)
+
 	unescape = strings.NewReplacer(`\ `, " ", "\\\t", "\t", `\#`, "#", `\:`, ":", "$$", "$")
 	word     = regexp.MustCompile(`(?:\\[ \t]|\S)+`)
 )
@@ -23,13 +31,22 @@ func Format(output string, inputs []string) ([]byte, error) {
 		}
 		name := escape.Replace(filepath.ToSlash(path))
 		if i == 0 {
-			fmt.Fprintf(&rule, "%s:", name)
+			fmt.Fprintf(&rule, "%s%s:", hideFromNinja(inputs), escapeOutput.Replace(name))
 		} else {
-			fmt.Fprintf(&rule, " \\\n  %s", name)
+			fmt.Fprintf(&rule, " \\\n  %s", escapeInput.Replace(name))
 			fmt.Fprintf(&empty, "\n%s:\n", name)
 		}
 	}
 	return []byte(rule.String() + "\n" + empty.String()), nil
+}
+
+// hideFromNinja gives a prefix for the output that Make reads as nothing. Ninja knows none of the escapes above, and
+// would stop at an input that is spelled in two ways. Not finding its output, it builds that again instead.
+func hideFromNinja(inputs []string) string {
+	if strings.Contains(strings.Join(inputs, ""), "|") {
+		return "$(strip )"
+	}
+	return ""
 }
 
 // Parse returns the inputs of the first rule.
@@ -44,3 +61,20 @@ func Parse(text string) []string {
 	}
 	return inputs
 }
+
+// ParseLinker returns the inputs in what a linker wrote for --dependency-file.
+func ParseLinker(text string) []string {
+	if !isGNU(text) {
+		return Parse(text)
+	}
+	rule, _, _ := strings.Cut(text, "\n\n")
+	return strings.Split(strings.TrimSuffix(rule, "\n"), gnuSeparator)[1:]
+}
+
+// ShortensPaths reports whether a linker's list may have turned "link/../x" into "x", as LLVM's does.
+func ShortensPaths(text string) bool { return text != "" && !isGNU(text) }
+
+// GNU's linkers escape nothing, and put each name on a line of its own after this.
+const gnuSeparator = " \\\n  "
+
+func isGNU(text string) bool { return strings.Contains(text, gnuSeparator) }

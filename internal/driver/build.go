@@ -19,6 +19,8 @@ type Artifact struct {
 	Path   string   // in the cache
 	Inputs []string // the absolute paths of the files that it was made from
 	Tests  []string
+	// Incomplete says that a tool may have read more than Inputs.
+	Incomplete bool
 }
 
 // record is what the cache holds for a request: its latest output, and what must be true to use that again.
@@ -62,11 +64,11 @@ func (d *Driver) Build(ctx context.Context, r *Request) (*Artifact, error) {
 		if rec, err = d.build(ctx, r, o, tools); err != nil {
 			return nil, err
 		}
-		if cacheable && !rec.Inputs.unsettled {
+		if cacheable && !rec.Inputs.unsettled && !rec.Inputs.incomplete {
 			d.Cache.Put(key, &rec)
 		}
 	}
-	return &Artifact{d.Cache.Path(rec.Output), rec.Inputs.paths(), rec.Tests}, nil
+	return &Artifact{d.Cache.Path(rec.Output), rec.Inputs.paths(), rec.Tests, rec.Inputs.incomplete}, nil
 }
 
 // keyOf includes the working folder, since the request's paths may be relative.
@@ -116,6 +118,7 @@ func (d *Driver) build(ctx context.Context, r *Request, o frontend.Options, tool
 	}
 	rec := record{Tests: result.Tests, Plain: rendered(false), Coloured: rendered(true)}
 	rec.Inputs = snapshot(slices.Concat(result.Inputs, product.Inputs), slices.Concat(result.Absent, product.Absent), result.Files, start.ModTime())
+	rec.Inputs.incomplete = product.Incomplete
 	rec.Output, err = d.Cache.Keep(product.Path)
 	return rec, err
 }

@@ -15,10 +15,16 @@ import (
 // inputs is the state of the files that a build depends on.
 type inputs struct {
 	Digests map[string]string // by absolute path
+	Stamps  map[string]string // of those that need not be read again while their stamps last
 	Absent  []string          // their appearance would change the build
 	// unsettled says that a digest may not be of what the build read, so that the build must not be remembered.
 	unsettled bool
+	// incomplete says that the build may have read more, with the same effect.
+	incomplete bool
 }
+
+// settlingTime is the longest tick of a file system's clock.
+const settlingTime = 2 * time.Second
 
 // snapshot is taken after a build that began at start, by the disk's clock, so a file may have been saved meanwhile.
 // A Viper source is compared with the text that was compiled. Other programs read the rest, so only their times tell.
@@ -29,10 +35,12 @@ func snapshot(paths, absent []string, compiled *source.Set, start time.Time) inp
 			texts[ospath.Abs(f.Name)] = f.Text
 		}
 	}
-	in := inputs{Digests: map[string]string{}}
+	in := inputs{Digests: map[string]string{}, Stamps: map[string]string{}}
 	for _, path := range absent {
 		in.Absent = append(in.Absent, ospath.Abs(path))
 	}
+	slices.Sort(in.Absent)
+	in.Absent = slices.Compact(in.Absent)
 	for _, path := range paths {
 		path = ospath.Abs(path)
 		if _, seen := in.Digests[path]; seen {
@@ -40,6 +48,10 @@ func snapshot(paths, absent []string, compiled *source.Set, start time.Time) inp
 		}
 		data, ok := readRegular(path)
 		in.Digests[path] = cache.Digest(data)
+		// The disk's clock is coarse, so a file that has only just changed could change again and keep its stamp.
+		if stamp, changed := stampOf(path); stamp != "" && changed.Before(start.Add(-settlingTime)) {
+			in.Stamps[path] = stamp
+		}
 		if text, isSource := texts[path]; isSource {
 			ok = ok && strings.TrimPrefix(string(data), "\uFEFF") == text
 		} else {
@@ -72,6 +84,9 @@ func (in *inputs) unchanged() bool {
 		}
 	}
 	for path, digest := range in.Digests {
+		if stamp, _ := stampOf(path); stamp != "" && stamp == in.Stamps[path] {
+			continue
+		}
 		if data, ok := readRegular(path); !ok || cache.Digest(data) != digest {
 			return false
 		}

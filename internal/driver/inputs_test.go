@@ -49,3 +49,21 @@ func TestInputs(t *testing.T) {
 		}
 	}
 }
+
+func TestStampsNoticeAChangeThatKeepsSizeAndTime(t *testing.T) {
+	t.Chdir(t.TempDir())
+	before := time.Now().Add(-time.Hour)
+	save(t, "a.h", "h", before)
+	in := snapshot([]string{"a.h"}, nil, &source.Set{}, time.Now().Add(time.Hour))
+	if !in.unchanged() {
+		t.Error("an untouched file counts as changed")
+	}
+	_, first := stampOf("a.h")
+	for latest := first; latest.Equal(first) && !first.IsZero(); _, latest = stampOf("a.h") {
+		save(t, "a.h", "H", before) // until the disk's clock has ticked
+	}
+	save(t, "a.h", "H", before)
+	if in.unchanged() {
+		t.Error("the change was missed")
+	}
+}

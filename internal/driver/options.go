@@ -59,7 +59,7 @@ var textSuffixes = map[Emit]string{EmitLLVM: ".ll", EmitC: ".c", EmitIR: ".ir"}
 // Request is everything that decides an output. It is the cache's key, so it holds no pointers.
 type Request struct {
 	Root  string
-	Files []string // .c, .o and .a
+	Files []string // .c, .S, .o and .a
 	Emit  Emit
 	Name  string // of a shared library's file
 	Tests bool   // make the executable that runs tests
@@ -164,11 +164,11 @@ func (r *Request) validate(freestanding bool) error {
 	}
 	for _, path := range r.Files {
 		switch filepath.Ext(path) {
-		case ".c", ".o", ".a", ".obj", ".lib":
+		case ".c", ".S", ".o", ".a", ".obj", ".lib":
 		case ".vp":
 			return fmt.Errorf("a program has one root file: import %s from %s instead", path, r.Root)
 		default:
-			return fmt.Errorf("%q is not a .c, .o or .a file to link; arguments for the program go after --", path)
+			return fmt.Errorf("%q is not a .c, .S, .o or .a file to link; arguments for the program go after --", path)
 		}
 	}
 	for _, path := range append(slices.Clip(r.Files), r.LinkerScript) {

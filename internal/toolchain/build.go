@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/viper/viper/internal/depfile"
+	"github.com/viper/viper/internal/ospath"
 	"github.com/viper/viper/internal/target"
 )
 
@@ -41,7 +42,7 @@ type Job struct {
 
 	Includes, Defines []string // for C; a define is NAME=VALUE
 	Shims             []string // the text of C files
-	Files             []string // .c, .o and .a
+	Files             []string // .c, .S, .o and .a
 	Libraries         []string
 	LibraryDirs       []string
 	RunPath           bool // have the program look for shared libraries in LibraryDirs when it starts
@@ -50,10 +51,9 @@ type Job struct {
 
 // Product is the outcome of a Job.
 type Product struct {
-	Path     string   // in Job.Work
-	Inputs   []string // the user's files that were read, or might have been
-	Absent   []string // libraries that would have been read if they existed
-	Warnings string   // about the user's C, or from the linker
+	Path     string // in Job.Work
+	Warnings string // about the user's C, or from the linker
+	Reads
 }
 
 // Rejected is the C compiler's refusal of generated code.
@@ -91,6 +91,9 @@ type builder struct {
 	ctx     context.Context
 	folder  string // the user's
 	product Product
+
+	linkWarnings string   // of the latest link
+	scripts      []string // the text of each linker script that was read
 }
 
 // Build compiles and links.
@@ -116,6 +119,7 @@ func (t *Toolchain) Build(ctx context.Context, job *Job) (*Product, error) {
 	default:
 		err = b.link(objects)
 	}
+	b.product.Warnings += b.linkWarnings
 	return &b.product, err
 }
 
@@ -123,8 +127,8 @@ func (t *Toolchain) Build(ctx context.Context, job *Job) (*Product, error) {
 type unit struct {
 	source, object string
 	own            bool // written by Viper, not by the user
-	inputs         []string
 	warnings       string
+	Reads
 }
 
 // compileAll compiles everything at once, and returns the objects and archives in the order in which to link them.
@@ -142,10 +146,10 @@ func (b *builder) compileAll() ([]string, error) {
 		units = append(units, &unit{source: path, own: true})
 	}
 	for _, path := range b.Files {
-		if filepath.Ext(path) == ".c" {
+		if isSource(path) {
 			units = append(units, &unit{source: operand(path)})
 		} else {
-			units = append(units, &unit{object: operand(path), inputs: []string{path}})
+			units = append(units, &unit{object: operand(path), Reads: Reads{Inputs: []string{path}}})
 		}
 	}
 
@@ -156,7 +160,7 @@ func (b *builder) compileAll() ([]string, error) {
 	group.Go(func() error { errs[0] = b.compileCode("-c", objects[0]); return nil })
 	for i, u := range units {
 		if u.source != "" {
-			u.object = filepath.Join(b.Work, fmt.Sprintf("%d-%s.o", i, strings.TrimSuffix(filepath.Base(u.source), ".c")))
+			u.object = filepath.Join(b.Work, fmt.Sprintf("%d-%s.o", i, strings.TrimSuffix(filepath.Base(u.source), filepath.Ext(u.source))))
 			group.Go(func() error { errs[i+1] = b.compileC(u); return nil })
 		}
 	}
@@ -164,7 +168,7 @@ func (b *builder) compileAll() ([]string, error) {
 
 	var archives []string
 	for _, u := range units {
-		b.product.Inputs = append(b.product.Inputs, u.inputs...)
+		b.product.add(u.Reads)
 		b.product.Warnings += u.warnings
 		if isArchive(u.object) {
 			archives = append(archives, u.object)
@@ -193,7 +197,7 @@ func (b *builder) compileCode(stage, output string) error {
 	if err := os.WriteFile(filepath.Join(b.Work, name), b.Code, 0o600); err != nil {
 		return err
 	}
-	_, err := run(b.ctx, b.Work, b.Work, b.path, append(args, stage, name, "-o", filepath.Base(output))...)
+	_, err := b.compileWatching(compilation{b.compiler, b.Work, args, stage, name, filepath.Base(output)}, b.Code, &b.product.Reads)
 	if failure, ok := errors.AsType[*Failure](err); ok && strings.Contains(strings.ToLower(failure.Output), "error") && !isDiskFull(failure) {
 		return &Rejected{failure}
 	}
@@ -217,15 +221,28 @@ func (b *builder) compileC(u *unit) error {
 	case !b.Optimize:
 		args = append(args, "-g")
 	}
+	if filepath.Ext(u.source) == ".S" && b.forC.clang > 0 {
+		args = append(args, "-Qunused-arguments") // most of them are for C
+	}
+	// If this fails, so will the compilation, with the better message. If that does not, the compiler cannot tell.
+	code, err := b.preprocess(u, args)
+	u.Incomplete = u.Incomplete || err != nil
+
 	rules := u.object + ".d"
-	warnings, err := run(b.ctx, "", b.Work, b.forC.path, append(args, "-MD", "-MT", "object", "-MF", rules, "-c", u.source, "-o", u.object)...)
+	u.warnings, err = b.compileWatching(compilation{b.forC, "", args, "-c", u.source, u.object}, code, &u.Reads, "-MD", "-MT", "object", "-MF", rules)
 	if err != nil {
 		return err
 	}
 	text, err := os.ReadFile(rules)
-	u.warnings = warnings
-	u.inputs = slices.DeleteFunc(depfile.Parse(string(text)), func(path string) bool { return u.own && path == u.source })
+	u.Inputs = slices.DeleteFunc(append(u.Inputs, depfile.Parse(string(text))...), b.isScratch)
+	u.Absent = slices.DeleteFunc(u.Absent, b.isScratch)
 	return err
+}
+
+// isScratch reports whether a file is the build's own.
+func (b *builder) isScratch(path string) bool {
+	_, isBelow := ospath.Below(b.Work, path)
+	return isBelow
 }
 
 // targetFlags are for compiling and linking alike.
@@ -239,6 +256,8 @@ func (c compiler) targetFlags(t *target.Target) []string {
 	}
 	return flags
 }
+
+func isSource(path string) bool { return filepath.Ext(path) == ".c" || filepath.Ext(path) == ".S" }
 
 func isArchive(path string) bool { return filepath.Ext(path) == ".a" || filepath.Ext(path) == ".lib" }
 

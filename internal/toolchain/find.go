@@ -38,7 +38,8 @@ type Toolchain struct {
 	compiler
 	// forC compiles C files. It is the system's own where there is one, since Viper follows gcc where clang passes a
 	// record differently, and reads headers as that compiler does.
-	forC compiler
+	forC   compiler
+	memory Memory
 }
 
 type compiler struct {
@@ -91,13 +92,13 @@ func Find(ctx context.Context, c Memory, t *target.Target, backend Backend, cc s
 	case backend == LLVM && found.clang < oldestClang:
 		return nil, f.lacksClang(found, cc != "")
 	case backend != C && found.clang >= oldestClang:
-		tools := &Toolchain{LLVM, t, found, found}
+		tools := &Toolchain{LLVM, t, found, found, c}
 		if cc == "" && t.OS == "linux" {
 			tools.forC = cmp.Or(f.native(t), found)
 		}
 		return tools, nil
 	}
-	return &Toolchain{C, t, found, found}, nil
+	return &Toolchain{C, t, found, found, c}, nil
 }
 
 // FindForHeaders finds the toolchain that a build would use, for a command that only reads headers. Where a build would

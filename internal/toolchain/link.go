@@ -80,9 +80,16 @@ func (b *builder) link(objects []string) error {
 	}
 	if b.LinkerScript != "" {
 		args = append(args, "-T", operand(b.LinkerScript))
-		b.product.Inputs = append(b.product.Inputs, b.LinkerScript)
 	}
-	return b.runLinker(slices.Concat(args, b.libraryFlags(), b.runtimeFlags()))
+	args = slices.Concat(args, b.libraryFlags(), b.runtimeFlags())
+	if err := b.runLinker(args); err != nil {
+		return err
+	}
+	choosesEntry := b.Freestanding || b.LinkerScript != ""
+	if b.Kind == Executable && b.isELF() && choosesEntry {
+		return b.ensureEntry(args)
+	}
+	return nil
 }
 
 // linkerChoice picks lld where there is unlikely to be a linker made for the target.
@@ -116,26 +123,12 @@ func (b *builder) sharedFlags() ([]string, error) {
 	return []string{"-shared", "-Xlinker", "--version-script=" + script}, os.WriteFile(script, []byte("{ "+visible+" local: *; };\n"), 0o600)
 }
 
-// libraryFlags names the libraries, and notes which of the user's files might stand for them.
+// libraryFlags names the libraries and their folders.
 func (b *builder) libraryFlags() []string {
 	flags := prefixed("-L", b.LibraryDirs)
 	for _, dir := range b.LibraryDirs {
 		if b.RunPath && b.Target.OS != "windows" {
 			flags = append(flags, "-Xlinker", "-rpath", "-Xlinker", ospath.Abs(dir))
-		}
-		for _, name := range b.Libraries {
-			files := []string{"lib" + name + ".a", "lib" + name + Suffix(Shared, b.Target), name + ".lib"}
-			if exact, ok := strings.CutPrefix(name, ":"); ok {
-				files = []string{exact}
-			}
-			for _, file := range files {
-				path := ospath.Join(dir, file)
-				if _, err := os.Stat(path); err == nil {
-					b.product.Inputs = append(b.product.Inputs, path)
-				} else {
-					b.product.Absent = append(b.product.Absent, path)
-				}
-			}
 		}
 	}
 	return append(flags, prefixed("-l", b.Libraries)...)
@@ -176,9 +169,29 @@ func (b *builder) helperLibrary() []string {
 	return nil
 }
 
+// runListing runs the linker, and returns its list of what it read if it can make one.
+func (b *builder) runListing(args []string) (warnings, list string, err error) {
+	if b.isELF() {
+		path := filepath.Join(b.Work, "link.d")
+		warnings, err = run(b.ctx, "", b.Work, b.path, append(args, "-Xlinker", "--dependency-file="+path)...)
+		if err == nil || !cannotList.MatchString(err.Error()) {
+			text, _ := os.ReadFile(path) // there is none after an error
+			return warnings, string(text), err
+		}
+	}
+	warnings, err = run(b.ctx, "", b.Work, b.path, args...)
+	return warnings, "", err
+}
+
+// cannotList matches a linker that is too old for the flag, or gold, which may crash on it.
+var cannotList = regexp.MustCompile(`dependency-file|Segmentation fault`)
+
 func (b *builder) runLinker(args []string) error {
-	warnings, err := run(b.ctx, "", b.Work, b.path, args...)
-	b.product.Warnings += warnings
+	warnings, list, err := b.runListing(args)
+	b.linkWarnings = warnings
+	if err == nil {
+		b.noteLink(list)
+	}
 	failure, ok := errors.AsType[*Failure](err)
 	if !ok {
 		return err
