@@ -5,7 +5,6 @@ import (
 	"cmp"
 
 	"github.com/viper/viper/internal/bindgen"
-	"github.com/viper/viper/internal/driver"
 )
 
 type bindgenCommand struct {
@@ -25,7 +24,7 @@ Examples:
 }
 
 func (c *bindgenCommand) Run(s *session) error {
-	found, result, err := c.check(s, driver.Code{}, audit{})
+	found, result, err := c.check(s)
 	if err != nil {
 		return err
 	}

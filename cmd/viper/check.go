@@ -8,6 +8,7 @@ import (
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/driver"
 	"github.com/viper/viper/internal/frontend"
+	"github.com/viper/viper/internal/ospath"
 	"github.com/viper/viper/internal/source"
 )
 
@@ -25,7 +26,7 @@ type audit struct {
 }
 
 func (*checkCommand) Help() string {
-	return `Checks every function that is not generic, called or not. It needs no main, and a C compiler only for C headers.
+	return `Checks every function that is not generic, called or not, and in a project every file, imported or not. It needs no main, and a C compiler only for C headers.
 
 Examples:
 
@@ -38,22 +39,48 @@ func (c *checkCommand) Run(s *session) error {
 	if c.Safe && c.Unchecked {
 		return errors.New("--unchecked is unsafe, so it cannot go with --safe")
 	}
-	_, result, err := c.check(s, c.Code, c.audit)
+	files, diagnostics, err := c.diagnose(s)
 	if _, fault := errors.AsType[*driver.Fault](err); err != nil && (!c.JSON || fault || errors.Is(err, context.Canceled)) {
 		return err
 	}
 	if err != nil { // a tool that reads JSON wants a missing file in that form too
-		result = &frontend.Result{Files: &source.Set{}, Diagnostics: &diag.List{}}
-		result.Diagnostics.Errorf("input", source.Span{}, "%v", err)
+		files, diagnostics = &source.Set{}, &diag.List{}
+		diagnostics.Errorf("input", source.Span{}, "%v", err)
 	}
 	if !c.JSON {
-		return s.driver.Report(result.Files, result.Diagnostics)
+		return s.driver.Report(files, diagnostics)
 	}
-	if err := diag.RenderJSON(os.Stdout, result.Files, result.Diagnostics); err != nil {
+	if err := diag.RenderJSON(os.Stdout, files, diagnostics); err != nil {
 		return err
 	}
-	if result.Diagnostics.HasErrors() {
+	if diagnostics.HasErrors() {
 		return driver.ErrReported
 	}
 	return nil
+}
+
+func (c *checkCommand) diagnose(s *session) (*source.Set, *diag.List, error) {
+	found, r, err := c.open(s)
+	if err != nil {
+		return nil, nil, err
+	}
+	roots, err := found.CheckedFiles()
+	if err != nil {
+		return nil, nil, err
+	}
+	r.Code = c.Code
+	o, err := r.Options(frontend.Check)
+	if err != nil {
+		return nil, nil, err
+	}
+	o.Safe, o.ExplainCopies = c.Safe, c.ExplainCopies
+	programs := make([]frontend.Options, len(roots))
+	for i, root := range roots {
+		programs[i] = o
+		programs[i].Root = root
+		if found.SourceDir != "" && ospath.Dir(root) != ospath.Clean(found.SourceDir) {
+			programs[i].Includes = append([]string{found.SourceDir}, o.Includes...)
+		}
+	}
+	return s.driver.CheckAll(s.ctx, programs)
 }

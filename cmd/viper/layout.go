@@ -49,7 +49,7 @@ func (c *layoutCommand) Run(s *session) error {
 			return err
 		}
 	} else {
-		_, result, err := c.check(s, driver.Code{}, audit{})
+		_, result, err := c.check(s)
 		if err != nil {
 			return err
 		}

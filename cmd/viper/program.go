@@ -36,7 +36,7 @@ func (p *program) open(s *session) (*project.Project, *driver.Request, error) {
 	for _, warning := range found.Warnings {
 		fmt.Fprintln(os.Stderr, warning)
 	}
-	r := &driver.Request{Source: p.Source}
+	r := &driver.Request{Source: p.Source, Fallback: found.Fallback}
 	r.Includes = slices.Concat(r.Includes, found.Includes)
 	return found, r, s.openCache()
 }
@@ -50,7 +50,7 @@ func (l *linked) open(s *session) (*project.Project, *driver.Request, error) {
 }
 
 // check runs the front end for its diagnostics and declarations, and prints nothing of them.
-func (p *program) check(s *session, code driver.Code, asked audit) (*project.Project, *frontend.Result, error) {
+func (p *program) check(s *session) (*project.Project, *frontend.Result, error) {
 	found, r, err := p.open(s)
 	if err != nil {
 		return nil, nil, err
@@ -58,12 +58,10 @@ func (p *program) check(s *session, code driver.Code, asked audit) (*project.Pro
 	if r.Root, err = found.Root(); err != nil {
 		return nil, nil, err
 	}
-	r.Code = code
 	o, err := r.Options(frontend.Check)
 	if err != nil {
 		return nil, nil, err
 	}
-	o.Safe, o.ExplainCopies = asked.Safe, asked.ExplainCopies
 	result, err := s.driver.Compile(s.ctx, o)
 	return found, result, err
 }

@@ -64,6 +64,8 @@ type Request struct {
 	Name  string // of a shared library's file
 	Tests bool   // make the executable that runs tests
 	Local bool   // the executable is only run from the cache, so it may remember where its libraries are
+	// Fallback holds folders to search for a module that is nowhere else.
+	Fallback []string
 	Source
 	Code
 	Linking
@@ -106,7 +108,7 @@ func (r *Request) Options(goal frontend.Goal) (frontend.Options, error) {
 	}
 	macros, err := r.Macros()
 	return frontend.Options{
-		Root: r.Root, Includes: r.Includes, Defines: macros, Target: t, Goal: goal,
+		Root: r.Root, Includes: r.Includes, Fallback: r.Fallback, Defines: macros, Target: t, Goal: goal,
 		Release: r.Release, Unchecked: r.Unchecked, Leaks: r.Leaks, Freestanding: r.Freestanding || t.OS == "none",
 		ComptimeSteps: r.ComptimeSteps, ComptimeMemory: r.ComptimeMemory, TrapOverflow: r.TrapOverflow,
 		Compiler: toolchain.Choice{Backend: r.backend(), CC: r.CC},

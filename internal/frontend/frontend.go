@@ -33,6 +33,7 @@ type compilation struct {
 func Compile(o Options) *Result {
 	c := &compilation{Options: o, Result: &Result{Files: &source.Set{}, Diagnostics: &diag.List{}}}
 	c.loader = load.New(c.Files, c.Diagnostics, o.Includes, o.Overlay)
+	c.loader.Fallback = o.Fallback
 	if o.Safe {
 		c.safety = &lint.Safety{}
 	}

@@ -27,6 +27,7 @@ const (
 type Options struct {
 	Root     string
 	Includes []string
+	Fallback []string // folders to search for a module that is nowhere else
 	Defines  map[string]string
 	Overlay  map[string]string // text to use instead of the file at an absolute path
 	Target   *target.Target

@@ -36,6 +36,8 @@ type Module struct {
 type Loader struct {
 	Inputs []string // the absolute paths of the files that were read from disk
 	Absent []string // the absolute paths that were tried and did not exist
+	// Fallback holds folders to search for a module that is nowhere else.
+	Fallback []string
 
 	files       *source.Set
 	diagnostics *diag.List
@@ -86,31 +88,47 @@ func (l *Loader) Import(from *Module, dots int, path []string) (*Module, error) 
 	default:
 		folders = append([]string{ospath.Dir(from.Path)}, l.search...)
 	}
-	bare := ""
-	for _, folder := range folders {
-		stem := ospath.Join(folder, filepath.Join(path...))
-		index := ospath.Join(stem, packageFile)
-		isFolder := l.stat(stem) == folderEntry
-		if isFolder && l.stat(index) == fileEntry {
-			return l.load(index, l.nameOf(stem), false)
-		}
-		// A file never finds itself, so that a program named math.vp can import math.
-		if file := stem + extension; len(path) > 0 && l.stat(file) == fileEntry && !l.shadows(from, file, name) {
-			return l.load(file, l.nameOf(stem), false)
-		}
-		if isFolder && bare == "" {
-			bare = stem
-		}
+	file, stem, bare := l.find(from, folders, path)
+	if file != "" {
+		return l.load(file, l.nameOf(stem), false)
 	}
 	if dots == 0 || from.Library {
 		if m := l.Standard(name); m != nil {
 			return m, nil
 		}
 	}
+	if bare == "" && dots == 0 && !from.Library {
+		file, stem, bare = l.find(from, l.Fallback, path)
+	}
+	if file != "" {
+		return l.load(file, l.nameOf(stem), false)
+	}
 	if bare != "" {
 		return l.load(ospath.Join(bare, packageFile), l.nameOf(bare), true)
 	}
 	return nil, fmt.Errorf("%w '%s%s'", ErrNotFound, strings.Repeat(".", dots), name)
+}
+
+// find returns the first module of a dotted path in some folders: its file, and that without its ending. Where there is
+// none, bare is the first folder of that path, if any.
+func (l *Loader) find(from *Module, folders, path []string) (file, stem, bare string) {
+	name := strings.Join(path, ".")
+	for _, folder := range folders {
+		stem := ospath.Join(folder, filepath.Join(path...))
+		index := ospath.Join(stem, packageFile)
+		isFolder := l.stat(stem) == folderEntry
+		if isFolder && l.stat(index) == fileEntry {
+			return index, stem, ""
+		}
+		// A file never finds itself, so that a program named math.vp can import math.
+		if file := stem + extension; len(path) > 0 && l.stat(file) == fileEntry && !l.shadows(from, file, name) {
+			return file, stem, ""
+		}
+		if isFolder && bare == "" {
+			bare = stem
+		}
+	}
+	return "", "", bare
 }
 
 // packageAbove goes up from a module's folder. As in Python, a package that is a link belongs to the folder of the link.
@@ -135,7 +153,7 @@ func isStandard(name string) bool {
 // nameOf names a module by its path from the first search folder that holds it.
 func (l *Loader) nameOf(stem string) string {
 	stem = ospath.Abs(stem)
-	for _, folder := range l.search {
+	for _, folder := range slices.Concat(l.search, l.Fallback) {
 		if relative, err := filepath.Rel(ospath.Abs(folder), stem); err == nil && filepath.IsLocal(relative) {
 			if relative == "." {
 				return "__init__"

@@ -31,7 +31,9 @@ type Project struct {
 	Manifest  string // the project file, or empty
 	SourceDir string
 	Includes  []string
-	Warnings  []string
+	// Fallback is searched after the standard library, for a file that is in a project's folder but no part of it.
+	Fallback []string
+	Warnings []string
 }
 
 // Open reads the project at a path: a source file, a folder or a project file.
@@ -41,16 +43,14 @@ func Open(path string) (*Project, error) {
 	case err != nil:
 		return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 	case info.IsDir():
-		for _, name := range manifests {
-			if manifest := ospath.Join(path, name); isFile(manifest) {
-				return read(manifest)
-			}
+		if manifest := manifestIn(path); manifest != "" {
+			return read(manifest)
 		}
 		return inFolder(path), nil
 	case filepath.Ext(path) == ".vpj" || filepath.Ext(path) == ".json":
 		return read(path)
 	}
-	return &Project{Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), File: path}, nil
+	return ofFile(path), nil
 }
 
 // Root returns the file that the program starts from: main.vp, NAME.vp or the only source in the source folder.

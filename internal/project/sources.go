@@ -42,8 +42,42 @@ func (p *Project) TestFiles() ([]string, error) {
 	if p.File != "" {
 		return []string{p.File}, nil
 	}
+	files, err := p.ownFiles()
+	return slices.DeleteFunc(files, func(path string) bool {
+		text, err := os.ReadFile(path)
+		return err == nil && !mentionsTest.Match(text) // one that cannot be read stays, so that the compiler reports it
+	}), err
+}
+
+// CheckedFiles lists the root, and for a folder every other file in its source folder and in tests, apart from those
+// of projects inside it. A library with a project file needs no root.
+func (p *Project) CheckedFiles() ([]string, error) {
+	root, noRoot := p.Root()
+	if p.File != "" {
+		return []string{root}, nil
+	}
+	if noRoot != nil && p.Manifest == "" {
+		return nil, noRoot
+	}
+	files, err := p.ownFiles()
+	files = slices.DeleteFunc(files, p.isInInnerProject)
+	switch {
+	case err != nil:
+		return nil, err
+	case noRoot == nil:
+		return slices.Insert(files, 0, root), nil
+	case len(files) == 0:
+		return nil, noRoot
+	}
+	return files, nil
+}
+
+func (p *Project) testsFolder() string { return ospath.Join(p.Folder, "tests") }
+
+// ownFiles lists the files in the source folder and in tests.
+func (p *Project) ownFiles() ([]string, error) {
 	var files []string
-	for _, folder := range []string{p.SourceDir, ospath.Join(p.Folder, "tests")} {
+	for _, folder := range []string{p.SourceDir, p.testsFolder()} {
 		if !isFolder(folder) {
 			continue
 		}
@@ -51,13 +85,20 @@ func (p *Project) TestFiles() ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, path := range sources {
-			// A file that cannot be read is listed, so that the compiler reports it.
-			if text, err := os.ReadFile(path); err != nil || mentionsTest.Match(text) {
-				files = append(files, path)
-			}
-		}
+		files = append(files, sources...)
 	}
 	slices.Sort(files)
 	return slices.Compact(files), nil
+}
+
+// isInInnerProject reports whether one of ownFiles has a nearer project file, and so other folders to import from.
+func (p *Project) isInInnerProject(path string) bool {
+	for folder := ospath.Dir(path); ; folder = ospath.Parent(folder) {
+		switch {
+		case isSameFolder(folder, p.SourceDir) || isSameFolder(folder, p.Folder) || !isFolder(folder):
+			return false
+		case manifestIn(folder) != "":
+			return true
+		}
+	}
 }

@@ -1,0 +1,89 @@
+package project
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/viper/viper/internal/ospath"
+)
+
+// ofFile returns a single file, which can import the modules of the project that it is in.
+func ofFile(path string) *Project {
+	p := &Project{Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), File: path}
+	folder := ospath.Dir(path)
+	around, err := enclosing(folder)
+	if err != nil {
+		p.Warnings = []string{"viper: warning: the project around " + path + " is left out: " + err.Error()}
+	}
+	if around == nil {
+		return p
+	}
+	searched := around.Includes
+	if !isSameFolder(folder, around.SourceDir) {
+		searched = slices.Insert(searched, 0, around.SourceDir)
+	}
+	p.Manifest = around.Manifest
+	if around.holds(folder) {
+		p.Includes = searched
+	} else {
+		p.Fallback = searched
+	}
+	return p
+}
+
+// enclosing returns the nearest project at or above a folder, or nil. A project file counts before a bare main.vp.
+func enclosing(folder string) (*Project, error) {
+	var bare *Project
+	for {
+		if manifest := manifestIn(folder); manifest != "" {
+			p, err := read(manifest)
+			isAnotherTools := err != nil && filepath.Ext(manifest) == ".json"
+			if !isAnotherTools {
+				return p, err
+			}
+		}
+		if bare == nil && isFile(ospath.Join(folder, "main.vp")) {
+			bare = inFolder(folder)
+		}
+		parent := ospath.Parent(folder)
+		if !isFolder(parent) || isTop(folder) {
+			return bare, nil
+		}
+		folder = parent
+	}
+}
+
+// holds reports whether the files of a folder are the project's own. A bare main.vp claims only its tests.
+func (p *Project) holds(folder string) bool {
+	own := []string{p.testsFolder()}
+	if p.Manifest != "" {
+		own = slices.Concat(own, []string{p.SourceDir}, p.Includes)
+	}
+	return slices.ContainsFunc(own, func(top string) bool {
+		_, isBelow := ospath.Below(ospath.Real(top), ospath.Real(folder))
+		return isBelow || isSameFolder(top, folder)
+	})
+}
+
+// manifestIn returns the project file of a folder, if it has one.
+func manifestIn(folder string) string {
+	for _, name := range manifests {
+		if manifest := ospath.Join(folder, name); isFile(manifest) {
+			return manifest
+		}
+	}
+	return ""
+}
+
+func isTop(folder string) bool { return isSameFolder(folder, ospath.Join(folder, "..")) }
+
+func isSameFolder(a, b string) bool {
+	first, err := os.Stat(a)
+	if err != nil {
+		return false
+	}
+	second, err := os.Stat(b)
+	return err == nil && os.SameFile(first, second)
+}
