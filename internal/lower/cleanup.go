@@ -10,6 +10,7 @@ import (
 type cleanup struct {
 	run                   func()
 	normalOnly, errorOnly bool
+	abandons              bool      // it destroys the result of a return that a finally has interrupted
 	deferred              *deferred // instead of run
 	landing               *ir.Block // does it for an exception, and goes on to the next
 }
@@ -120,7 +121,7 @@ func (b *builder) runDeferred(d *deferred) {
 		// Leaving the block by any other way than its end abandons the exception.
 		b.cleanups = append(b.cleanups, b.flagged(d.pending, func(e ir.Value) { b.invoke(b.checker.Discard(), e) }))
 	}
-	b.scope(func() { b.stmts(d.body) })
+	b.holdingResult(d, func() { b.scope(func() { b.stmts(d.body) }) })
 	b.cleanups = b.cleanups[:depth]
 	if len(d.exits) == 1 {
 		b.jump(d.exits[0])

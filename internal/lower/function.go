@@ -28,7 +28,6 @@ type frame struct {
 	exit, unwind *ir.Block
 	result       ir.Value // a cell for a scalar result or an object's address
 	beforeCall   preparation
-	unsent       ir.Value // a flag: the result slot is full, though a finally may yet abandon it
 }
 
 // variable is a local's storage, and the site of the value that it owns, if it does.
@@ -180,6 +179,7 @@ func (b *builder) returnStmt(s *typed.Return) {
 	case !types.IsAggregate(t):
 		b.put(b.result, b.value(s.X)).Type = t
 	default:
+		b.abandonResults()
 		b.returnAggregate(s.X)
 	}
 	b.at(s.Span)
@@ -200,9 +200,6 @@ func (b *builder) returnStmt(s *typed.Return) {
 
 func (b *builder) returnAggregate(x typed.Expr) {
 	t, slot := b.fn.Result, b.out.Params[0]
-	if b.unsent != nil {
-		b.flagged(b.unsent, func(addr ir.Value) { b.drop(t, addr) }).run()
-	}
 	var object ir.Value
 	if types.IsAggregate(x.Type()) {
 		object = b.make(x, slot)
@@ -211,12 +208,6 @@ func (b *builder) returnAggregate(x typed.Expr) {
 	}
 	if b.result != nil {
 		b.put(b.result, object).Type = types.Pointer{Elem: t}
-	}
-	if b.drops(t) && slices.ContainsFunc(b.cleanups, func(c *cleanup) bool { return c.deferred != nil }) {
-		if b.unsent == nil {
-			b.unsent = b.flag()
-		}
-		b.put(b.unsent, b.pick(b.test(ir.OpEq, object, slot), slot, null))
 	}
 }
 
@@ -250,9 +241,6 @@ func (b *builder) unwinding() {
 		return
 	}
 	b.block = b.unwind
-	if b.unsent != nil {
-		b.endSite(&site{typ: b.fn.Result, home: b.out.Params[0], live: b.unsent}, ir.Expired)
-	}
 	b.endSites(b.owned)
 	b.endSites(b.built)
 	b.emit(ir.OpLeave, ir.Void)
