@@ -20,7 +20,7 @@ type spec struct {
 	bitField     bool
 	width        int64
 	optional     bool     // written as T | None
-	raw          bool     // written as a type parameter
+	isParameter  bool     // written as a type parameter
 	words        []string // export, extern, static or inline, in the older spelling
 	attrs        *attributes
 }
@@ -130,7 +130,11 @@ func (c *context) pointerSpec(s spec, span source.Span) spec {
 	if s.bitField || s.BigEndian {
 		return c.invalid(span, "a pointer cannot lead to a bit-field or a swapped value")
 	}
-	return spec{typ: types.Pointer{Elem: s.typ, Const: s.Const, Volatile: s.Volatile, Raw: s.raw}, words: s.words, attrs: s.attrs}
+	p := types.Pointer{Elem: s.typ, Const: s.Const, Volatile: s.Volatile}
+	if s.isParameter {
+		p.Raw = pick(c.scope.module.Library, types.RawInLibrary, types.AlwaysRaw)
+	}
+	return spec{typ: p, words: s.words, attrs: s.attrs}
 }
 
 func (c *context) arraySpec(elem spec, length syntax.Expr, span source.Span) spec {
@@ -149,7 +153,7 @@ func (c *context) arraySpec(elem spec, length syntax.Expr, span source.Span) spe
 		return c.invalid(span, "an array's elements must have a size in whole bytes")
 	}
 	elem.typ = types.Array{Elem: elem.typ, Len: n, BigEndian: elem.BigEndian}
-	elem.BigEndian, elem.raw = false, false
+	elem.BigEndian, elem.isParameter = false, false
 	return elem
 }
 
@@ -255,9 +259,12 @@ func (c *context) structuralType(name string, x *syntax.Index) spec {
 		}
 		return spec{typ: types.Slice{Elem: elem.typ, Const: elem.Const}}
 	case "rawptr":
-		elem := c.spec(args[0])
-		elem.raw = true
-		return c.pointerSpec(elem, x.Span)
+		s := c.pointerSpec(c.spec(args[0]), x.Span)
+		if p, ok := s.typ.(types.Pointer); ok {
+			p.Raw = types.AlwaysRaw
+			s.typ = p
+		}
+		return s
 	case "tuple":
 		return spec{typ: c.tupleType(c.valueTypes(args), x.Span)}
 	case "callable":

@@ -72,6 +72,15 @@ func (c *context) checkArgument(a *argument, want types.Type) typed.Expr {
 	return a.value
 }
 
+// checkArgumentOf checks an argument of a call of f, unless that has been done.
+func (c *context) checkArgumentOf(f *function, a *argument) typed.Expr {
+	p := f.params[a.param]
+	if slice, ok := p.typ.(types.Slice); ok && p.syntax.Variadic {
+		return c.checkArgument(a, slice.Elem)
+	}
+	return c.checkArgument(a, p.typ)
+}
+
 // pass adds the arguments to a call, which may have a place for its receiver already. That is evaluated
 // after late of them.
 func (c *context) pass(call *typed.Call, f *function, bound []argument, late int) {
@@ -80,14 +89,10 @@ func (c *context) pass(call *typed.Call, f *function, bound []argument, late int
 	var order []int
 	for i := range bound {
 		a := &bound[i]
-		want := f.params[a.param].typ
-		if slice, ok := want.(types.Slice); ok && f.params[a.param].syntax.Variadic {
-			want = slice.Elem
-		}
 		if values[a.param] == nil {
 			order = append(order, a.param)
 		}
-		values[a.param] = append(values[a.param], c.checkArgument(a, want))
+		values[a.param] = append(values[a.param], c.checkArgumentOf(f, a))
 	}
 	late = min(late, len(order))
 	places := make([]int, len(f.params))
@@ -154,7 +159,12 @@ func (c *context) guarded(of any, span source.Span, check func() typed.Expr) typ
 
 // passed converts an argument for its parameter.
 func (c *context) passed(e typed.Expr, p *param, f *function) typed.Expr {
+	if p.local.IsReference() && !p.local.Owned {
+		e = c.referredAs(e, p.local.Stored())
+	}
 	switch t := p.typ; {
+	case p.isIndex:
+		return c.convert(c.asIndex(e), t)
 	case !p.local.IsReference() || p.local.Owned:
 		return c.owned(c.convert(e, t))
 	case types.IsClass(t):
@@ -170,7 +180,7 @@ func (c *context) passedArray(e typed.Expr, p *param, f *function) typed.Expr {
 	array, readOnly := p.typ.(types.Array), p.local.Type.(types.Reference).Const
 	from, isArray := e.Type().(types.Array)
 	if !isArray && isDataPointer(e.Type()) && array.Len == types.Flexible {
-		return retype(c.convert(e, types.Pointer{Elem: array.Elem, Const: readOnly}), p.local.Stored())
+		return retype(c.convert(e, types.Pointer{Elem: array.Elem, Const: readOnly, Volatile: isVolatileType(p.local.Stored())}), p.local.Stored())
 	} else if isArray && from.BigEndian != array.BigEndian {
 		c.mismatch(e, array)
 		return c.bad(e.Range())

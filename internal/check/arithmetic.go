@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"math/big"
+	"slices"
 
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/typed"
@@ -56,9 +57,6 @@ func (c *context) operand(e typed.Expr, t types.Type) typed.Expr {
 		}
 		return c.convert(e, t)
 	}
-	if types.IsFloat(t) {
-		c.linter().UsedAsFloat(e)
-	}
 	return renumber(e, t, true)
 }
 
@@ -93,7 +91,7 @@ func (c *context) arithmetic(op string, x, y typed.Expr, want types.Type, span s
 		e = c.typedArithmetic(op, c.operand(x, t), c.operand(y, t), span)
 	}
 	if op == "/" {
-		c.origins.Division(e)
+		c.linter().IntegerDivision(span)
 	}
 	return e
 }
@@ -119,18 +117,38 @@ func (c *context) typedArithmetic(op string, x, y typed.Expr, span source.Span) 
 	t := x.Type()
 	a, _ := constInt(x)
 	if b, _ := constInt(y); a != nil && b != nil && (b.Sign() != 0 || op[0] != '/' && op != "%") {
-		if n := foldInts(op, a, b); n != nil {
+		if n := foldInts(op, a, b); n != nil && (inRange(n, t) || !c.traps(op, t)) {
 			return wrapped(n, t, span)
 		}
 	}
 	switch op {
 	case "**":
 		width, _ := c.naturalWidth(x)
-		return &typed.Unary{Node: at(t, span), Op: "+", X: c.callLibrary("_runtime", "power", span, retype(x, t), y), Width: cmp.Or(width, bitsOf(t))}
+		return &typed.Unary{Node: at(t, span), Op: "+", X: c.callLibrary("_arithmetic", "power", span, retype(x, t), y), Width: cmp.Or(width, bitsOf(t))}
 	case "//":
 		op = "/"
 	}
-	return &typed.Binary{Node: at(t, span), Op: op, X: x, Y: y}
+	return &typed.Binary{Node: at(t, span), Op: op, X: x, Y: y, Trapped: c.traps(op, t)}
+}
+
+// traps reports whether an operator panics on a result that does not fit its type.
+func (c *context) traps(op string, t types.Type) bool {
+	return c.TrapOverflow && types.IsSigned(t) && slices.Contains([]string{"+", "-", "*", "/", "//", "**"}, op)
+}
+
+// mayOverflow reports whether e is the result of an operator that traps, which a narrower type may not hold either.
+func mayOverflow(e typed.Expr) bool {
+	switch e := e.(type) {
+	case *typed.Binary:
+		return e.Trapped
+	case *typed.Unary:
+		return e.Op == "+" // a power, or a result that was set aside
+	case *typed.Seq:
+		return mayOverflow(e.X)
+	case *typed.Cond:
+		return mayOverflow(e.Then) || mayOverflow(e.Else)
+	}
+	return false
 }
 
 func (c *context) floatArithmetic(op string, x, y typed.Expr, t types.Type, span source.Span) typed.Expr {
@@ -145,7 +163,7 @@ func (c *context) floatArithmetic(op string, x, y typed.Expr, t types.Type, span
 		}
 	}
 	if name := map[string]string{"**": "float_power", "%": "float_mod", "//": "float_quotient"}[op]; name != "" {
-		return renumber(c.callLibrary("_runtime", name, span, x, y), t, false)
+		return renumber(c.callLibrary("_arithmetic", name, span, x, y), t, false)
 	}
 	return &typed.Binary{Node: at(t, span), Op: op, X: x, Y: y}
 }
@@ -158,6 +176,8 @@ func (c *context) negated(op string, e typed.Expr, span source.Span) typed.Expr 
 		return e
 	case op == "+":
 		return c.operand(e, t)
+	case c.traps(op, t) && !isLiteral(e) && !c.isLength(e):
+		return c.typedArithmetic(op, intConst(t, 0, span), c.operand(e, t), span)
 	case !isConst:
 		return &typed.Unary{Node: at(t, span), Op: op, X: c.operand(e, t)}
 	case k.Int == nil:

@@ -61,11 +61,11 @@ func (c *context) bindTarget(out *steps, target syntax.Expr, e typed.Expr, loopi
 	isCopy := looping && (recordOf(e.Type()) != nil && !types.IsClass(e.Type()) || lent)
 	if v != nil && v.typ == nil && v.body == c.body {
 		v.hints, v.key, v.loopCopy = &c.fn.hints, name, isCopy
-		c.giveType(v, spec{typ: c.initialType(v, e)})
+		c.giveType(v, spec{typ: c.initialType(v, e), Qualifiers: qualifiersOfName(e)})
 	} else if v == nil || v.body == c.body && (!types.Identical(v.typ, e.Type()) && (!types.IsText(v.typ) || e.Type() != types.Str) || v.loopCopy != isCopy || v.param) {
 		v = c.newVariable(name)
 		v.hints, v.key, v.loopCopy = &c.fn.hints, name, isCopy
-		c.giveType(v, spec{typ: c.initialType(v, e)})
+		c.giveType(v, spec{typ: c.initialType(v, e), Qualifiers: qualifiersOfName(e)})
 	}
 	if looping {
 		c.origins.StartLoop(v.identity(), e.Type())
@@ -137,7 +137,7 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 		if v.top != nil {
 			v.top.direct = v.top.bindings == 1 && v.top.first != nil && (isMade(e) || e.Type() != t)
 		}
-		c.giveType(v, spec{typ: t, optional: c.isOptional(e)})
+		c.giveType(v, spec{typ: t, optional: c.isOptional(e), Qualifiers: qualifiersOfName(e)})
 		c.whenRefined(e, func(refined typed.Expr) { c.learn(v, refined) })
 	} else if c.learn(v, e); typed.QualifiersOf(v.place(name.Span)).Const && !types.IsClass(v.typ) {
 		c.errorf("type", name.Span, "%s is const, so it cannot be assigned", name.ID)
@@ -215,6 +215,7 @@ func (c *context) rebind(out *steps, v *variable, pointer, e typed.Expr) {
 			e = &typed.Copy{Node: at(v.typ, e.Range()), X: c.owned(e)}
 		}
 	}
+	e = c.referredAs(e, pointer.Type())
 	d, _ := e.(*typed.Deref)
 	v.owns = v.owns || types.IsAggregate(e.Type()) && typed.IsTemporary(e) || d != nil && d.Fresh
 	v.borrowed = v.borrowed || !isMade(e) && !c.made[e] && e.Type() != types.Str

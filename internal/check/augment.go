@@ -1,6 +1,10 @@
 package check
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+
 	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
@@ -26,7 +30,7 @@ func (c *context) augmentedStmt(out *steps, s *syntax.AugAssign) {
 	case *syntax.Attr:
 		if owner := c.peek(target.X); c.setter(objectType(owner.Type()), target.Name.ID) != nil {
 			held := &syntax.Attr{ExprNode: target.ExprNode, X: ready(c.hold(&body, c.value(target.X, nil))), Name: target.Name}
-			c.assignMember(&body, held, combined(held, s))
+			c.assignMember(&body, held, c.augmentedValue(held, s))
 			break
 		}
 		place := c.expr(target, nil)
@@ -47,6 +51,57 @@ func (c *context) augmentedStmt(out *steps, s *syntax.AugAssign) {
 
 func combined(left syntax.Expr, s *syntax.AugAssign) syntax.Expr {
 	return &syntax.Binary{ExprNode: syntax.ExprNode{Span: s.Span}, Op: s.Op, X: left, Y: s.Value}
+}
+
+func isInPlace(name string) bool {
+	return slices.Contains(slices.Collect(maps.Values(inPlaceDunders)), name)
+}
+
+// augmentedValue returns what left += x stores, where the type of left has no method for that. The class of the
+// object that it refers to may have one all the same.
+func (c *context) augmentedValue(left syntax.Expr, s *syntax.AugAssign) syntax.Expr {
+	current, name := c.peek(left), inPlaceDunders[s.Op]
+	object := c.operandObject(current)
+	t := object.Type()
+	isPointer := object != current
+	if !types.IsClass(t) || types.IsText(t) || isPointer && c.scope.module.Library {
+		return combined(left, s)
+	}
+	m := c.method(t, name)
+	if m == nil && !c.mayBeSubclass(object, s.Span, name) || m != nil && !isPointer {
+		return combined(left, s)
+	}
+	current = c.value(left, nil)
+	var hint types.Type
+	if declared := cmp.Or(m, c.method(t, dunderFor(s.Op, ""))); declared != nil {
+		hint = c.soleParameter(declared, t)
+	}
+	operand := c.value(s.Value, hint)
+	if m == nil || isBad(operand) {
+		return ready(c.inPlaceBySubclass(current, operand, s))
+	}
+	if !c.accepts(t, name, operand) {
+		return ready(c.operate(s.Op, current, operand, nil, s.Span))
+	}
+	if !changesSelf(m) {
+		return ready(c.callMethod(current, name, s.Span, operand))
+	}
+	var change steps
+	current = c.hold(&change, current)
+	change.add(eval(c.callMethod(current, name, s.Span, operand)))
+	return ready(change.then(current))
+}
+
+// inPlaceBySubclass returns the result of an object's own __iadd__ or its kin, and without one that of the operator.
+func (c *context) inPlaceBySubclass(current, operand typed.Expr, s *syntax.AugAssign) typed.Expr {
+	plain := c.operate(s.Op, current, operand, nil, s.Span)
+	if isBad(plain) {
+		return plain
+	}
+	return c.callHelper(inPlaceDunders[s.Op], key{}, []typed.Expr{current, operand}, plain.Type(), s.Span, func(c *context, args []typed.Expr) steps {
+		own := c.tryMethod(c.operandObject(args[0]), inPlaceDunders[s.Op], args[1], plain.Type(), s.Span)
+		return steps{when(own.applies, c.returning(own.call, s.Span)), c.returning(c.operate(s.Op, args[0], args[1], nil, s.Span), s.Span)}
+	})
 }
 
 func inPlaceCall(left syntax.Expr, s *syntax.AugAssign) syntax.Expr {
@@ -86,7 +141,7 @@ func (c *context) augmentName(out *steps, name *syntax.Name, s *syntax.AugAssign
 	_, isRef := v.storage(name.Span)
 	switch {
 	case m == nil:
-		c.assignName(out, name, combined(name, s), nil)
+		c.assignName(out, name, c.augmentedValue(name, s), nil)
 	case !changesSelf(m):
 		c.assignName(out, name, inPlaceCall(name, s), nil)
 	case isRef && !isBad(c.name(name)):
@@ -179,7 +234,7 @@ func (c *context) augmentElement(out *steps, target *syntax.Index, s *syntax.Aug
 		c.augmentPlace(out, current, s)
 		return
 	}
-	c.assignElement(out, held, combined(held, s))
+	c.assignElement(out, held, c.augmentedValue(held, s))
 }
 
 func (c *context) augmentPlace(out *steps, place typed.Expr, s *syntax.AugAssign) {
@@ -203,7 +258,7 @@ func (c *context) augmentPlace(out *steps, place typed.Expr, s *syntax.AugAssign
 		} else {
 			place = c.holdPlace(out, place)
 		}
-		result := c.convertFor(c.expr(combined(ready(place), s), place.Type()), place)
+		result := c.convertFor(c.expr(c.augmentedValue(ready(place), s), place.Type()), place)
 		out.add(&typed.Assign{Span: s.Span, Target: place, Value: c.owned(result)})
 	}
 }

@@ -135,6 +135,12 @@ func (c *context) arity(call *syntax.Call, name string, least, most int) bool {
 func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source.Span, want types.Type) typed.Expr {
 	ref := *original
 	d := ref.decl
+	if d.has("defers_to") && ref.typeArgs == nil {
+		var call typed.Expr
+		if call, args = c.deferredCall(d, args, span); call != nil {
+			return call
+		}
+	}
 	if d.overloads != nil {
 		all := append([]*funcDecl{d}, d.overloads...)
 		if i := slices.IndexFunc(all, func(d *funcDecl) bool { return c.quietly(func() { c.match(d.name(), d.params(), args, span) }) }); i >= 0 {
@@ -162,7 +168,7 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 	if !ok || d.syntax.Broken {
 		return c.abandon(args, span)
 	}
-	f := c.instanceFor(&ref, bound, span, want)
+	f := c.keepingVolatile(c.instanceFor(&ref, bound, span, want), &ref, bound, span)
 	if f == nil {
 		return c.bad(span)
 	} else if f.result == nil {
@@ -183,8 +189,7 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 		call.Args = append(call.Args, c.environment(&ref, span))
 		call.Order = appendLast(call.Order)
 	}
-	if d.takesSelf() {
-		ref.omitted = omitted(params, bound)
+	if ref.omitted = omitted(params, bound); d.takesSelf() {
 		c.sendTo(call, &ref, f)
 	}
 	if isBad(call.Args...) || f.result == types.Invalid {
@@ -196,6 +201,9 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 	c.noteUnsafeCall(f.Func, span)
 	if d.takesSelf() && d.name() == "__del__" {
 		c.noteUnsafe(lint.Destructor, span)
+	}
+	if f.yieldsVolatile {
+		return asVolatile(call)
 	}
 	return call
 }

@@ -38,16 +38,19 @@ func (c *context) cast(e typed.Expr, to types.Type, span source.Span) typed.Expr
 }
 
 func (c *context) castToNumber(e typed.Expr, to types.Type, span source.Span) typed.Expr {
-	from := e.Type()
 	dunder := pick(types.IsFloat(to), "__float__", "__int__")
+	if to != c.word(false) && c.definesAny(objectType(e.Type()), dunder, "__index__") { // uintptr_t(p) is the address
+		e = c.operandObject(e)
+	}
+	from := e.Type()
 	_, isEnum := to.(*types.Enum)
 	c.linter().Cast(e, to, span)
 	switch {
-	case isNumeric(from):
+	case isNumeric(from) && (c.method(from, dunder) == nil || isEnum || c.scope.module.Library):
 		if _, isConst := e.(*typed.Const); from == to && !isConst {
 			return &typed.Convert{Node: at(to, span), X: e} // no longer a place, or a promoted result
 		}
-		return c.explicit(e, to)
+		return renumber(e, to, false)
 	case to == types.Char && characterFor(e, to) != e:
 		return characterFor(e, to)
 	case from == types.Str && to == types.Uint64: // its address
@@ -55,20 +58,15 @@ func (c *context) castToNumber(e typed.Expr, to types.Type, span source.Span) ty
 		return c.parsed(to, arguments(e), span)
 	case c.method(from, dunder) != nil:
 		return c.cast(c.callMethod(e, dunder, span), to, span)
+	case c.method(from, "__index__") != nil:
+		c.noteUndispatched(from, span, dunder)
+		return c.cast(c.asIndex(e), to, span)
 	}
 	if e = c.decayedFor(e, types.VoidPointer); types.IsAddress(e.Type()) && types.IsInteger(to) {
 		c.noteUnsafe(lint.Cast, span)
 		return &typed.Convert{Node: at(to, span), X: e}
 	}
 	return nil
-}
-
-// explicit converts a number as a cast does. An integer division that is cast to a float is still worth a warning.
-func (c *context) explicit(e typed.Expr, to types.Type) typed.Expr {
-	if types.IsFloat(to) {
-		c.linter().UsedAsFloat(e)
-	}
-	return renumber(e, to, false)
 }
 
 func (c *context) parsed(to types.Type, args []syntax.Arg, span source.Span) typed.Expr {
@@ -99,6 +97,7 @@ func (c *context) castToAddress(e typed.Expr, to types.Type) typed.Expr {
 	case recordOf(from, types.Closure) != nil:
 		return c.coerce(e, to)
 	}
+	c.linter().HeaderAsPointer(e, to)
 	return olderCast(e, to)
 }
 
@@ -108,6 +107,7 @@ func (c *context) textOf(e typed.Expr, to types.Type, span source.Span) typed.Ex
 		c.noteUnsafe(lint.Cast, span)
 		return retype(e, to)
 	}
+	c.linter().TextOfBytes(e, to, span)
 	var s steps
 	text := c.convert(c.joined(c.pieces(&s, nil, ready(e)), span), c.stringType(span))
 	return s.then(text)

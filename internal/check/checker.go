@@ -36,7 +36,7 @@ type Config struct {
 	Compiler    toolchain.Choice
 	CacheDir    string
 
-	Release, Unchecked, Leaks, Freestanding bool
+	Release, Unchecked, Leaks, Freestanding, TrapOverflow bool
 
 	// Safety, if not nil, is told of the unsafe operations in the user's files.
 	Safety *lint.Safety
@@ -110,12 +110,14 @@ type memo struct {
 	helpers   map[key]*typed.Func // written by the checker
 	constants map[key]typed.Expr  // the results of compile-time calls, and descriptions of types
 	providing map[key]bool        // whether a type provides an interface
+	warned    map[key]bool
 	resolved  map[*syntax.FuncDecl]*resolve.Scope
 }
 
 // pendingChecks is how far the checking of what nothing has asked for has come.
 type pendingChecks struct {
 	funcs          []*typed.Func
+	types          []*typeDecl
 	checkedFuncs   int
 	checkedRecords int
 }
@@ -153,6 +155,7 @@ func newMemo() memo {
 		helpers:   map[key]*typed.Func{},
 		constants: map[key]typed.Expr{},
 		providing: map[key]bool{},
+		warned:    map[key]bool{},
 		resolved:  map[*syntax.FuncDecl]*resolve.Scope{},
 	}
 }

@@ -37,6 +37,10 @@ func (c *context) comparison(x *syntax.Compare) typed.Expr {
 				left = c.snapshot(&s, c.asValue(left, nil))
 				right = c.snapshot(&s, c.asValue(right, nil))
 			}
+			isLowerBound := op == "<=" && i == 0 && len(x.Ops) > 1 // as in 0 <= i < n, which does no harm
+			if !isLowerBound && !c.isInstanceOfGeneric() {
+				c.linter().Comparison(op, left, right, x.Span)
+			}
 			link, left = c.compared(op, left, right, x.Span), right
 		}
 		result = c.both(result, s.then(link))
@@ -79,7 +83,14 @@ func (c *context) compared(op string, x, y typed.Expr, span source.Span) typed.E
 		return c.identical(x, y, span)
 	case op == "is not" || op == "!=" && (a == types.None || b == types.None):
 		return c.negation(c.identical(x, y, span))
-	case isNumeric(a) && isNumeric(b) && c.method(a, comparisonDunders[op]) == nil, a == types.Meta && b == types.Meta && isEquality:
+	}
+	if e := c.comparedThroughPointers(op, x, y, span); e != nil {
+		return e
+	}
+	operator := comparisonOperator(op)
+	hasMethod := c.hasOperator(operator, x, y) || op == "!=" && c.hasOperator(comparisonOperator("=="), x, y)
+	switch {
+	case isNumeric(a) && isNumeric(b) && !hasMethod, a == types.Meta && b == types.Meta && isEquality:
 		return c.comparedNumbers(op, x, y, span)
 	case c.isTextual(a, b) && c.isTextual(b, a):
 		return c.comparedText(op, x, y, span)
@@ -87,16 +98,25 @@ func (c *context) compared(op string, x, y typed.Expr, span source.Span) typed.E
 		types.IsAddress(b) && (types.IsAddress(crossing(a)) && c.method(a, comparisonDunders[op]) == nil || isLiteral(x)):
 		return c.comparedAddresses(op, x, y, span)
 	}
-	if e := c.dunderCall(comparisonDunders[op], comparisonDunders[mirrored[op]], x, y, span); e != nil {
+	if e := c.operatorCall(operator, x, y, span); e != nil {
 		return e
-	} else if op == "!=" {
-		return c.negation(c.compared("==", x, y, span))
+	}
+	byDefault := func(c *context, x, y typed.Expr) typed.Expr {
+		if op == "!=" {
+			return c.negation(c.compared("==", x, y, span))
+		}
+		return c.identical(x, y, span)
 	}
 	switch {
+	case isEquality && types.IsClass(a) && types.IsClass(b):
+		if e := c.bySubclasses(operator, x, y, span, byDefault); e != nil {
+			return e
+		}
+		return byDefault(c, x, y)
+	case op == "!=":
+		return byDefault(c, x, y)
 	case op == "==" && (isInterface(a) || isInterface(b)):
 		return c.equalInterfaces(x, y, span)
-	case op == "==" && types.IsClass(a) && types.IsClass(b):
-		return c.identical(x, y, span)
 	case types.IsAggregate(a) && types.IsAggregate(b) && !types.IsClass(a) && (op == "==" || recordOf(a) == nil || recordOf(a, types.Tuple) != nil):
 		return c.comparedValues(op, x, y, span)
 	}
@@ -180,7 +200,7 @@ func (c *context) comparedText(op string, x, y typed.Expr, span source.Span) typ
 	}
 	x, y = plain(x), plain(y)
 	if types.IsText(x.Type()) || types.IsText(y.Type()) {
-		return c.dunderCall(comparisonDunders[op], comparisonDunders[mirrored[op]], x, y, span)
+		return c.operatorCall(comparisonOperator(op), x, y, span)
 	} else if op == "==" {
 		return c.callLibrary("_text", "equal", span, c.terminated(x), c.terminated(y))
 	}
@@ -295,63 +315,8 @@ func (c *context) comparedTuples(op string, x, y typed.Expr, span source.Span) t
 func (c *context) lend(e typed.Expr) typed.Expr {
 	if isBad(e) {
 		return e
-	} else if c.misaligned(e) {
+	} else if c.misaligned(e) || isVolatile(e) && c.Lifecycle(e.Type()).Copyable && !isDynamic(e.Type()) {
 		e = &typed.Copy{Node: at(e.Type(), e.Range()), X: e}
 	}
-	return retype(liveAddr(e), types.Pointer{Elem: e.Type(), Raw: true})
-}
-
-// membership returns x in items.
-func (c *context) membership(x typed.Expr, items syntax.Expr, span source.Span) typed.Expr {
-	var s steps
-	if list, ok := c.literalItems(items); ok && len(list) <= 64 && !slices.ContainsFunc(list, c.hasEffects) {
-		x = c.snapshot(&s, x)
-		found := typed.Expr(boolConst(false, span))
-		for _, item := range list {
-			same := c.truth(c.compared("==", x, c.expr(item, c.comparedWith(x, "==")), span))
-			if isBad(same) {
-				return same
-			}
-			found = or(found, same)
-		}
-		return s.then(found)
-	}
-	if call, name := c.iterationCall(items); name == "range" && len(call.Args) < 3 {
-		bounds, _ := c.rangeBounds(call)
-		if bounds == nil {
-			return c.bad(span)
-		}
-		x = c.hold(&s, x)
-		low, high := c.hold(&s, bounds[0]), c.hold(&s, bounds[1])
-		return s.then(c.both(c.compared(">=", x, low, span), c.compared("<", x, high, span)))
-	}
-	container := c.object(c.value(items, nil))
-	if isBad(x, container) {
-		return c.bad(span)
-	}
-	container = c.stringFor(container)
-	if c.hasEffects(items) || !isStable(x) {
-		x = c.snapshot(&s, x)
-	}
-	if r := recordOf(container.Type()); r != nil && r.Library && len(r.Args) > 0 && types.IsInteger(r.Args[0]) && types.IsInteger(x.Type()) && x.Type() != r.Args[0] && !isLiteral(x) && types.RoleOf(r) != types.Values {
-		x = c.hold(&s, x)
-		container = c.hold(&s, container)
-		item := renumber(x, r.Args[0], false) // a number that an item cannot be is not among them
-		return s.then(c.both(c.compared("==", item, x, span), c.membership(item, ready(container), span)))
-	}
-	if c.method(container.Type(), "__contains__") != nil {
-		return s.then(c.truth(c.callMethod(container, "__contains__", span, x)))
-	}
-	item := c.itemType(container.Type(), span)
-	if item == nil && recordOf(container.Type(), types.Tuple) == nil {
-		return c.fail("type", span, "'in' cannot search a value of type %s", container.Type())
-	}
-	return s.then(c.callLibrary("_compare", "contains", span, container, characterFor(x, item)))
-}
-
-func (c *context) literalItems(x syntax.Expr) ([]syntax.Expr, bool) {
-	if set, ok := syntax.Unparen(x).(*syntax.Set); ok {
-		return set.Items, true
-	}
-	return sequenceItems(x)
+	return retype(liveAddr(e), types.Pointer{Elem: e.Type(), Raw: types.RawInLibrary})
 }

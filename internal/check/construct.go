@@ -84,14 +84,11 @@ func (c *context) constructRecord(r *types.Record, args []syntax.Arg, span sourc
 		c.errorf("type", span, "a %s is made through one of its variants, as in %s.Name(…)", r, r)
 		return c.abandon(args, span)
 	}
-	if types.RoleOf(r) == types.List && len(args) == 1 && args[0].Name == nil {
-		_, isGenerator := syntax.Unparen(args[0].Value).(*syntax.Comprehension)
-		if call, _ := c.iterationCall(args[0].Value); call != nil || isGenerator {
-			if e := c.value(args[0].Value, r); e.Type() != r {
-				args = arguments(e)
-			} else {
-				return e
-			}
+	if len(args) == 1 && args[0].Name == nil {
+		if items := c.generatedItems(r, args[0].Value); items != nil && items.Type() == r {
+			return items
+		} else if items != nil {
+			args = arguments(items)
 		}
 	}
 	if m := c.method(r, "__new__"); m != nil && r.Kind == types.Class {
@@ -100,8 +97,30 @@ func (c *context) constructRecord(r *types.Record, args []syntax.Arg, span sourc
 	return c.constructObject(r, args, span)
 }
 
+// generatedItems checks a generator, or range and its kin, as a list of what a container holds; or returns nil.
+func (c *context) generatedItems(container *types.Record, x syntax.Expr) typed.Expr {
+	generator, _ := syntax.Unparen(x).(*syntax.Comprehension)
+	isList := container.Role == types.List
+	if !isList && container.Role != types.Set && container.Role != types.Dict {
+		return nil
+	}
+	if call, _ := c.iterationCall(x); call == nil && (generator == nil || !isList && generator.Kind == "dict") {
+		return nil
+	}
+	item := container.Args[0]
+	if container.Role == types.Dict {
+		item = c.tupleType(container.Args, x.Range())
+	}
+	return c.value(x, c.container("list", x.Range(), item))
+}
+
 func (c *context) constructObject(r *types.Record, args []syntax.Arg, span source.Span) typed.Expr {
 	init := c.method(r, "__init__")
+	if init == nil && r.Kind == types.Class && c.method(r, "__post_init__") != nil {
+		return c.building(c.fromFields(r, args, span), func(s *steps, object typed.Expr) {
+			s.add(eval(c.callMethod(object, "__post_init__", span)))
+		})
+	}
 	if init == nil || r.Kind != types.Class || len(args) == 0 && r.Library && c.Lifecycle(r).Drops && !r.Virtual && c.isEmptyWhenZeroed(r) {
 		return c.fromFields(r, args, span)
 	}
@@ -128,7 +147,11 @@ func (c *context) constructIn(m *funcDecl, r *types.Record, args []syntax.Arg, s
 		}
 		args = own
 	}
-	storage := c.convert(c.apply(&funcRef{Node: at(marker("function"), span), decl: m, self: r}, own, span, nil), types.VoidPointer)
+	storage := c.apply(&funcRef{Node: at(marker("function"), span), decl: m, self: r}, own, span, nil)
+	if isVolatileType(storage.Type()) {
+		return s.then(c.constructVolatile(r, storage, args, span))
+	}
+	storage = c.convert(storage, types.VoidPointer)
 	object := c.constructObject(r, args, span)
 	if isBad(storage, object) {
 		return c.bad(span)

@@ -28,6 +28,9 @@ func (c *context) convert(e typed.Expr, to types.Type) typed.Expr {
 	if converted := c.coerce(e, to); converted != nil {
 		return converted
 	}
+	if rebuilt := c.narrowedLengths(e, to); rebuilt != nil {
+		return rebuilt
+	}
 	if v := c.inferredVariable(e); v != nil && c.differsByText(v.typ, objectType(to)) {
 		c.settle(v, objectType(to))
 	}
@@ -170,13 +173,14 @@ func (c *context) decayedFor(e typed.Expr, want types.Type) typed.Expr {
 	if isBad(p) {
 		return p
 	}
-	return retype(p, types.Pointer{Elem: array.Elem, Const: q.Const, Volatile: q.Volatile, Raw: true})
+	return retype(p, types.Pointer{Elem: array.Elem, Const: q.Const, Volatile: q.Volatile, Raw: types.AlwaysRaw})
 }
 
 func (c *context) coercePointer(e typed.Expr, to types.Type) typed.Expr {
 	from, span, elem := e.Type(), e.Range(), elemOf(to)
 	target, _ := to.(types.Pointer)
 	_, isText := constText(e)
+	_, isSlice := from.(types.Slice)
 	switch {
 	case from == types.None:
 		return retype(e, to)
@@ -185,10 +189,13 @@ func (c *context) coercePointer(e typed.Expr, to types.Type) typed.Expr {
 	case from == types.Char && to == types.Str:
 		e = c.arrayOf([]typed.Expr{e}, types.Array{Elem: types.Char, Len: 2}, span)
 	case types.IsClass(from):
+		c.linter().HeaderAsPointer(e, to)
 		e = c.objectAddress(e)
 	case isText && isCharacter(elem):
 		return retype(e, to)
 	case constantArray(e) != nil && (isCharacter(elem) || elem == types.Void):
+		return retype(c.sliceData(e), to)
+	case isSlice && elem == types.Void:
 		return retype(c.sliceData(e), to)
 	}
 	if e = c.decayedFor(e, to); isBad(e) {
@@ -198,6 +205,9 @@ func (c *context) coercePointer(e typed.Expr, to types.Type) typed.Expr {
 	}
 	p, _ := e.Type().(types.Pointer)
 	have := elemOf(e.Type())
+	if elem != types.Void && c.isA(have, elem) {
+		c.noteReference(e, elem)
+	}
 	switch derived, base := recordOf(have), recordOf(elem); {
 	case have == types.Void && elem != types.Void:
 		c.noteUnsafe(lint.Cast, span)
@@ -230,7 +240,7 @@ func (c *context) objectAddress(e typed.Expr) typed.Expr {
 
 // upcast converts a pointer to a class to one to a base. None stays None.
 func (c *context) upcast(p typed.Expr, base *types.Record) typed.Expr {
-	r, to := recordOf(elemOf(p.Type())), pointerTo(base)
+	r, to := recordOf(elemOf(p.Type())), types.Pointer{Elem: base, Volatile: isVolatileType(p.Type())}
 	if r == nil || r == base || base.Virtual {
 		return retype(p, to)
 	}
@@ -239,7 +249,7 @@ func (c *context) upcast(p typed.Expr, base *types.Record) typed.Expr {
 	case i < 0: // an empty base that is not stored
 		return retype(p, to)
 	case i == 0 && !r.Virtual:
-		return c.upcast(retype(p, pointerTo(r.Fields[0].Type)), base)
+		return c.upcast(retype(p, types.Pointer{Elem: r.Fields[0].Type, Volatile: to.Volatile}), base)
 	}
 	inside := func(p typed.Expr) typed.Expr { return c.upcast(addr(c.follow(trusted(p), r.Fields[i:i+1])), base) }
 	if d, ok := deref(p).(*typed.Deref); !ok || d.Trusted {
@@ -308,6 +318,7 @@ func (c *context) coerceSlice(e typed.Expr, to types.Slice) typed.Expr {
 			e = &typed.Copy{Node: static.Node, X: e}
 		}
 		if types.Identical(from.Elem, to.Elem) && from.Len != types.Flexible && (to.Const || !typed.QualifiersOf(e).Const) {
+			e = c.referredAs(e, to)
 			return c.makeSlice(to, c.decayed(e), intConst(c.word(true), from.Len, span))
 		}
 	}
@@ -376,6 +387,7 @@ func (c *context) reference(e typed.Expr, t types.Type) typed.Expr {
 		e = c.objectAddress(e)
 	}
 	if class := recordOf(t, types.Class); class != nil {
+		c.noteReference(e, class)
 		return c.upcast(e, class)
 	}
 	return e

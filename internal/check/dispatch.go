@@ -1,7 +1,6 @@
 package check
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/viper/viper/internal/source"
@@ -25,7 +24,7 @@ func (c *context) sendTo(call *typed.Call, ref *funcRef, f *function) {
 	case r == nil:
 		call.Args[0] = receiver
 	case ref.next != nil:
-		c.dispatchObject(call, receiver, ref.next(f))
+		c.dispatchObject(call, receiver, ref.next(ref, f))
 	case d.dispatched() && !ref.static && !isExact(receiver):
 		c.dispatchObject(call, receiver, c.methodQuery(r, ref, f, call.Span))
 	default:
@@ -35,6 +34,9 @@ func (c *context) sendTo(call *typed.Call, ref *funcRef, f *function) {
 			receiver = &typed.Copy{Node: static.Node, X: receiver}
 		}
 		call.Args[0] = c.upcast(liveAddr(receiver), recordOf(f.self))
+	}
+	if call.Query != nil {
+		c.leaveDefaults(call, ref, f)
 	}
 }
 
@@ -119,9 +121,8 @@ func (c *context) methodQuery(r *types.Record, ref *funcRef, prototype *function
 
 // entry returns a function that takes an object of type t, and runs the method m in place of a prototype.
 func (c *context) entry(t types.Type, m *funcDecl, ref *funcRef, prototype *function, span source.Span) *typed.Func {
-	own := c.ownDefaults(m, ref)
-	if own == nil && m.takesSelf() && m.owner != nil && !isInterface(m.owner.typ) && (!m.isGeneric() || prototype.decl.isGeneric()) {
-		f := c.instantiate(m, c.methodSelf(m, t), slices.Clone(ref.typeArgs), ref.implicit, span)
+	if !c.changesDefaults(m, ref, prototype) && m.takesSelf() && m.owner != nil && !isInterface(m.owner.typ) && (!m.isGeneric() || prototype.decl.isGeneric()) {
+		f := c.instantiateVolatile(m, c.methodSelf(m, t), slices.Clone(ref.typeArgs), ref.implicit, prototype.volatile, span)
 		if f == nil {
 			return nil
 		}
@@ -132,7 +133,7 @@ func (c *context) entry(t types.Type, m *funcDecl, ref *funcRef, prototype *func
 			return f.Func
 		}
 	}
-	return c.adapter(t, c.keyOf(m), prototype, own, span, func(c *context, object typed.Expr) typed.Expr {
+	return c.adapter(t, m, prototype, ref, span, func(c *context, object typed.Expr) typed.Expr {
 		if m.owner != nil && isInterface(m.owner.typ) {
 			object = c.box(object, m.owner.typ.(*types.Interface))
 		}
@@ -145,54 +146,47 @@ func (c *context) entry(t types.Type, m *funcDecl, ref *funcRef, prototype *func
 	})
 }
 
-// ownDefaults returns, by place, the defaults of m that differ from those which a call has filled in.
-func (c *context) ownDefaults(m *funcDecl, ref *funcRef) map[int]func(*context) typed.Expr {
-	var own map[int]func(*context) typed.Expr
-	for _, i := range ref.omitted {
-		if params := m.params(); i < len(params) && params[i].Default != nil &&
-			c.Files.Text(params[i].Default.Range()) != c.Files.Text(ref.decl.params()[i].Default.Range()) {
-			if own == nil {
-				own = map[int]func(*context) typed.Expr{}
-			}
-			own[i] = func(c *context) typed.Expr { return c.in(m.scope).expr(params[i].Default, nil) }
-		}
-	}
-	return own
-}
-
 // sendToClass calls a static or class method through an object, as the object's own class has it.
 func (c *context) sendToClass(call *typed.Call, ref *funcRef, f *function) typed.Expr {
 	r, span := recordOf(ref.self), call.Span
-	if r == nil || !r.Virtual || isExact(ref.receiver) || ref.decl.has("static") || ref.decl.isGeneric() || call.Order != nil || c.isA(objectType(f.result), r) ||
-		slices.ContainsFunc(f.params, func(p *param) bool { return p.syntax.Move || p.syntax.Variadic }) {
+	isSettled := r == nil || !r.Virtual || isExact(ref.receiver) || ref.decl.has("static") || ref.decl.isGeneric()
+	takesOver := func(p *param) bool { return p.syntax.Move || p.syntax.Variadic }
+	if isSettled || c.isA(objectType(f.result), r) || slices.ContainsFunc(f.params, takesOver) {
 		return c.after(ref.receiver, call)
 	}
 	name := ref.decl.name()
-	return c.dispatchOn(c.box(deref(liveAddr(ref.receiver)), c.any), name, c.keyOf(r), call.Args, f.result, span, c.mayHold(r), func(c *context, object typed.Expr, args []typed.Expr) steps {
-		return c.yielding(c.apply(c.staticMember(object.Type(), nameAt(name, source.Span{}), span), arguments(args...), span, f.result), span)
+	for _, i := range ref.omitted {
+		call.Args[i] = placeholder(span)
+	}
+	object := c.box(deref(liveAddr(ref.receiver)), c.any)
+	dispatched := c.dispatchOn(object, name, c.keyOf(r, ref.omitted), call.Args, f.result, span, c.mayHold(r), func(c *context, object typed.Expr, args []typed.Expr) steps {
+		forwarded := c.forwardedArguments(c.method(object.Type(), name), f, ref.omitted, args, span)
+		return c.yielding(c.apply(c.staticMember(object.Type(), nameAt(name, source.Span{}), span), forwarded, span, f.result), span)
 	})
+	if call.Order != nil {
+		dispatched.Order = []int{0}
+		for _, i := range call.Order {
+			dispatched.Order = append(dispatched.Order, i+1)
+		}
+	}
+	return dispatched
 }
 
-// adapter returns a function with a prototype's signature, which takes an object of type t and calls a target.
-// Own has the arguments that it replaces.
-func (c *context) adapter(t types.Type, id key, prototype *function, own map[int]func(*context) typed.Expr, span source.Span, target func(*context, typed.Expr) typed.Expr) *typed.Func {
-	params := []types.Type{pointerTo(t)}
-	for _, p := range prototype.params {
-		params = append(params, p.local.Stored())
+// adapter returns a function with a prototype's signature, which takes an object of type t and calls a target,
+// whose declaration is m.
+func (c *context) adapter(t types.Type, m *funcDecl, prototype *function, ref *funcRef, span source.Span, target func(*context, typed.Expr) typed.Expr) *typed.Func {
+	locals := c.dispatchedSignature(prototype, ref).Params
+	params := []types.Type{types.Pointer{Elem: t, Volatile: slices.Contains(prototype.volatile, receiverPosition)}}
+	for _, local := range locals[1 : 1+len(prototype.params)] {
+		params = append(params, local.Stored())
 	}
 	name := t.String() + "." + prototype.decl.name()
-	f := c.helper(name, c.keyOf(t, id, prototype, slices.Sorted(maps.Keys(own))), params, prototype.result, span, func(c *context, args []typed.Expr) steps {
-		for i, p := range prototype.params {
-			if own[i] != nil {
-				args[i+1] = own[i](c)
-			} else if p.syntax.Variadic && p.syntax.Type != nil {
-				args[i+1] = &spreading{at(marker("a starred sequence"), span), args[i+1]}
-			}
-		}
-		return c.yielding(c.apply(target(c, trusted(args[0])), arguments(args[1:]...), span, prototype.result), span)
+	f := c.helper(name, c.keyOf(t, m, prototype, ref.omitted), params, prototype.result, span, func(c *context, args []typed.Expr) steps {
+		forwarded := c.forwardedArguments(m, prototype, ref.omitted, args[1:], span)
+		return c.yielding(c.apply(target(c, trusted(args[0])), forwarded, span, prototype.result), span)
 	})
-	for i, p := range prototype.params {
-		f.Params[i+1].Type, f.Params[i+1].Owned = p.local.Type, p.local.Owned
+	for i := range prototype.params {
+		f.Params[i+1].Type, f.Params[i+1].Owned = locals[i+1].Type, locals[i+1].Owned
 	}
 	f.Located = prototype.Located
 	return f
@@ -217,7 +211,7 @@ func (c *context) interfaceQuery(iface *types.Interface, ref *funcRef, span sour
 			return nil
 		}
 		if recordOf(t, types.Closure) != nil && d.name() == "__call__" {
-			return funcAnswer(later.adapter(t, key{}, prototype, nil, span, func(_ *context, object typed.Expr) typed.Expr { return object }))
+			return funcAnswer(later.adapter(t, d, prototype, ref, span, func(_ *context, object typed.Expr) typed.Expr { return object }))
 		}
 		m, why := later.implementation(t, d, d.owner.typ)
 		if why != "" {
@@ -230,7 +224,7 @@ func (c *context) interfaceQuery(iface *types.Interface, ref *funcRef, span sour
 // dispatchOn calls, for the type of an interface value that is not None, a helper that write fills in.
 // The helper sees the value as that type. Only the types that accept admits need one.
 func (c *context) dispatchOn(value typed.Expr, name string, id key, args []typed.Expr, result types.Type, span source.Span,
-	accept func(types.Type) bool, write func(c *context, value typed.Expr, args []typed.Expr) steps) typed.Expr {
+	accept func(types.Type) bool, write func(c *context, value typed.Expr, args []typed.Expr) steps) *typed.Call {
 	params := []types.Type{pointerTo(c.any)}
 	for _, arg := range args {
 		params = append(params, arg.Type())

@@ -205,37 +205,6 @@ func isStable(e typed.Expr) bool {
 	return false
 }
 
-// truth returns whether a value counts as true.
-func (c *context) truth(e typed.Expr) typed.Expr {
-	e = c.asValue(e, nil)
-	t, span := e.Type(), e.Range()
-	var s steps
-	switch {
-	case t == types.Bool || t == types.Invalid:
-		return e
-	case types.IsNumber(types.Underlying(t)):
-		return c.compared("!=", e, exactInt(zero, span), span)
-	case t == types.Str:
-		c.warnf("python", span, "the truth of a str tests for None, so an empty one is true").Hint("write 'len(s) > 0' or 's is not None'")
-		fallthrough
-	case types.IsAddress(t):
-		c.linter().UsedAsNumber(e)
-		return c.isPresent(e)
-	case c.method(t, "__bool__") != nil || c.method(t, "__len__") != nil:
-		e = c.once(&s, e)
-		if c.method(t, "__bool__") != nil {
-			return s.then(c.both(c.isPresent(e), c.convert(c.callMethod(e, "__bool__", span), types.Bool)))
-		}
-		return s.then(c.both(c.isPresent(e), c.truth(c.length(e))))
-	case isInterface(t) || types.IsClass(t):
-		return c.isPresent(e)
-	}
-	if _, isSlice := t.(types.Slice); isSlice || recordOf(t, types.Tuple) != nil {
-		return c.truth(c.length(e))
-	}
-	return c.fail("type", span, "a %s is neither true nor false", t)
-}
-
 // isPresent returns whether e is not None.
 func (c *context) isPresent(e typed.Expr) typed.Expr {
 	span := e.Range()
@@ -297,7 +266,8 @@ func (c *context) conditional(x *syntax.Conditional, want types.Type) typed.Expr
 	}
 	a, _ := then.(*typed.Deref)
 	if b, _ := otherwise.(*typed.Deref); a != nil && b != nil && types.IsClass(t) {
-		return deref(choose(cond, a.X, retype(b.X, a.X.Type()))) // either name may be None
+		pointer := pick(isVolatile(b), b.X.Type(), a.X.Type())
+		return deref(choose(cond, retype(a.X, pointer), retype(b.X, pointer))) // either name may be None
 	}
 	return &typed.Cond{Node: at(t, x.Span), If: cond, Then: then, Else: otherwise}
 }

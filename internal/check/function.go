@@ -31,7 +31,7 @@ type funcDecl struct {
 
 var (
 	functionWords = []string{"staticmethod", "classmethod", "abstractmethod", "property", ".setter", "override", "resizes"}
-	libraryWords  = []string{"overload", "noreturn"}
+	libraryWords  = []string{"overload", "noreturn", "defers_to"}
 )
 
 func (c *context) newFuncDecl(s *syntax.FuncDecl, owner *named) *funcDecl {
@@ -114,6 +114,9 @@ type function struct {
 	params []*param
 	result types.Type // nil while it is being inferred
 
+	volatile       []int // the parameters that this instance takes as volatile, though they are not declared so
+	yieldsVolatile bool  // its result refers to a volatile object
+
 	hints    hints
 	write    func(*context) []typed.Stmt // checks the body
 	checking bool
@@ -125,6 +128,8 @@ type param struct {
 	syntax *syntax.Param
 	typ    types.Type
 	local  *typed.Local // nil for one that is bound to a constant
+
+	isIndex bool // it is an integer that the library takes, for which an object may stand by its __index__
 }
 
 // mixedInto returns the class that a mixin's method is being compiled for, or nil.
@@ -197,7 +202,12 @@ func mentions(node syntax.Node, names ...string) bool {
 // instantiate returns an instance of a function, with its signature checked; or nil after an error.
 // Implicit has the types of the parameters that take their argument's, or that are types.
 func (c *context) instantiate(d *funcDecl, self types.Type, typeArgs []typed.Expr, implicit []types.Type, span source.Span) *function {
-	if f := d.instances[key{}]; f != nil && self == nil {
+	return c.instantiateVolatile(d, self, typeArgs, implicit, nil, span)
+}
+
+// instantiateVolatile is instantiate, for a call that gives some parameters volatile objects.
+func (c *context) instantiateVolatile(d *funcDecl, self types.Type, typeArgs []typed.Expr, implicit []types.Type, volatile []int, span source.Span) *function {
+	if f := d.instances[key{}]; f != nil && self == nil && volatile == nil {
 		return f
 	}
 	if len(typeArgs) != len(d.syntax.TypeParams) || implicit == nil && len(typeArgs) == 0 && d.isGeneric() {
@@ -212,6 +222,9 @@ func (c *context) instantiate(d *funcDecl, self types.Type, typeArgs []typed.Exp
 	if len(implicit) > 0 || self != nil {
 		id = c.keyOf(id, implicit, self)
 	}
+	if raw := rawPositions(append(typesAmong(typeArgs), implicit...)); raw != nil || volatile != nil {
+		id = c.keyOf(id, raw, volatile)
+	}
 	if f := d.instances[id]; f != nil {
 		return f
 	}
@@ -220,8 +233,10 @@ func (c *context) instantiate(d *funcDecl, self types.Type, typeArgs []typed.Exp
 		display = self.String() + "." + display
 	}
 	f := &function{Func: &typed.Func{Display: display, Span: d.syntax.Span, Library: s.module.Library}, decl: d, scope: s, self: self, origin: d.origin}
-	f.Name = s.module.Name + "." + display
-	if generic := text != "" || implicit != nil || d.origin != nil; generic || f.Library {
+	f.Name, f.volatile = s.module.Name+"."+display, volatile
+	if volatile != nil {
+		f.origin = c.originAt(span, display+" for a volatile object")
+	} else if generic := text != "" || implicit != nil || d.origin != nil; generic || f.Library {
 		f.origin = c.originAt(span, display)
 		if generic && !c.admit(f.origin, d.name(), text+types.Join(implicit)) || !c.checkBounds(s, d.syntax.TypeParams, span) {
 			return nil
@@ -298,7 +313,7 @@ func (c *context) declareSelf(f *function) {
 		self.Name, self.Span = params[0].Name.ID, params[0].Name.Span
 	}
 	if _, isRecord := f.self.(*types.Record); isRecord {
-		self.Type, self.Self = types.Reference{Elem: f.self}, true
+		self.Type, self.Self = types.Reference{Elem: f.self, Volatile: slices.Contains(f.volatile, receiverPosition)}, true
 	}
 	f.Params = append(f.Params, self)
 }
@@ -311,14 +326,17 @@ func (c *context) addParam(f *function, p *syntax.Param, s spec) {
 	if p.Variadic && p.Type != nil && t != types.Invalid {
 		t = types.Slice{Elem: t}
 	}
-	local := &typed.Local{Name: p.Name.ID, Type: t, Span: p.Name.Span, Func: f.Func, Owned: p.Move, Keeps: s.optional && types.IsClass(objectType(t)), Qualifiers: typed.Qualifiers{Const: s.Const}}
+	local := &typed.Local{Name: p.Name.ID, Type: t, Span: p.Name.Span, Func: f.Func, Owned: p.Move, Keeps: s.optional && types.IsClass(objectType(t)), Qualifiers: typed.Qualifiers{Const: s.Const, Volatile: s.Volatile}}
 	_, isArray := t.(types.Array)
 	// The library only reads the values that it is lent, so they need no copy.
 	lent := f.Library && !p.Move && !p.Variadic && recordOf(t) != nil && !types.IsClass(t) && c.Lifecycle(t).Drops
 	if types.IsClass(t) || isArray && !p.Move || lent {
-		local.Type, local.Const = types.Reference{Elem: t, Const: s.Const}, false
+		isVolatile := s.Volatile || slices.Contains(f.volatile, len(f.params))
+		local.Type, local.Qualifiers = types.Reference{Elem: t, Const: s.Const, Volatile: isVolatile}, typed.Qualifiers{}
 	}
-	f.params, f.Params = append(f.params, &param{p, t, local}), append(f.Params, local)
+	isIndex := f.Library && types.IsInteger(t) && !s.isParameter
+	f.params = append(f.params, &param{syntax: p, typ: t, local: local, isIndex: isIndex})
+	f.Params = append(f.Params, local)
 }
 
 func (c *context) declareResult(f *function) {
@@ -335,6 +353,7 @@ func (c *context) declareResult(f *function) {
 		s.typ = cmp.Or(s.typ, types.Type(types.Void))
 		d.attrs = cmp.Or(d.attrs, s.attrs)
 		f.result, f.Optional = c.plain(s, x.Range()), s.optional
+		f.yieldsVolatile = types.IsClass(f.result) && (s.Volatile || c.liesInVolatileParameter(f))
 	}
 	if array, ok := f.result.(types.Array); ok && array.Len == types.Flexible {
 		f.result = c.invalid(d.syntax.Result.Range(), "a result cannot be an array without a length: return a slice").typ
@@ -411,40 +430,4 @@ func (c *context) cSignature(f *function, span source.Span) *types.Callable {
 		}
 	}
 	return signature
-}
-
-// helper returns a function that the checker writes, once for each id. Its body sees a parameter of
-// class type as the object.
-func (c *context) helper(name string, id key, params []types.Type, result types.Type, span source.Span, write func(*context, []typed.Expr) steps) *typed.Func {
-	id = c.extend(id, name)
-	if c.memo.helpers[id] != nil {
-		return c.memo.helpers[id]
-	}
-	f := &function{Func: &typed.Func{Name: name, Display: name, Span: span, Result: result, Glue: true}, scope: c.scope.module.scope, result: result}
-	f.origin = c.originAt(span, "")
-	c.memo.helpers[id] = f.Func
-	for _, t := range params {
-		if types.IsClass(t) {
-			t = types.Reference{Elem: t}
-		}
-		f.Params = append(f.Params, &typed.Local{Type: t, Span: span, Func: f.Func})
-	}
-	f.write = func(c *context) []typed.Stmt {
-		args := make([]typed.Expr, len(f.Params))
-		for i, p := range f.Params {
-			if args[i] = varOf(p, span); p.Owned && (p.IsReference() || c.Lifecycle(p.Type).Drops) {
-				args[i] = &typed.Move{Node: at(params[i], span), Local: p}
-			} else if p.IsReference() {
-				args[i] = deref(args[i])
-			}
-		}
-		return write(c, args)
-	}
-	k := c.Checker
-	f.Check = func() { k.checkBody(f, k.Diagnostics) }
-	return f.Func
-}
-
-func directCall(f *typed.Func, span source.Span, args ...typed.Expr) *typed.Call {
-	return &typed.Call{Node: at(f.Result, span), Func: f, Args: args}
 }

@@ -51,7 +51,7 @@ func (c *context) genericInstance(d *typeDecl, x *syntax.Index) typed.Expr {
 
 // indexed looks through a pointer to a class that has its own indexing.
 func (c *context) indexed(e typed.Expr) typed.Expr {
-	if p, ok := e.Type().(types.Pointer); ok && !p.Raw && (c.method(p.Elem, "__getitem__") != nil || c.method(p.Elem, "__at__") != nil) {
+	if p, ok := e.Type().(types.Pointer); ok && !c.isRaw(p) && (c.method(p.Elem, "__getitem__") != nil || c.method(p.Elem, "__at__") != nil) {
 		return deref(e)
 	}
 	return e
@@ -133,7 +133,12 @@ func (c *context) element(e, i typed.Expr, span source.Span) typed.Expr {
 	}
 	t := e.Type()
 	_, isSlice := t.(types.Slice)
+	if c.countsFromEnd(t) || isDataPointer(t) {
+		i = c.asIndex(i)
+	}
 	switch {
+	case isBad(i):
+		return i
 	case c.method(t, "__at__") != nil:
 		if p := c.callMethod(e, "__at__", span, c.position(i, t)); !isBad(p) {
 			return trusted(p)

@@ -27,6 +27,9 @@ func (c *context) resolveBases(n *named) {
 	if r := n.record(); r != nil && r.Kind == types.Class {
 		c.linearize(n, r)
 		c.decideHeader(n, r)
+		for _, base := range r.MRO[1:] {
+			c.named[base].heirs = append(c.named[base].heirs, n)
+		}
 	}
 }
 
@@ -222,6 +225,7 @@ func (c *context) validateClass(n *named) {
 		}
 	}
 	c.checkHiding(n, bases)
+	c.warnOfUndispatched(n)
 	if r := n.record(); r != nil && len(r.Bases) > 1 {
 		for _, base := range r.Bases {
 			for _, hidden := range c.allMethods(base) {

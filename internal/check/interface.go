@@ -167,7 +167,7 @@ func (c *context) heldType(t types.Type, iface *types.Interface) types.Type {
 	if object := objectType(t); types.IsClass(object) || len(c.allMethods(iface)) > 0 {
 		return object
 	} else if p, ok := t.(types.Pointer); ok {
-		p.Raw = false
+		p.Raw = types.NeverRaw
 		return p
 	}
 	return t
@@ -178,6 +178,9 @@ func (c *context) coerceInterface(e typed.Expr, to *types.Interface) typed.Expr 
 		return nil
 	} else if _, isRef := t.(marker); isRef {
 		return nil
+	}
+	if types.IsAggregate(c.heldType(e.Type(), to)) {
+		e = c.referredAs(e, to)
 	}
 	return c.box(e, to)
 }
@@ -198,6 +201,7 @@ func (c *context) box(e typed.Expr, to *types.Interface) typed.Expr {
 		}
 		if types.IsClass(t) {
 			e = c.objectAddress(e)
+			c.noteReference(e, t)
 		} else {
 			e = addr(e)
 		}
@@ -221,7 +225,7 @@ func isSurelyPresent(p typed.Expr) bool {
 	switch p := p.(type) {
 	case *typed.Addr:
 		call, _ := p.X.(*typed.Call)
-		return call == nil || !types.IsClass(call.T)
+		return !mayYieldNone(p.X) && (call == nil || !types.IsClass(call.T))
 	case *typed.New:
 		return true
 	case *typed.Var:
@@ -261,6 +265,9 @@ func (c *context) equalInterfaces(x, y typed.Expr, span source.Span) typed.Expr 
 			if c.quietly(func() { same = c.truth(c.compared("==", value, other, span)) }) {
 				return steps{c.returning(same, span)}
 			}
+		} else if c.method(t, "__eq__") != nil {
+			c.warnOnce(c.keyOf(t, static), c.usersSpan(span), "this compares a %s by identity, and skips its __eq__, as %s has none", t, static).
+				Hint("declare __eq__ in an interface, or cast the values to their class")
 		}
 		return steps{c.returning(compare("==", addr(value), addr(other)), span)}
 	})

@@ -22,6 +22,7 @@ func intrinsics() map[string]builtinFunc {
 		"__needs_drop__": question("__needs_drop__", func(c *context, t types.Type, _ source.Span) bool { return c.Lifecycle(t).Drops }),
 		"__copyable__":   question("__copyable__", func(c *context, t types.Type, _ source.Span) bool { return c.Lifecycle(t).Copyable }),
 		"__iterable__":   question("__iterable__", func(c *context, t types.Type, span source.Span) bool { return c.itemType(t, span) != nil }),
+		"__is_raw__":     question("__is_raw__", func(_ *context, t types.Type, _ source.Span) bool { return rawPositions([]types.Type{t}) != nil }),
 		"__take__": ofOneValue("__take__", func(c *context, p typed.Expr) typed.Expr {
 			return &typed.Take{Node: at(elemOf(p.Type()), p.Range()), X: c.rawTarget(p), Reused: c.reusesStorage()}
 		}),
@@ -56,6 +57,15 @@ func intrinsics() map[string]builtinFunc {
 			return c.fail("type", span, "%s has no such variant", x.Type())
 		}),
 		"__dynamic__": (*context).dynamicCall,
+		"__defines__": fixedArity("__defines__", 2, func(c *context, args []syntax.Expr, span source.Span) typed.Expr {
+			name, _ := c.constantText(args[1], "the name")
+			return c.defines(c.object(c.value(args[0], nil)), name, span)
+		}),
+		"__warning__": fixedArity("__warning__", 1, func(c *context, args []syntax.Expr, span source.Span) typed.Expr {
+			message, _ := c.constantText(args[0], "the message")
+			c.warnOnce(c.keyOf(message), c.usersSpan(span), "%s", message)
+			return steps{}.done(span)
+		}),
 	}
 }
 

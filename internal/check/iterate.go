@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/viper/viper/internal/source"
@@ -117,83 +116,6 @@ func (c *context) zipCursor(setup *steps, call *syntax.Call) cursor {
 	}, group, step, !slices.ContainsFunc(all, func(cur cursor) bool { return !cur.surely })}
 }
 
-// rangeBounds returns the start, the stop and the step of a range, in their common type.
-func (c *context) rangeBounds(call *syntax.Call) (bounds []typed.Expr, isLength bool) {
-	var t types.Type
-	negative := false
-	for _, arg := range call.Args {
-		e := c.value(arg.Value, nil)
-		if !isBad(e) && !types.IsInteger(types.Underlying(e.Type())) {
-			e = c.fail("type", e.Range(), "range takes integers, not %s", e.Type())
-		}
-		if isBad(e) {
-			return nil, false
-		}
-		k, _ := e.(*typed.Const)
-		negative, isLength = negative || k != nil && k.Int.Sign() < 0, isLength || c.isLength(e)
-		if k != nil && k.Untyped && inRange(k.Int, types.Int32) {
-			t = cmp.Or(t, types.Type(types.Int32))
-		} else {
-			t = commonType(cmp.Or(t, types.Type(types.Int32)), c.storable(e).Type())
-		}
-		bounds = append(bounds, e)
-	}
-	if negative && !types.IsSigned(t) {
-		t = types.Int64
-	}
-	if len(bounds) == 1 {
-		bounds = append([]typed.Expr{intConst(t, 0, call.Span)}, bounds...)
-	}
-	bounds = append(bounds, intConst(t, 1, call.Span))[:3]
-	for i, e := range bounds {
-		bounds[i] = c.cast(e, t, e.Range())
-	}
-	return bounds, isLength && t == c.word(true)
-}
-
-func (c *context) rangeCursor(setup *steps, call *syntax.Call, reversed bool) cursor {
-	bounds, isLength := c.rangeBounds(call)
-	if bounds == nil {
-		return c.badCursor(call.Span)
-	}
-	span, t := call.Span, bounds[0].Type()
-	i := c.keep(setup, bounds[0])
-	stop, step := c.hold(setup, bounds[1]), c.hold(setup, bounds[2])
-	cur := cursor{item: i}
-	if isLength {
-		cur.item = asLength(i)
-	}
-	k, fixed := constInt(step)
-	if first, ok := constInt(bounds[0]); ok && fixed {
-		last, known := constInt(stop)
-		cur.surely = known && last.Cmp(first) == k.Sign()
-	}
-	if fixed && k.CmpAbs(one) == 0 && !reversed {
-		cur.advance, cur.step = stopUnless(compare(pick(k.Sign() > 0, "<", ">"), i, stop)), increment(i, k.Int64())
-		return cur
-	} else if fixed && k.Sign() == 0 {
-		c.errorf("type", step.Range(), "the step of a range cannot be zero")
-		return c.badCursor(span)
-	} else if !fixed {
-		setup.add(c.require(compare("!=", step, intConst(t, 0, span)), "the step of a range is zero", span))
-	}
-	// Counting the rounds first keeps the last step from wrapping past the stop.
-	unsigned := types.IntOf(int64(t.(types.Basic).Bits()/8), false)
-	rounds := func(low, high, stride typed.Expr) typed.Expr {
-		distance := binary("-", retype(binary("-", high, low), unsigned), intConst(unsigned, 1, span))
-		return choose(compare("<", low, high), binary("+", binary("/", distance, retype(stride, unsigned)), intConst(unsigned, 1, span)), intConst(unsigned, 0, span))
-	}
-	backward := binary("-", intConst(t, 0, span), step)
-	left := c.keep(setup, choose(c.compared(">", step, intConst(t, 0, span), span), rounds(i, stop, step), rounds(stop, i, backward)))
-	if reversed {
-		setup.add(set(i, binary("+", i, binary("*", retype(binary("-", left, intConst(unsigned, 1, span)), t), step))))
-		step = backward
-	}
-	cur.advance = stopUnless(compare("!=", left, intConst(unsigned, 0, span)))
-	cur.step = []typed.Stmt{set(i, binary("+", i, step)), set(left, binary("-", left, intConst(unsigned, 1, span)))}
-	return cur
-}
-
 func (c *context) cursorOver(setup *steps, e typed.Expr, reversed bool) cursor {
 	e, span := c.object(e), e.Range()
 	if ref := c.typeIn(e); ref != nil {
@@ -223,6 +145,9 @@ func (c *context) cursorOver(setup *steps, e typed.Expr, reversed bool) cursor {
 	case c.method(t, start) != nil:
 		e = c.object(c.callMethod(c.hold(setup, e), start, span))
 	case c.method(t, "__len__") != nil && c.method(t, "__getitem__") != nil:
+		if !isExact(e) {
+			c.noteUndispatched(t, span, start)
+		}
 		return c.indexCursor(setup, c.hold(setup, e), reversed)
 	case reversed:
 		e = c.fail("type", span, "cannot iterate over a %s in reverse", t)

@@ -108,6 +108,23 @@ func (c *context) differsByLength(from, to types.Type) bool {
 		})
 }
 
+// narrowedLengths returns a new container of lengths as one of another integer type, or nil for any other value.
+// Nothing else refers to a new one, so nothing can tell that it is built again.
+func (c *context) narrowedLengths(e typed.Expr, to types.Type) typed.Expr {
+	role, span := types.RoleOf(to), e.Range()
+	isContainer := role == types.List || role == types.Set || role == types.Dict
+	if !isContainer || !typed.IsTemporary(e) || !c.differsByLength(e.Type(), to) || !c.comesFromLength(e) {
+		return nil
+	}
+	if role != types.Dict {
+		return c.comprehension(collecting(string(role), ready(e)), to)
+	}
+	x := collecting("dict", ready(c.callMethod(e, "items", span)))
+	x.Key = nameAt(unwritten+"'s key", span)
+	x.Clauses[0].Target = &syntax.Tuple{ExprNode: x.ExprNode, Items: []syntax.Expr{x.Key, x.Item}}
+	return c.comprehension(x, to)
+}
+
 // retypeLengths gives an inferred variable that holds lengths the type that a use of it wants.
 func (c *context) retypeLengths(e typed.Expr, to types.Type) {
 	v := c.variableOf(e)
@@ -136,13 +153,21 @@ func (c *context) narrowedInt(e typed.Expr, to types.Type) typed.Expr {
 		if c.Unchecked {
 			return retype(e, to)
 		}
-		var s steps
-		span := e.Range()
-		n := c.keep(&s, e)
-		s.add(c.require(compare("==", retype(retype(n, to), n.T), n), "a length or an index is out of range for "+to.String(), span))
-		return s.then(retype(n, to))
-	} else if width <= bitsOf(to) {
-		return retype(e, to)
+		return c.checkedNarrowing(e, to, "a length or an index is out of range for "+to.String())
 	}
-	return nil
+	switch {
+	case width > bitsOf(to):
+		return nil
+	case c.TrapOverflow && types.IsSigned(to) && mayOverflow(e):
+		return c.checkedNarrowing(e, to, typed.Overflow)
+	}
+	return retype(e, to)
+}
+
+// checkedNarrowing converts an integer to a narrower type, and panics if that changes it.
+func (c *context) checkedNarrowing(e typed.Expr, to types.Type, why string) typed.Expr {
+	var s steps
+	n := c.keep(&s, e)
+	s.add(c.require(compare("==", retype(retype(n, to), n.T), n), why, e.Range()))
+	return s.then(retype(n, to))
 }

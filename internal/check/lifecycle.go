@@ -58,6 +58,9 @@ func (k *Checker) recordLifecycle(r *types.Record) typed.Lifecycle {
 		life.Varies = life.Varies || inner.Varies
 		life.Prepared = life.Prepared || i < len(r.Fields) && (inner.Prepared && r.Kind != types.Union || k.defaultOf(r, f) != nil)
 	}
+	if v := zeroVariant(r); v != nil {
+		life.Prepared = k.Lifecycle(v.Payload).Prepared
+	}
 	if k.method(r, "__del__") != nil {
 		life.Drops, life.Custom, life.Copyable = true, true, false
 		life.Observed = life.Observed || !r.Library || !r.Owner || r.Role == types.Arena

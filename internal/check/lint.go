@@ -23,6 +23,9 @@ func (c *context) linter() lint.Linter {
 	return lint.Linter{Origins: &c.origins, Files: c.Files, Out: out}
 }
 
+// isInstanceOfGeneric reports whether the code in hand may also be checked with other types, for which it makes sense.
+func (c *context) isInstanceOfGeneric() bool { return c.fn.origin != nil || c.fn.mixedInto() != nil }
+
 func (c *context) lintDefaults() {
 	for _, p := range c.fn.params {
 		switch x := syntax.Unparen(p.syntax.Default).(type) {

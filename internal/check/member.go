@@ -106,7 +106,18 @@ func (c *context) valueMember(x typed.Expr, name *syntax.Name, span source.Span)
 	} else if ok && name.ID == "value" {
 		return renumber(object, enum.Base, false)
 	}
+	if name.ID == "decode" && isBytes(t) {
+		return builtinAt(name.ID, name.Span, func(c *context, call *syntax.Call, _ types.Type) typed.Expr {
+			return c.apply(c.libraryName("_bytes", name.ID, span), append(arguments(x), call.Args...), call.Span, nil)
+		})
+	}
 	return c.universalMember(x, name)
+}
+
+// isBytes reports whether t is a slice or an array of bytes.
+func isBytes(t types.Type) bool {
+	_, isSlice := t.(types.Slice)
+	return (isSlice || heldArray(t)) && elementType(t) == types.Uint8
 }
 
 // accessed calls a property, and leaves any other method to be called.
@@ -253,10 +264,23 @@ func (c *context) noMember(t types.Type, name *syntax.Name) typed.Expr {
 
 // live makes sure that an object which a call yields is not None.
 func live(e typed.Expr) typed.Expr {
-	if call, ok := e.(*typed.Call); ok && types.IsClass(call.T) && !call.Func.Library {
-		return &typed.Deref{Node: call.Node, X: addr(e)}
+	if mayYieldNone(e) {
+		return &typed.Deref{Node: at(e.Type(), e.Range()), X: addr(e)}
 	}
 	return e
+}
+
+// mayYieldNone reports whether e is the result of a call that is declared as a class, and so may be None.
+func mayYieldNone(e typed.Expr) bool {
+	switch e := e.(type) {
+	case *typed.Call:
+		return types.IsClass(e.T) && !e.Func.Library
+	case *typed.Seq:
+		return mayYieldNone(e.X)
+	case *typed.Cond:
+		return mayYieldNone(e.Then) || mayYieldNone(e.Else)
+	}
+	return false
 }
 
 // isExact reports whether an object's class is surely its static type.

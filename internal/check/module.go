@@ -131,6 +131,7 @@ func (c *context) declare(s syntax.Stmt) bool {
 		}
 	case *syntax.TypeDecl:
 		decl := &typeDecl{syntax: s, scope: c.scope, kind: declaredKind(s), origin: c.fn.origin}
+		c.noteDeclared(decl)
 		if c.define(s.Name, decl); atTop {
 			m.types = append(m.types, decl)
 		}

@@ -60,6 +60,7 @@ type named struct {
 	hints    hints
 	closure  *closure
 	module   *module // for a plain module as a value
+	undispatched
 }
 
 func (n *named) record() *types.Record {
@@ -109,7 +110,7 @@ func (c *context) bindParams(outer *scope, params []syntax.TypeParam, args []typ
 			args[i] = c.convert(c.asValue(args[i], t), t)
 		}
 		if ref, isType := args[i].(*typeRef); isType && ref.typ != types.Invalid {
-			s.bind(p.Name.ID, &typeRef{ref.Node, spec{typ: ref.typ, raw: true}})
+			s.bind(p.Name.ID, &typeRef{ref.Node, spec{typ: asTypeArgument(ref.typ), isParameter: true}})
 			id, shown[i] = c.extend(id, ref.typ), ref.typ.String()
 		} else if isType || isBad(args[i]) {
 			c.broken = true
@@ -216,6 +217,7 @@ func (c *context) instantiateType(d *typeDecl, args []typed.Expr, span source.Sp
 	if !ok {
 		return types.Invalid
 	} else if n := d.instances[id]; n != nil {
+		c.checkSpelling(n.typ, typesAmong(args), span)
 		return n.typ
 	}
 	n := &named{decl: d, args: args, scope: s, origin: d.origin}
@@ -226,11 +228,7 @@ func (c *context) instantiateType(d *typeDecl, args []typed.Expr, span source.Sp
 	}
 	header := types.Named{Name: name + text, Module: s.module.Name, Span: d.syntax.Name.Span}
 	header.Doc, _ = docstring(d.syntax.Body)
-	for _, arg := range args {
-		if ref, ok := arg.(*typeRef); ok {
-			header.Args = append(header.Args, ref.typ)
-		}
-	}
+	header.Args = typesAmong(args)
 	switch d.kind {
 	case "enum":
 		n.typ = &types.Enum{Named: header, Base: types.Int32}
@@ -256,6 +254,17 @@ func (c *context) instantiateType(d *typeDecl, args []typed.Expr, span source.Sp
 	return n.typ
 }
 
+// typesAmong returns the arguments of a generic that are types.
+func typesAmong(args []typed.Expr) []types.Type {
+	var list []types.Type
+	for _, arg := range args {
+		if ref, ok := arg.(*typeRef); ok {
+			list = append(list, asTypeArgument(ref.typ))
+		}
+	}
+	return list
+}
+
 func (k *Checker) newRecord(header types.Named, kind types.RecordKind) *types.Record {
 	r := &types.Record{Named: header, Kind: kind}
 	r.MRO = []*types.Record{r}
@@ -276,6 +285,10 @@ func (k *Checker) tupleType(items []types.Type, span source.Span) types.Type {
 	if slices.Contains(items, types.Type(types.Invalid)) {
 		return types.Invalid
 	}
+	items = slices.Clone(items)
+	for i, t := range items {
+		items[i] = asTypeArgument(t)
+	}
 	id := k.keyOf(types.Tuple, items)
 	if k.structural[id] == nil {
 		fields := make([]*types.Field, len(items))
@@ -286,6 +299,7 @@ func (k *Checker) tupleType(items []types.Type, span source.Span) types.Type {
 		k.structural[id] = k.anonymous("tuple["+pick(len(shown) > maxInstanceName, "…", shown)+"]", types.Tuple, span, fields)
 		k.structural[id].record().Args = items
 	}
+	k.checkSpelling(k.structural[id].typ, items, span)
 	return k.structural[id].typ
 }
 

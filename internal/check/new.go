@@ -55,7 +55,7 @@ func (c *context) elementPointer(p typed.Expr) typed.Expr {
 	if array, ok := elemOf(p.Type()).(types.Array); ok && array.BigEndian {
 		return c.fail("type", p.Range(), "a pointer cannot lead to swapped elements: put the array in a struct")
 	} else if ok {
-		return retype(p, types.Pointer{Elem: array.Elem, Raw: true})
+		return retype(p, types.Pointer{Elem: array.Elem, Raw: types.AlwaysRaw})
 	}
 	return p
 }

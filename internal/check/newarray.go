@@ -23,7 +23,7 @@ func (c *context) newSized(array *syntax.ArrayType, allocator typed.Expr, x *syn
 	most := number(layout.Limit(c.Target)/max(size, 1), span)
 	s.add(c.require(and(c.compared(">=", count, number(0, span), span), c.compared("<=", count, most, span)), "the length of a new array is negative or too large", span))
 	bytes := binary("*", renumber(count, c.word(false), false), intConst(c.word(false), size, span))
-	p = c.keep(&s, retype(c.obtain(allocator, bytes, c.alignConst(t, span), span), types.Pointer{Elem: t, Raw: true}))
+	p = c.keep(&s, retype(c.obtain(allocator, bytes, c.alignConst(t, span), span), types.Pointer{Elem: t, Raw: types.AlwaysRaw}))
 	s.add(c.counting(intConst(c.word(true), 0, span), count, func(i typed.Expr) typed.Stmt {
 		return &typed.Assign{Span: span, Target: trusted(binary("+", p, i)), Value: c.zeroValue(t, span), Mode: typed.Fill}
 	}))

@@ -88,7 +88,9 @@ func deref(p typed.Expr) typed.Expr {
 	}
 	d := &typed.Deref{Node: at(elemOf(p.Type()), p.Range()), X: p}
 	switch p := p.(type) {
-	case *typed.Addr, *typed.New:
+	case *typed.Addr:
+		d.Trusted = !mayYieldNone(p.X)
+	case *typed.New:
 		d.Trusted = true
 	case *typed.Var:
 		d.Trusted = p.Local.Self
@@ -114,7 +116,8 @@ func liveAddr(e typed.Expr) typed.Expr {
 	if d, ok := e.(*typed.Deref); ok && d.Trusted {
 		return d.X
 	}
-	return &typed.Addr{Node: at(pointerTo(e.Type()), e.Range()), X: e}
+	p := types.Pointer{Elem: e.Type(), Volatile: typed.QualifiersOf(e).Volatile}
+	return &typed.Addr{Node: at(p, e.Range()), X: live(e)}
 }
 
 // retype converts a scalar, or relabels an aggregate.
@@ -273,7 +276,7 @@ func (c *context) hold(s *steps, e typed.Expr) typed.Expr {
 	}
 	d, isDeref := e.(*typed.Deref)
 	held := trusted(c.keep(s, addr(e)))
-	held.Trusted = !isDeref || d.Trusted
+	held.Trusted = isDeref && d.Trusted || !isDeref && !mayYieldNone(e)
 	return held
 }
 

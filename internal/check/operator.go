@@ -24,14 +24,14 @@ func (c *context) unary(x *syntax.Unary, want types.Type) typed.Expr {
 	case "*":
 		return c.target(c.value(x.X, nil), x.Span)
 	}
-	e := c.value(x.X, want)
+	e := c.operandObject(c.value(x.X, want))
 	switch t := e.Type(); {
 	case isBad(e):
 		return e
-	case isNumeric(t) && (x.Op != "~" || !types.IsFloat(t)):
-		return c.negated(x.Op, e, x.Span)
 	case c.method(t, unaryDunders[x.Op]) != nil:
 		return c.callMethod(e, unaryDunders[x.Op], x.Span)
+	case isNumeric(t) && (x.Op != "~" || !types.IsFloat(t)):
+		return c.negated(x.Op, e, x.Span)
 	}
 	return c.fail("type", x.Span, "the operator %s does not take a %s", x.Op, e.Type())
 }
@@ -73,7 +73,9 @@ func (c *context) addressOf(x *syntax.Unary, want types.Type) typed.Expr {
 	} else if !types.IsAggregate(e.Type()) && typed.IsTemporary(e) {
 		return c.fail("type", x.Span, "'%s' is a value, which has no address", c.text(e.Range()))
 	}
-	return c.address(e, want, x.Span)
+	p := c.address(e, want, x.Span)
+	c.noteReference(p, e.Type())
+	return c.ownAddress(p)
 }
 
 // address returns the address of a place, unless a pointer of its type could not read it.
@@ -154,9 +156,9 @@ func (c *context) binaryExpr(x *syntax.Binary, want types.Type) typed.Expr {
 	} else if !types.IsInteger(hint) && (recordOf(hint) == nil || types.IsText(hint)) {
 		hint = nil
 	}
-	if recordOf(left.Type()) != nil {
-		if m := c.method(left.Type(), dunderFor(x.Op, "")); m != nil {
-			hint = c.soleParameter(m, left.Type())
+	if r := recordOf(objectType(left.Type())); r != nil {
+		if m := c.method(r, dunderFor(x.Op, "")); m != nil {
+			hint = c.soleParameter(m, r)
 		}
 	}
 	right := c.value(x.Y, hint)
@@ -211,6 +213,10 @@ func (c *context) operate(op string, x, y typed.Expr, want types.Type, span sour
 	if isBad(x, y) {
 		return c.bad(span)
 	}
+	x, y = c.arithmeticOperands(op, x, y)
+	if op == "*" {
+		x, y = c.repeatCount(x, y), c.repeatCount(y, x)
+	}
 	if op != "+" && op != "*" {
 		x, y = characterFor(x, y.Type()), characterFor(y, x.Type())
 	}
@@ -225,7 +231,7 @@ func (c *context) operate(op string, x, y typed.Expr, want types.Type, span sour
 	a, b := x.Type(), y.Type()
 	isCount := func(t types.Type) bool { return types.IsInteger(types.Underlying(t)) }
 	switch {
-	case isNumeric(a) && isNumeric(b):
+	case isNumeric(a) && isNumeric(b) && !c.hasOperator(arithmeticOperator(op), x, y):
 		return c.arithmetic(op, x, y, want, span)
 	case op == "+" && (a == types.Str && (c.isText(b) || b == types.Char) || a == types.Char && c.isText(b)), op == "*" && a == types.Str && isCount(b):
 		first, _ := constText(x)
@@ -249,28 +255,19 @@ func (c *context) operate(op string, x, y typed.Expr, want types.Type, span sour
 		c.noteUnsafe(lint.Arithmetic, span)
 		return c.distance(c.decayed(x), c.decayed(y), span)
 	}
-	if e := c.dunderCall(dunderFor(op, ""), dunderFor(op, "r"), x, y, span); e != nil {
+	if e := c.operatorCall(arithmeticOperator(op), x, y, span); e != nil {
 		return e
 	}
 	return c.noOperator(op, x, y, span)
 }
 
-// dunderCall calls the method of an operator on x, or else the reflected one on y; or returns nil.
-func (c *context) dunderCall(name, reflected string, x, y typed.Expr, span source.Span) typed.Expr {
-	m, other := c.method(x.Type(), name), c.method(y.Type(), reflected)
-	if m != nil && other != nil && x.Type() != y.Type() {
-		if t := c.soleParameter(m, x.Type()); t != nil && !c.converts(y, crossingClass(t)) && !c.converts(y, t) {
-			m = nil
-		}
+// repeatCount returns an operand of * as an integer, if the other is a sequence and it has no method to multiply that.
+func (c *context) repeatCount(e, other typed.Expr) typed.Expr {
+	isRepeat := other.Type() == types.Str || c.isSequence(other.Type())
+	if !isRepeat || c.accepts(e.Type(), "__mul__", other) || c.accepts(e.Type(), "__rmul__", other) {
+		return e
 	}
-	if m != nil {
-		return c.callMethod(x, name, span, y)
-	} else if other == nil {
-		return nil
-	}
-	var s steps
-	x = c.snapshot(&s, x)
-	return s.then(c.callMethod(y, reflected, span, x))
+	return c.asIndex(e)
 }
 
 // soleParameter returns the type of a method's one parameter, or nil.
@@ -291,10 +288,10 @@ func (c *context) noOperator(op string, x, y typed.Expr, span source.Span) typed
 	d := c.errorf("type", span, "the operator %s does not take %s and %s", op, x.Type(), y.Type())
 	if c.isText(x.Type()) != c.isText(y.Type()) && op == "+" {
 		d.Hint("to join a value to text, write str(value) or an f-string")
-	} else if objectType(x.Type()) != x.Type() {
+	} else if objectType(x.Type()) != x.Type() && !c.standsForObject(x.Type()) {
 		d.Hint("to use the operator of what a pointer leads to, write *p")
 	} else {
-		offerMethod(d, x.Type(), cmp.Or(comparisonDunders[op], strings.Replace(inPlaceDunders[op], "__i", "__", 1)))
+		offerMethod(d, objectType(x.Type()), cmp.Or(comparisonDunders[op], strings.Replace(inPlaceDunders[op], "__i", "__", 1)))
 	}
 	return c.bad(span)
 }

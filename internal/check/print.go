@@ -14,6 +14,7 @@ type piece struct {
 	text        string
 	value, spec typed.Expr
 	repr        bool
+	custom      bool // it is a field without a spec, whose value may have __format__
 	optional    bool // its value is a pointer that stands for its target, as that of d.get(k) does
 	mayChange   bool // its value is only held where it is
 	due         int  // for a field of an f-string, how many steps have run when it must be formatted; otherwise 0
@@ -53,23 +54,24 @@ func (c *context) formatted(s *steps, list []piece, parts []syntax.FPart, span s
 			list = append(list, piece{text: part.Text})
 			continue
 		}
-		x := part.X
-		if n := len(part.Spec); n > 0 && part.Spec[n-1].Text != "" && strings.Contains("eEfFgG%", part.Spec[n-1].Text[len(part.Spec[n-1].Text)-1:]) {
-			e := c.expr(x, nil)
-			c.linter().UsedAsFloat(e)
-			x = ready(e)
-		}
-		p := c.shown(s, x)
+		p := c.shown(s, part.X)
 		if p.repr = part.Conversion == 'r' || part.Conversion == 'a'; part.Spec != nil {
 			if p.value == nil || part.Conversion != 0 {
 				p = piece{value: c.hold(s, c.joined([]piece{p}, span))}
 			}
 			p.spec = c.hold(s, c.convert(c.joined(c.formatted(s, nil, part.Spec, span), span), types.Str))
 		}
+		p.custom = part.Spec == nil && part.Conversion == 0 && p.value != nil && c.mayFormatItself(p.value)
 		p.due = len(*s)
 		list = append(list, p)
 	}
 	return list
+}
+
+// mayFormatItself reports whether the type that a value has at run time may have __format__.
+func (c *context) mayFormatItself(e typed.Expr) bool {
+	e = c.object(e)
+	return c.method(e.Type(), "__format__") != nil || c.mayBeSubclass(e, e.Range(), "__format__")
 }
 
 // formatInTime makes text of each field of an f-string that a later step could change before it is written.
@@ -149,8 +151,13 @@ func (c *context) write(s *steps, sink typed.Expr, list []piece, span source.Spa
 		case p.optional:
 			var none, some steps
 			c.write(&none, sink, []piece{{text: "None"}}, span)
-			c.write(&some, sink, []piece{{value: trusted(p.value), spec: p.spec, repr: p.repr}}, span)
+			c.write(&some, sink, []piece{{value: trusted(p.value), spec: p.spec, repr: p.repr, custom: p.custom}}, span)
 			s.add(&typed.If{Span: span, Cond: isNull(p.value), Then: none, Else: some})
+			continue
+		case p.custom:
+			var plain steps
+			c.write(&plain, sink, []piece{{value: p.value}}, span)
+			s.add(when(c.negation(c.callLibrary("_custom", "show_custom", p.value.Range(), sink, p.value, textConst("", span))), plain...))
 			continue
 		case p.spec != nil:
 			call = c.callLibrary("_spec", "show_spec", p.value.Range(), sink, p.value, p.spec)

@@ -38,6 +38,7 @@ type Export struct {
 func (k *Checker) Check(file *load.Module) *Program {
 	k.root = k.module(file)
 	k.visit(k.root)
+	k.checkDunders()
 	p := &Program{Fini: &typed.Func{Name: "<finish>", Display: "<finish>", Result: types.Void, Glue: true, Library: true, Sealed: true}}
 	for _, m := range k.user {
 		k.findRoots(p, m)

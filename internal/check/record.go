@@ -134,7 +134,11 @@ func (c *context) zeroValue(t types.Type, span source.Span) typed.Expr {
 		if t.Kind == types.Instance {
 			return &typed.Composite{Node: at(t, span)}
 		}
-		return c.settled(&typed.Composite{Node: at(t, span), Items: c.defaultItems(t, t, nil, nil, span)})
+		held := t
+		if c.fields(t); zeroVariant(t) != nil && c.place(t) {
+			held = zeroVariant(t).Payload
+		}
+		return c.settled(&typed.Composite{Node: at(t, span), Items: c.defaultItems(held, held, nil, nil, span)})
 	case types.Array:
 		return c.arrayOf(nil, t, span)
 	}

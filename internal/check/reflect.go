@@ -106,9 +106,9 @@ func kindOf(t types.Type) string {
 
 func (c *context) elementOf(t types.Type, span source.Span) typed.Expr {
 	if _, isSlice := t.(types.Slice); isSlice || heldArray(t) || isDataPointer(t) {
-		return &typeRef{at(types.Meta, span), spec{typ: elementType(t), raw: true}}
+		return &typeRef{at(types.Meta, span), spec{typ: elementType(t), isParameter: true}}
 	} else if item := c.itemType(t, span); item != nil {
-		return &typeRef{at(types.Meta, span), spec{typ: item, raw: true}}
+		return &typeRef{at(types.Meta, span), spec{typ: item, isParameter: true}}
 	}
 	return c.fail("type", span, "a value of type %s has no elements, and cannot be iterated", t)
 }
@@ -264,6 +264,9 @@ func (c *context) hasAttribute(args []syntax.Expr, span source.Span) typed.Expr 
 		return c.bad(span)
 	} else if c.typeIn(e) == nil {
 		t = objectType(t)
+	}
+	if calledDunders[name] && !isDynamic(t) {
+		c.noteUndispatched(t, span, name)
 	}
 	enum, _ := t.(*types.Enum)
 	r := recordOf(t)

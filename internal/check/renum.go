@@ -73,6 +73,14 @@ func (k *Checker) variant(r *types.Record, name string) *types.Variant {
 	return nil
 }
 
+// zeroVariant returns the variant that a zeroed renum is, or nil.
+func zeroVariant(r *types.Record) *types.Variant {
+	if i := slices.IndexFunc(r.Variants, func(v *types.Variant) bool { return v.Tag == 0 }); i >= 0 {
+		return r.Variants[i]
+	}
+	return nil
+}
+
 func tagOf(x typed.Expr) typed.Expr {
 	tag := x.Type().(*types.Record).Fields[0]
 	return &typed.Field{Node: at(tag.Type, x.Range()), X: x, Field: tag}

@@ -80,6 +80,24 @@ func (c *context) warnf(code string, span source.Span, format string, args ...an
 	return c.diagnostics.Warnf(code, span, format, args...)
 }
 
+// usersSpan returns span, or if that is in the library, the user's code that led there.
+func (c *context) usersSpan(span source.Span) source.Span {
+	for from := c.fn.origin; from != nil && c.inLibrary(span); from = from.parent {
+		span = from.span
+	}
+	return span
+}
+
+// warnOnce warns of a fact about the whole program, which any pass over any function may be the first to find.
+func (k *Checker) warnOnce(about key, span source.Span, format string, args ...any) *diag.Diagnostic {
+	id := k.extend(about, format)
+	if k.memo.warned[id] || k.inLibrary(span) {
+		return &diag.Diagnostic{}
+	}
+	k.memo.warned[id] = true
+	return k.Diagnostics.Warnf("python", span, withArticles(format, args), args...)
+}
+
 // fail reports an error and returns an expression that causes no more.
 func (c *context) fail(code string, span source.Span, format string, args ...any) typed.Expr {
 	c.errorf(code, span, format, args...)

@@ -142,14 +142,14 @@ type (
 		typed.Node
 		decl     *funcDecl
 		typeArgs []typed.Expr
-		self     types.Type                             // the type that the method was found through
-		receiver typed.Expr                             // an object or an interface value
-		static   bool                                   // never dispatched
-		late     int                                    // how many of the arguments are evaluated before the receiver
-		implicit []types.Type                           // the types of the parameters that take their argument's, once a call has shown them
-		omitted  []int                                  // the parameters that a call leaves to their defaults
-		env      typed.Expr                             // of a nested function that a closure holds
-		next     func(prototype *function) *typed.Query // finds the method that super() leads to
+		self     types.Type                                            // the type that the method was found through
+		receiver typed.Expr                                            // an object or an interface value
+		static   bool                                                  // never dispatched
+		late     int                                                   // how many of the arguments are evaluated before the receiver
+		implicit []types.Type                                          // the types of the parameters that take their argument's, once a call has shown them
+		omitted  []int                                                 // the parameters that a call leaves to their defaults
+		env      typed.Expr                                            // of a nested function that a closure holds
+		next     func(call *funcRef, prototype *function) *typed.Query // finds the method that super() leads to
 	}
 	// builtinRef is a function of the compiler's own.
 	builtinRef struct {

@@ -16,7 +16,7 @@ func (k *Checker) lengthField() *types.Field {
 }
 
 func pointerField(t types.Slice) *types.Field {
-	return &types.Field{Name: "data", Type: types.Pointer{Elem: t.Elem, Const: t.Const, Raw: true}}
+	return &types.Field{Name: "data", Type: types.Pointer{Elem: t.Elem, Const: t.Const, Raw: types.AlwaysRaw}}
 }
 
 func (c *context) makeSlice(t types.Slice, data, length typed.Expr) typed.Expr {
@@ -133,7 +133,7 @@ func (c *context) sliced(e typed.Expr, x *syntax.Slice, span source.Span) typed.
 }
 
 func (c *context) sliceBound(x syntax.Expr) typed.Expr {
-	e := c.value(x, nil)
+	e := c.asIndex(c.value(x, nil))
 	if types.IsInteger(e.Type()) && !isLiteral(e) {
 		return renumber(e, c.word(true), false)
 	}

@@ -161,7 +161,7 @@ func (c *context) returning(e typed.Expr, span source.Span) typed.Stmt {
 		if r := recordOf(e.Type(), types.Class); r != nil && r != t && isMade(e) && r.Inherits(t.(*types.Record)) {
 			c.errorf("lifetime", span, "a %s does not fit the caller's slot for a %s", r, t).Hint("make it with new, and return %s*", t)
 		}
-		e = c.reference(e, t)
+		e = c.reference(c.referredAs(e, types.Pointer{Elem: t, Volatile: c.fn.yieldsVolatile || c.fn.Glue}), t)
 	default:
 		e = c.owned(c.lastUse(c.convert(e, t)))
 	}

@@ -38,7 +38,9 @@ func (c *context) superMember(name *syntax.Name, span source.Span) typed.Expr {
 	c.observe(name, m, m)
 	ref := c.bindMethod(self, m, span)
 	if ref.static = true; r.Virtual && m.takesSelf() {
-		ref.next = func(prototype *function) *typed.Query { return c.superQuery(r, owner, ref, prototype, span) }
+		ref.next = func(call *funcRef, prototype *function) *typed.Query {
+			return c.superQuery(r, owner, call, prototype, span)
+		}
 	}
 	return c.accessed(ref)
 }
@@ -46,10 +48,11 @@ func (c *context) superMember(name *syntax.Name, span source.Span) typed.Expr {
 func (c *context) superQuery(r *types.Record, owner *named, ref *funcRef, prototype *function, span source.Span) *typed.Query {
 	name, later := prototype.decl.name(), c.later(span)
 	return c.query("super of "+owner.typ.String()+"."+name, c.keyOf(r, prototype, ref.omitted), r, func(t types.Type) typed.Expr {
+		m := later.methodAfter(t, owner, name)
 		if prototype.decl.isGeneric() {
-			return funcAnswer(prototype.Func)
+			m = prototype.decl
 		}
-		return funcAnswer(later.entry(t, later.methodAfter(t, owner, name), ref, prototype, span))
+		return funcAnswer(later.entry(t, m, ref, prototype, span))
 	})
 }
 
@@ -65,7 +68,7 @@ func (c *context) lastSuper(self typed.Expr, name *syntax.Name, span source.Span
 		return c.fail("member", name.Span, "no base of %s has a method %s", r, name.ID)
 	}
 	return builtinAt(name.ID, span, func(c *context, call *syntax.Call, _ types.Type) typed.Expr {
-		if bases := owner.record().Bases; len(bases) > 0 && len(call.Args) > 0 {
+		if bases := owner.record().Bases; len(bases) > 0 && (len(call.Args) > 0 || c.method(bases[0], "__post_init__") != nil) {
 			return c.assignBaseFields(self, bases[0], call)
 		} else if !r.Virtual {
 			c.arity(call, "the __init__ of object", 0, 0)
@@ -87,6 +90,9 @@ func (c *context) assignBaseFields(self typed.Expr, base *types.Record, call *sy
 			name = nameAt(paths[i][len(paths[i])-1].Name, source.Span{})
 		}
 		c.storeInto(&s, c.member(self, name, arg.Value.Range()), arg.Value, typed.Overwrite)
+	}
+	if c.method(base, "__post_init__") != nil {
+		s.add(eval(c.callMethod(self, "__post_init__", call.Span)))
 	}
 	return s.done(call.Span)
 }

@@ -11,10 +11,7 @@ import (
 func (l Linter) Argument(callee *typed.Func, name string, value typed.Expr, isLength bool) {
 	_, isConst := value.(*typed.Const)
 	mayBeNegative := types.IsSigned(value.Type()) && !isConst && !isLength
-	switch {
-	case callee.Role == ir.RoleRound:
-		l.UsedAsFloat(value)
-	case callee.Role == ir.RoleExtreme && callee.Result == types.Uint64 && mayBeNegative:
+	if callee.Role == ir.RoleExtreme && callee.Result == types.Uint64 && mayBeNegative {
 		l.differs(value.Range(), "%s compares this as a uint64, so a negative value counts as huge", name).Hint("cast the arguments to one type")
 	}
 }

@@ -10,21 +10,15 @@ import (
 // The zero Origins is empty.
 type Origins struct {
 	byVariable map[any]origin // by *typed.Local or *typed.Global
-	divisions  map[typed.Expr]bool
 }
 
 type origin struct {
 	isLetter, isLookup bool
-	quotient           typed.Expr
 }
 
 // Start notes the first value of a variable.
 func (o *Origins) Start(variable any, value typed.Expr) {
-	first := origin{isLetter: o.IsLetter(value), isLookup: o.IsLookup(value)}
-	if o.divisions[value] {
-		first.quotient = value
-	}
-	o.set(variable, first)
+	o.set(variable, origin{isLetter: o.IsLetter(value), isLookup: o.IsLookup(value)})
 }
 
 // StartLoop notes that a loop or a pattern gives a variable values of a type.

@@ -40,7 +40,11 @@ func (b *builder) binary(e *typed.Binary) ir.Value {
 	case (e.Op == "/" || e.Op == "%") && !types.IsFloat(e.T):
 		return b.divide(e, x, y)
 	}
-	return b.op(plainOps[e.Op], x, y)
+	result := b.op(plainOps[e.Op], x, y)
+	if e.Trapped {
+		b.require(b.fits(e.Op, x, y, result), typed.Overflow)
+	}
+	return result
 }
 
 // divide panics on zero, and keeps MIN / -1 from the machine, which traps on it.
@@ -68,7 +72,11 @@ func (b *builder) divide(e *typed.Binary, x, y ir.Value) ir.Value {
 	if e.Op == "%" {
 		return result
 	}
-	return b.pick(special, b.emit(ir.OpNeg, x.Class(), x), result)
+	opposite := b.emit(ir.OpNeg, x.Class(), x)
+	if e.Trapped {
+		b.require(b.pick(special, b.fits("-", zero, x, opposite), yes), typed.Overflow)
+	}
+	return b.pick(special, opposite, result)
 }
 
 func (b *builder) shift(e *typed.Binary, x, count ir.Value) ir.Value {

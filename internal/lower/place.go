@@ -37,11 +37,11 @@ func (b *builder) place(e typed.Expr) place {
 		return b.natural(e.T, b.Static(e))
 	case *typed.Deref:
 		p := b.natural(e.T, b.value(e.X))
-		if !e.Trusted && !b.unchecked {
+		p.volatile = typed.QualifiersOf(e).Volatile
+		if !e.Trusted && !b.unchecked && !p.volatile { // a device may lie at address 0
 			b.at(e.Span)
 			b.check(b.test(ir.OpNe, p.addr, null), "fail_none")
 		}
-		p.volatile = typed.QualifiersOf(e).Volatile
 		return p
 	case *typed.Field:
 		return b.field(e)
@@ -68,7 +68,7 @@ func (b *builder) place(e typed.Expr) place {
 			})
 			addr := b.get(ir.Ptr, result)
 			addr.Type = types.Pointer{Elem: e.T}
-			return place{addr: addr, align: align}
+			return place{addr: addr, align: align, volatile: typed.QualifiersOf(e).Volatile}
 		}
 	}
 	return b.natural(e.Type(), b.materialize(e, false))

@@ -105,8 +105,9 @@ type (
 	// A pointer plus an ssize_t moves by whole elements.
 	Binary struct {
 		Node
-		Op   string
-		X, Y Expr
+		Op      string
+		X, Y    Expr
+		Trapped bool // a signed result that does not fit is a panic
 	}
 	// Compare relates scalars of one type, or an int64 and a uint64.
 	Compare struct {
@@ -250,6 +251,9 @@ type (
 	}
 )
 
+// Overflow is the reason that a trapped overflow gives for its panic.
+const Overflow = "signed integer overflow"
+
 // Item is one part of a Composite: a field, or if that is nil an element.
 type Item struct {
 	Field *types.Field
@@ -355,6 +359,8 @@ func QualifiersOf(e Expr) Qualifiers {
 		return Qualifiers{Const: !e.Writable}
 	case *Seq:
 		return QualifiersOf(e.X)
+	case *Cond:
+		return Qualifiers{Volatile: types.IsAggregate(e.T) && (QualifiersOf(e.Then).Volatile || QualifiersOf(e.Else).Volatile)}
 	case *Deref:
 		p, _ := e.X.Type().(types.Pointer)
 		return Qualifiers{Const: p.Const, Volatile: p.Volatile}

@@ -73,8 +73,19 @@ func IntOf(size int64, signed bool) Basic {
 type Pointer struct {
 	Elem            Type
 	Const, Volatile bool
-	Raw             bool // Elem was written as a type parameter, so indexing never calls __getitem__
+	Raw             Rawness
 }
+
+// Rawness says where a pointer to a class is only an address, which never calls the class's operators or its
+// __getitem__. It depends on how the type was written, and two types that differ only in it are identical.
+type Rawness uint8
+
+// The degrees of rawness.
+const (
+	NeverRaw     Rawness = iota
+	RawInLibrary         // the library wrote the target as a type parameter, which is no concern of its users
+	AlwaysRaw            // the user did, or wrote rawptr[T]; or it points into an array
+)
 
 // VoidPointer is void*.
 var VoidPointer Type = Pointer{Elem: Void}

@@ -1,0 +1,43 @@
+package lint
+
+import (
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// HeaderAsPointer warns of a container that becomes a pointer to something else, as if it were an array.
+func (l Linter) HeaderAsPointer(e typed.Expr, to types.Type) {
+	r, _ := e.Type().(*types.Record)
+	p, isPointer := to.(types.Pointer)
+	if r == nil || !r.Library || r.Role == "" || !isPointer || types.IsClass(p.Elem) {
+		return
+	}
+	const itself = "; for the object itself, take its address with &"
+	switch r.Role {
+	case types.List:
+		l.differs(e.Range(), "this passes the list's header as a %s, not its items", to).Hint("write &xs[0], or pass a slice" + itself)
+	case types.Text:
+		l.differs(e.Range(), "this passes the String's header as a %s, not its text", to).Hint("write s.as_bytes()" + itself)
+	case types.Dict, types.Set, types.Deque:
+		l.differs(e.Range(), "this passes the header of the %s as a %s, not its items", r.Role, to).Hint("copy them to a list" + itself)
+	}
+}
+
+// TextOfBytes warns of String(x) or str(x) for bytes, which shows their numbers.
+func (l Linter) TextOfBytes(e typed.Expr, to types.Type, span source.Span) {
+	var element types.Type
+	switch t := e.Type().(type) {
+	case types.Slice:
+		element = t.Elem
+	case types.Array:
+		element = t.Elem
+	case *types.Record:
+		if t.Role == types.List {
+			element = t.Args[0]
+		}
+	}
+	if element == types.Uint8 {
+		l.differs(span, "%s of bytes shows them as a list of numbers", to).Hint("write .decode() for the text that they hold, or an f-string for the list")
+	}
+}
