@@ -2,6 +2,7 @@ package toolchain
 
 import (
 	"bytes"
+	"encoding/hex"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,6 +19,8 @@ import (
 var (
 	adjacentLiterals = regexp.MustCompile(`"\s*"`)
 	mentionsFile     = regexp.MustCompile(`\.incbin|\.include[\s\\]`)
+	assemblyString   = regexp.MustCompile(`\basm(?: \w+)* "([^"]*)"`)
+	escapedByte      = regexp.MustCompile(`\\(?:[[:xdigit:]]{2}|\\)`)
 	// fileDirective matches strings too, only so as to pass over them. A name with a backslash is a macro's parameter.
 	fileDirective = regexp.MustCompile(`"(?:\\.|[^"\\\n])*"|\B\.(?i:(incbin|include))\b[ \t]*(?:"([^"\\\n]+)")?`)
 )
@@ -55,8 +58,12 @@ func (b *builder) compileWatching(c compilation, code []byte, reads *Reads, more
 		folders = append(folders, ospath.Abs(folder))
 	}
 	if c.dir != "" {
+		pass := "-Xassembler"
+		if c.clang > 0 {
+			pass = "-Xclang"
+		}
 		for _, folder := range folders {
-			c.flags = append(slices.Clip(c.flags), "-Xassembler", "-I"+folder)
+			c.flags = append(slices.Clip(c.flags), pass, "-I"+folder)
 		}
 	}
 	notes := filepath.Join(b.Work, filepath.Base(c.output)+".notes")
@@ -72,13 +79,15 @@ func (b *builder) compileWatching(c compilation, code []byte, reads *Reads, more
 	case c.clang == 0: // nothing was assembled
 	case filepath.Ext(c.source) == ".S":
 		reads.followDirectives(code, folders, map[string]bool{})
+	case filepath.Ext(c.source) == ".ll":
+		reads.followDirectives(assemblyIn(code), folders, map[string]bool{})
 	default:
-		// Without its own assembler, clang prints inline assembly as it was written.
+		// In LLVM's IR, the pieces of each string have been put together, and nothing is assembled yet.
 		c.stage, c.output = "-S", notes
-		_, printErr := b.compile(c, "-fno-integrated-as")
-		assembly, readErr := os.ReadFile(notes)
+		_, printErr := b.compile(c, "-emit-llvm", "-O0")
+		ir, readErr := os.ReadFile(notes)
 		reads.Incomplete = reads.Incomplete || printErr != nil || readErr != nil
-		reads.followDirectives(assembly, folders, map[string]bool{})
+		reads.followDirectives(assemblyIn(ir), folders, map[string]bool{})
 	}
 	return warnings, nil
 }
@@ -98,6 +107,23 @@ func (b *builder) noteAssemblersList(list, source string, folders []string, read
 			reads.watch(name, folders)
 		}
 	}
+}
+
+// assemblyIn returns the inline assembly in LLVM's IR.
+func assemblyIn(ir []byte) []byte {
+	var assembly []byte
+	for _, block := range assemblyString.FindAllSubmatch(ir, -1) {
+		assembly = append(assembly, escapedByte.ReplaceAllFunc(block[1], unescapeByte)...)
+		assembly = append(assembly, '\n')
+	}
+	return assembly
+}
+
+func unescapeByte(escape []byte) []byte {
+	if value, err := hex.DecodeString(string(escape[1:])); err == nil {
+		return value
+	}
+	return escape[1:]
 }
 
 // followDirectives notes the files that assembly names, and those that they name in turn.
