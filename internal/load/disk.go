@@ -74,3 +74,8 @@ func readLimited(path string) ([]byte, error) {
 	text, err := io.ReadAll(io.LimitReader(f, syntax.MaxFileSize+4))
 	return text, errors.Join(err, f.Close())
 }
+
+func holdsModules(folder string) bool {
+	modules, _ := fs.Glob(os.DirFS(folder), "*"+extension) // the pattern is valid
+	return len(modules) > 0
+}

@@ -99,6 +99,9 @@ func (l *Loader) Import(from *Module, dots int, path []string) (*Module, error) 
 	}
 	if bare == "" && dots == 0 && !from.Library {
 		file, stem, bare = l.find(from, l.Fallback, path)
+		if bare != "" && !holdsModules(bare) { // a folder of C files named c must not hide the older module c
+			bare = ""
+		}
 	}
 	if file != "" {
 		return l.load(file, l.nameOf(stem), false)
