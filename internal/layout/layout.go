@@ -81,6 +81,9 @@ func Place(t *target.Target, r *types.Record) error {
 	p.slots()
 
 	r.Size, r.Align, r.Placed = roundUp(p.size(), p.align), p.align, true
+	if r.Size == 0 {
+		r.Size = p.emptySize()
+	}
 	r.Demanded = p.demanded
 	if r.Aligned > 0 {
 		r.Demanded = r.Align
@@ -96,6 +99,21 @@ func Place(t *target.Target, r *types.Record) error {
 		}
 	}
 	return err
+}
+
+// emptySize returns the size of a record that holds no bytes. Microsoft's C gives it 4, or its alignment if aligned(N)
+// asks for as much. The records that C could not declare take no room anywhere, so neither does an empty base class.
+func (p *placer) emptySize() int64 {
+	const least = 4
+	r := p.record
+	isLikeC := (r.Kind == types.Struct || r.Kind == types.Union) && !r.Library
+	switch {
+	case p.target.BitFields != target.Microsoft || !isLikeC:
+		return 0
+	case max(r.Aligned, p.demanded) >= least:
+		return p.align
+	}
+	return least
 }
 
 // mixedOrder finds two bit-fields that count the bits of one byte from opposite ends, and so would overlap.

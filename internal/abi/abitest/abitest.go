@@ -40,10 +40,7 @@ func Generate(t *target.Target, seed uint64, count int, odd bool) (*Sample, erro
 		if err := layout.Place(t, r); err != nil {
 			return nil, err
 		}
-		// Microsoft's C has no record of size 0.
-		if r.Size > 0 || t.OS != "windows" {
-			g.Records = append(g.Records, r)
-		}
+		g.Records = append(g.Records, r)
 	}
 	for range count {
 		g.Signatures = append(g.Signatures, g.signature())
