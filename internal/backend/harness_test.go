@@ -104,7 +104,7 @@ func (b *builder) global(g *ir.Global) *ir.Global {
 }
 
 func (b *builder) text(s string) *ir.Global {
-	return b.global(&ir.Global{Name: "text", Size: int64(len(s) + 1), Align: 1, Data: []byte(s), Constant: true})
+	return b.global(&ir.Global{Name: "text", Size: int64(len(s) + 1), Align: 1, Data: []byte(s), Constant: true, Literal: true})
 }
 
 func (b *builder) print(format string, args ...ir.Value) {

@@ -35,7 +35,7 @@ func memoryProgram(machine *target.Target) (*ir.Program, string) {
 		b.add(ir.OpCopy, ir.Void, b.at(buffer, 3), buffer, i32(size))
 		b.print("[%s]\n", buffer)
 	}
-	b.add(ir.OpCopy, ir.Void, b.at(buffer, 9), b.at(buffer, 8), i32(3)).Volatile = true
+	b.add(ir.OpCopy, ir.Void, b.at(buffer, 9), b.at(buffer, 8), i32(3))
 	b.print("%.13s\n", buffer)
 	b.add(ir.OpZero, ir.Void, b.at(buffer, 5), i32(3))
 	b.print("%llx\n", b.load(ir.I64, b.at(b.at(buffer, 100), -99)))

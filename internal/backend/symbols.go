@@ -38,15 +38,6 @@ func DLLExport(t *target.Target, linkage ir.Linkage, name string) bool {
 	return t.OS == "windows" && linkage == ir.Export && name != "main"
 }
 
-// ReturnsTwice reports whether f is one of the libc functions that C compilers know by name to do so.
-func ReturnsTwice(f *ir.Func) bool {
-	switch strings.TrimLeft(f.Name, "_") {
-	case "setjmp", "sigsetjmp", "vfork", "getcontext":
-		return f.Linkage == ir.Extern
-	}
-	return false
-}
-
 // Section returns a section's name as the target spells it: Mach-O wants a segment first.
 func Section(t *target.Target, name string, code bool) string {
 	switch {

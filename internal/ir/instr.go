@@ -9,7 +9,7 @@ import (
 type Instr struct {
 	Op       Op
 	Of       Class // Void when it yields nothing
-	Volatile bool  // of a load or a store
+	Volatile bool  // of a load or a store; in open IR, of a copy or a zeroing too
 	Align    uint8 // the alignment that a memory operation may assume, in bytes
 	ID       int32 // unique in its function
 	Pos      source.Pos
@@ -86,7 +86,8 @@ const (
 	// In open IR a call with Targets may raise: the exception is then in Func.Exception, and control
 	// goes to Targets[0]. A call without Targets never raises.
 	OpCall
-	OpAsm // Aux is *Asm
+	OpAsm    // Aux is *Asm
+	OpAlloca // unsigned size: yields so many bytes of the frame, aligned for any type of C, until the function returns
 
 	// Open instructions. Aux is a *Query for the first three, whose first argument is a type's number.
 	OpTest     // does the type answer? Number 0 does not
@@ -128,6 +129,15 @@ type Likely struct{}
 // ByWords marks an OpCopy whose source may just have been written a word at a time. Wider loads would have to wait
 // for those stores to reach the cache.
 type ByWords struct{}
+
+// Sides is the Aux of a volatile OpCopy, whose two ends may differ. Open.
+type Sides struct{ To, From Side }
+
+// Side describes one end of a copy.
+type Side struct {
+	Align    int64
+	Volatile bool
+}
 
 // Memory is the interpreter's memory, as compile-time code outside it sees it.
 type Memory interface {

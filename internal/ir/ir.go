@@ -97,6 +97,7 @@ type Global struct {
 	Data        []byte  // the first bytes; the rest are zero
 	Relocs      []Reloc // ordered by offset
 	Constant    bool
+	Literal     bool // it is a text, which may share its address with an equal one
 	Dynamic     bool // set by code that runs at start-up, so compile-time code may not use it
 	Ref         bool // it holds a pointer, and its name stands for the target
 	Keeps       bool // as for a Slot
@@ -127,6 +128,7 @@ type Attributes struct {
 	Weak, Used                     bool
 	Inline, AlwaysInline, NoInline bool
 	NoReturn, Cold                 bool
+	Twice                          bool // of an Extern: its header says that it returns twice
 	ThreadLocal                    bool // of a global
 	Role                           FuncRole
 }
@@ -207,6 +209,8 @@ type AsmOperand struct {
 type Program struct {
 	Target *target.Target
 	Files  *source.Set
+	// Freestanding says that there is no C library, whatever the target.
+	Freestanding bool
 	// Roots are what the outside can reach: C's main, and everything exported or marked used.
 	Roots []Value
 	// Init and Fini, if not nil, take nothing and must run when a library is loaded and unloaded.

@@ -20,7 +20,7 @@ var opNames = map[Op]string{
 	OpTrunc: "trunc", OpZeroExt: "zeroext", OpSignExt: "signext", OpIntToFloat: "inttofloat",
 	OpUintToFloat: "uinttofloat", OpFloatToInt: "floattoint", OpFloatToUint: "floattouint", OpFloatCast: "floatcast",
 	OpBitcast: "bitcast", OpLoad: "load", OpStore: "store", OpOffset: "offset", OpCopy: "copy", OpZero: "zero",
-	OpCall: "call", OpAsm: "asm", OpTest: "test", OpLookup: "lookup", OpDispatch: "dispatch", OpCheck: "check",
+	OpCall: "call", OpAsm: "asm", OpAlloca: "alloca", OpTest: "test", OpLookup: "lookup", OpDispatch: "dispatch", OpCheck: "check",
 	OpHost: "host", OpBorn: "born", OpMade: "made", OpEnded: "ended", OpExpire: "expire", OpLeave: "leave",
 	OpDrop: "drop", OpVacate: "vacate", OpMoved: "moved", OpClone: "clone", OpRestore: "restore", OpDisown: "disown",
 	OpHandOver: "handover", OpSole: "sole", OpRelease: "release",

@@ -9,6 +9,7 @@ import (
 // operation checks an instruction's classes, targets and Aux against its Op.
 func (v *verifier) operation(i *Instr) error {
 	open := i.Op >= OpTest && i.Op <= OpRelease || i.Op == OpThrow || i.Op == OpResume
+	open = open || i.Volatile && (i.Op == OpCopy || i.Op == OpZero)
 	mayRaise := i.Op == OpCall || i.Op == OpDispatch || i.Op == OpHost
 	switch {
 	case v.closed() && (open || mayRaise && len(i.Targets) > 0):
@@ -28,6 +29,8 @@ func (v *verifier) operation(i *Instr) error {
 		ok = v.memory(i)
 	case i.Op == OpAsm:
 		ok = assembly(i)
+	case i.Op == OpAlloca:
+		ok = len(i.Args) == 1 && classAt(i, 0).IsInteger() && i.Of == Ptr
 	case i.Op < OpJump:
 		ok = openForm(i)
 	default:

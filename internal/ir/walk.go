@@ -54,6 +54,36 @@ func (i *Instr) Signature() *types.Callable {
 	return c
 }
 
+// Base looks through offsets for the value that an address is computed from. It also returns the sum of the offsets
+// that are constants, in which a constant base counts.
+func Base(address Value) (base Value, offset int64) {
+	for {
+		step, ok := address.(*Instr)
+		if !ok || step.Op != OpOffset {
+			break
+		}
+		if by, isConstant := step.Args[1].(Const); isConstant {
+			offset += by.Signed()
+		}
+		address = step.Args[0]
+	}
+	if fixed, isConstant := address.(Const); isConstant {
+		offset += fixed.Signed()
+	}
+	return address, offset
+}
+
+// Instrs visits every instruction of the function.
+func (f *Func) Instrs(visit func(*Instr) bool) {
+	for _, b := range f.Blocks {
+		for _, in := range b.Instrs {
+			if !visit(in) {
+				return
+			}
+		}
+	}
+}
+
 // Reachable returns the blocks that control can reach, in the order of Func.Blocks.
 func (f *Func) Reachable() []*Block {
 	if len(f.Blocks) <= 1 {

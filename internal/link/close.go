@@ -35,6 +35,7 @@ func (l *Linker) closeFunc(f *ir.Func) {
 	c.substitute()
 	PruneBlocks(f)
 	pruneSlots(f)
+	c.protectFrame()
 }
 
 func (c *closer) instr(in *ir.Instr) {
@@ -46,7 +47,7 @@ func (c *closer) instr(in *ir.Instr) {
 	case ir.OpDispatch:
 		c.dispatch(in)
 	case ir.OpCall:
-		c.call(in, c.world.mayRaise(in))
+		c.callOrExpand(in)
 	case ir.OpCheck:
 		c.check(in)
 	case ir.OpThrow:
@@ -54,6 +55,10 @@ func (c *closer) instr(in *ir.Instr) {
 		c.end(ir.OpJump, nil, in.Targets[0])
 	case ir.OpResume:
 		c.resume()
+	case ir.OpCopy, ir.OpZero:
+		c.copyOrZero(in)
+	case ir.OpLoad, ir.OpStore:
+		c.keepWhole(c.add(in))
 	case ir.OpHost:
 		c.fail(in.Pos, "%s exists only at compile time", c.f.Name)
 	default:

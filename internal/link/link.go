@@ -8,6 +8,7 @@ import (
 
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/types"
 )
 
 // Linker closes one program. Between New and Close, the optimizer may rewrite its Bodies.
@@ -26,6 +27,9 @@ type Linker struct {
 
 	places map[source.Pos]*ir.Global
 	texts  map[string]*ir.Global
+
+	volatiles map[*types.Record]bool // whether each holds a volatile field
+	byteFuncs map[*ir.Func]bool      // that must not call memcpy, memmove or memset unasked
 }
 
 // New numbers the types of p, of which w is the result of Reach, and deletes the code that cannot run.
@@ -41,6 +45,8 @@ func New(p *ir.Program, w *World) *Linker {
 		adapters: map[adapter]*ir.Func{},
 		places:   map[source.Pos]*ir.Global{},
 		texts:    map[string]*ir.Global{},
+
+		volatiles: map[*types.Record]bool{},
 	}
 	for _, f := range w.Funcs {
 		if f.Broken {
@@ -65,6 +71,7 @@ func (l *Linker) Close() {
 		l.planQueries(f)
 	}
 	l.layOutTables()
+	l.byteFuncs = findByteFuncs(l.bodies)
 	for _, f := range l.bodies {
 		l.closeFunc(f)
 	}
@@ -91,7 +98,7 @@ func (l *Linker) place(pos source.Pos) *ir.Global {
 	g := l.texts[text] // two files can have one name
 	if g == nil {
 		g = &ir.Global{
-			Name: fmt.Sprintf("place#%d", len(l.texts)), Constant: true,
+			Name: fmt.Sprintf("place#%d", len(l.texts)), Constant: true, Literal: true,
 			Data: []byte(text), Size: int64(len(text)) + 1, Align: 1,
 		}
 		l.texts[text] = g

@@ -53,7 +53,7 @@ func (l *Lowerer) Static(e *typed.Static) *ir.Global {
 
 func (l *Lowerer) text(s string) *ir.Global {
 	if l.texts[s] == nil {
-		l.texts[s] = &ir.Global{Name: l.unique("text"), Size: int64(len(s)) + 1, Align: 1, Data: []byte(s), Constant: true}
+		l.texts[s] = &ir.Global{Name: l.unique("text"), Size: int64(len(s)) + 1, Align: 1, Data: []byte(s), Constant: true, Literal: true}
 	}
 	return l.texts[s]
 }

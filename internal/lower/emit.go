@@ -174,12 +174,18 @@ func (b *builder) copyBytes(t types.Type, to, from place) {
 	if size := b.size(t); size > 0 {
 		in := b.emit(ir.OpCopy, ir.Void, to.addr, from.addr, integer(b.word, size))
 		in.Align, in.Type, in.Volatile = uint8(min(to.align, from.align, maxAlign)), t, to.volatile || from.volatile
+		if in.Volatile {
+			in.Aux = ir.Sides{To: to.side(), From: from.side()}
+		}
 	}
 }
 
+func (p place) side() ir.Side { return ir.Side{Align: p.align, Volatile: p.volatile} }
+
 func (b *builder) zero(t types.Type, to place) {
 	if size := b.size(t); size > 0 {
-		b.emit(ir.OpZero, ir.Void, to.addr, integer(b.word, size)).Align = uint8(min(to.align, maxAlign))
+		in := b.emit(ir.OpZero, ir.Void, to.addr, integer(b.word, size))
+		in.Align, in.Volatile = uint8(min(to.align, maxAlign)), to.volatile
 	}
 }
 

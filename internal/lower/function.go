@@ -137,7 +137,7 @@ func (b *builder) parameters() {
 			b.copyBytes(t, b.natural(t, slot), b.natural(t, params[i]))
 		} else {
 			slot.Argument = i + 1
-			b.store(local.Stored(), place{addr: slot, align: slot.Align, swapped: local.BigEndian}, params[i])
+			b.store(local.Stored(), place{addr: slot, align: slot.Align, volatile: local.Volatile, swapped: local.BigEndian}, params[i])
 		}
 		if local.Owned && types.IsAggregate(t) && (local.IsReference() || b.drops(t)) {
 			s := b.newSite(t, local.Span)

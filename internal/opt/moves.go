@@ -9,7 +9,7 @@ import (
 // returns right after appending to it.
 func markStringMoves(f *ir.Func) {
 	eachInstr(f, func(in *ir.Instr) {
-		if in.Op == ir.OpCopy && types.IsText(in.Type) {
+		if in.Op == ir.OpCopy && types.IsText(in.Type) && !in.Volatile {
 			in.Aux = ir.ByWords{}
 		}
 	})

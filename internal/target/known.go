@@ -108,6 +108,8 @@ func describe(arch, system string) *Target {
 	case arch == "thumbv7em", arch == "aarch64" && system != "darwin":
 		t.BitFields = Arm
 	}
+	t.UnsignedChar = t.BitFields == Arm || arch == "riscv64"
+	t.SplitsMisaligned = arch == "thumbv7em" || arch == "riscv64"
 	t.Macros = macros(t)
 	return t
 }

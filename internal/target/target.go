@@ -12,6 +12,9 @@ type Target struct {
 	Int64Align  int64 // of int64 and double inside a record
 	BitFields   BitFieldRules
 	Macros      map[string]string // what defined(X) sees, with integer values as text
+
+	UnsignedChar     bool // C's plain char has no sign
+	SplitsMisaligned bool // compilers split an access that may be misaligned into narrower ones
 }
 
 // BitFieldRules names a way of laying out bit-fields.
@@ -23,5 +26,11 @@ const (
 	Arm                            // as SystemV, but an unnamed bit-field aligns its record too
 	Microsoft                      // only bit-fields whose types have one size share a unit
 )
+
+// NeedsStackProbes reports whether a guard page lies below the stack, and code touches it only if asked to.
+// On Windows it always does.
+func (t *Target) NeedsStackProbes() bool {
+	return t.OS != "none" && t.OS != "wasi" && t.OS != "windows"
+}
 
 func (t *Target) String() string { return t.Triple }

@@ -1,6 +1,11 @@
 package toolchain
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/viper/viper/internal/backend"
+	"github.com/viper/viper/internal/target"
+)
 
 // This file holds the flags that decide what code the C compiler makes.
 
@@ -17,7 +22,8 @@ func (b *builder) codeFlags(c compiler) []string {
 		flags = append(flags, "-O2")
 	}
 	// Viper emits only what is reachable, so small sections pay only where the optimizer or another program drops some.
-	if b.Optimize || b.Kind != Executable || b.Freestanding {
+	// Microsoft's linker would give one address to all those whose contents are equal.
+	if mayDrop := b.Optimize || b.Kind != Executable || b.Freestanding; mayDrop && b.Target.OS != "windows" {
 		flags = append(flags, "-ffunction-sections", "-fdata-sections")
 	}
 	if b.Target.Arch == "i686" {
@@ -29,6 +35,15 @@ func (b *builder) codeFlags(c compiler) []string {
 	if b.Freestanding {
 		flags = append(flags, "-ffreestanding", "-fno-stack-protector", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables")
 	}
+	if b.Freestanding && c.clang == 0 {
+		flags = append(flags, "-fno-tree-loop-distribute-patterns") // or gcc may still turn a loop into strlen
+	}
+	if b.Backend == C && c.clang > 0 && b.Optimize {
+		flags = append(flags, b.clangRestraints()...)
+	}
+	if b.Target.NeedsStackProbes() && !b.Freestanding && c.canProbeStack(b.Target) {
+		flags = append(flags, "-fstack-clash-protection")
+	}
 	switch {
 	case b.Target.OS == "windows" || b.Target.OS == "none" || b.Target.Arch == "wasm32":
 	case b.Kind != Executable:
@@ -37,4 +52,28 @@ func (b *builder) codeFlags(c compiler) []string {
 		flags = append(flags, "-fno-pic")
 	}
 	return flags
+}
+
+// clangRestraints say of C what the back ends tell LLVM and gcc in their text: that a volatile access may be to
+// address 0, and which of the library's functions must be called as they are written.
+func (b *builder) clangRestraints() []string {
+	flags := []string{"-fno-delete-null-pointer-checks"}
+	builtins := backend.BuiltinsFor(b.Exports)
+	if builtins.None {
+		return append(flags, "-fno-builtin")
+	}
+	return append(flags, prefixed("-fno-builtin-", builtins.Except)...)
+}
+
+// canProbeStack reports whether the compiler takes -fstack-clash-protection for a target without complaint.
+func (c compiler) canProbeStack(t *target.Target) bool {
+	switch {
+	case t.OS != "linux" && t.OS != "freebsd":
+		return false
+	case c.clang == 0, t.Arch == "x86_64", t.Arch == "i686":
+		return true
+	case t.Arch == "aarch64":
+		return c.clang >= 18
+	}
+	return t.Arch == "riscv64" && c.clang >= 20
 }

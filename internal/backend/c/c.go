@@ -22,6 +22,8 @@ type Options struct {
 	Debug bool // #line directives that point at the Viper source
 }
 
+const banner = "/* Written by the Viper compiler. */\n\n"
+
 //go:embed prelude.txt
 var prelude string
 
@@ -32,6 +34,9 @@ type emitter struct {
 	names   map[ir.Value]string // of each function and global
 	homes   map[ir.Value]string // the declaration that gives its address: one for each symbol
 	inlined map[*ir.Func]bool   // the functions that can be declared always_inline
+
+	volatiles backend.Volatiles
+	chars     *backend.Chars
 
 	structs    bytes.Buffer // the definitions of records that cross the C convention
 	structText map[string]string
@@ -46,6 +51,7 @@ type emitter struct {
 func Emit(w io.Writer, p *ir.Program, o Options) error {
 	e := &emitter{
 		Options: o, program: p, lines: backend.NewLines(p.Files), inlined: inlinable(p),
+		volatiles: backend.FindVolatiles(p), chars: backend.FindChars(p),
 		structText: map[string]string{}, mirrors: map[types.Type]string{}, signatures: map[*types.Callable]*signature{},
 	}
 	e.nameSymbols()
@@ -59,6 +65,8 @@ func Emit(w io.Writer, p *ir.Program, o Options) error {
 		}
 	}
 	out := bufio.NewWriter(w)
+	out.WriteString(banner)
+	out.WriteString(e.restraints()) // before the prelude, whose functions gcc would otherwise not inline
 	out.WriteString(prelude)
 	out.Write(e.structs.Bytes())
 	out.Write(e.out.Bytes())

@@ -1,6 +1,7 @@
 package c
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -103,7 +104,7 @@ func (w *function) declareLocals(blocks []*ir.Block) {
 		if class := w.scalars[s.Index]; class != ir.Void {
 			w.line("  ", classTypes[class], " ", name, " = 0;") // C forbids even copying an unset variable
 		} else {
-			w.line("  _Alignas(", itoa(s.Align), ") u8 ", name, "[", itoa(max(s.Size, 1)), "];")
+			w.line("  _Alignas(", itoa(s.Align), ") ", w.qualifier(s), "u8 ", name, "[", itoa(max(s.Size, 1)), "];")
 		}
 	}
 	for _, b := range blocks {
@@ -128,13 +129,7 @@ func (w *function) statement(i *ir.Instr, next *ir.Block) {
 	case ir.OpStore:
 		w.line("  ", w.place(i, i.Args[1].Class()), " = ", w.value(i.Args[1]), ";")
 	case ir.OpCopy:
-		if size := i.Args[2].(ir.Const); i.Volatile {
-			unit := "u8"
-			if i.Align >= 4 && size.Bits%4 == 0 {
-				unit = "u32"
-			}
-			w.line("  copy_volatile_", unit, "(", w.value(i.Args[0]), ", ", w.value(i.Args[1]), ", ", w.value(size), " / sizeof(", unit, "));")
-		} else if size.Bits > 0 {
+		if size := i.Args[2].(ir.Const); size.Bits > 0 {
 			w.line("  __builtin_memmove(", w.value(i.Args[0]), ", ", w.value(i.Args[1]), ", ", w.value(size), ");")
 		}
 	case ir.OpZero:
@@ -143,6 +138,8 @@ func (w *function) statement(i *ir.Instr, next *ir.Block) {
 		}
 	case ir.OpCall:
 		w.call(i)
+	case ir.OpAlloca:
+		w.line("  ", cmp.Or(w.assignment(i), "(void)"), "__builtin_alloca(", w.value(i.Args[0]), ");")
 	case ir.OpAsm:
 		w.assembly(i)
 	default:
@@ -190,7 +187,7 @@ func (w *function) terminator(i *ir.Instr, next *ir.Block) {
 		case result.aggregate:
 			w.line("  return p0;")
 		default:
-			w.line("  return ", convert(result.name, classTypes[w.f.Result], w.value(i.Args[0])), ";")
+			w.line("  return ", result.send(w.f.Result, w.value(i.Args[0]), result.isChar && w.chars.Signed(w.f, w.f.C)), ";")
 		}
 	default:
 		w.line("  __builtin_unreachable();")
@@ -248,7 +245,8 @@ func (w *function) call(i *ir.Instr) {
 			before += known[k].name + " " + name + "; __builtin_memcpy(&" + name + ", " + w.value(a) + ", " + itoa(known[k].size) + "); "
 			list = append(list, name)
 		default:
-			list = append(list, convert(known[k].name, classTypes[a.Class()], w.value(a)))
+			signedChars := known[k].isChar && w.chars.Signed(i.Args[0], i.Signature())
+			list = append(list, known[k].send(a.Class(), w.value(a), signedChars))
 		}
 	}
 	if before != "" {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/viper/viper/internal/abi"
+	"github.com/viper/viper/internal/backend"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/layout"
 	"github.com/viper/viper/internal/types"
@@ -20,6 +21,18 @@ type carrier struct {
 	name      string // "void" for an aggregate that does not travel
 	aggregate bool
 	size      int64 // of an aggregate
+	isChar    bool  // it is a whole register that holds a char, so that the C compiler assumes no extension
+}
+
+// send converts a value of a class to the carrier.
+func (c carrier) send(class ir.Class, value string, signedChars bool) string {
+	switch {
+	case !c.isChar:
+		return convert(c.name, classTypes[class], value)
+	case signedChars:
+		return "(u32)(i8)" + value
+	}
+	return "(u32)(u8)" + value
 }
 
 // signature is a function's type in C. An aggregate result has no parameter here, unlike in the IR.
@@ -81,12 +94,14 @@ func (e *emitter) classify(c *types.Callable, extra []types.Type) *signature {
 	call, err := abi.Classify(t, c, extra...)
 	carry := func(typ types.Type, pass func() abi.Pass) carrier {
 		switch {
+		case backend.IsAmbiguousChar(t, typ):
+			return carrier{name: "u32", isChar: true}
 		case !types.IsAggregate(typ):
 			return carrier{name: scalarType(typ)}
 		case err == nil && t.Arch == "x86_64":
-			return carrier{e.standIn(typ, pass()), true, layout.Size(t, typ)}
+			return carrier{name: e.standIn(typ, pass()), aggregate: true, size: layout.Size(t, typ)}
 		}
-		return carrier{e.mirror(typ), true, layout.Size(t, typ)}
+		return carrier{name: e.mirror(typ), aggregate: true, size: layout.Size(t, typ)}
 	}
 	s := &signature{result: carry(c.Result, func() abi.Pass { return call.Result }), variadic: c.Variadic}
 	for k, param := range c.Params {

@@ -59,7 +59,7 @@ func (e *emitter) declareFunc(f *ir.Func) {
 	list.add(f.Cold, "cold")
 	list.add(f.NoInline, "noinline")
 	list.add(e.inlined[f], "always_inline")
-	list.add(backend.ReturnsTwice(f), "returns_twice")
+	list.add(f.ReturnsTwice(), "returns_twice")
 	list.add(backend.IsEntry(e.program.Target, f), "force_align_arg_pointer")
 	list.add(f == e.program.Init, "constructor")
 	list.add(f == e.program.Fini, "destructor")
@@ -71,7 +71,7 @@ func (e *emitter) declareFunc(f *ir.Func) {
 }
 
 // inlinable picks the always_inline functions that gcc can obey, since it takes a failure as an error:
-// not those that the linker may replace, that call setjmp, or that close a cycle.
+// not those that the linker may replace, or that close a cycle.
 func inlinable(p *ir.Program) map[*ir.Func]bool {
 	chosen, seen, active := map[*ir.Func]bool{}, map[*ir.Func]bool{}, map[*ir.Func]bool{}
 	var visit func(f *ir.Func)
@@ -88,7 +88,6 @@ func inlinable(p *ir.Program) map[*ir.Func]bool {
 				for _, a := range i.Args {
 					if callee, ok := a.(*ir.Func); ok {
 						visit(callee)
-						chosen[f] = chosen[f] && !backend.ReturnsTwice(callee)
 					}
 				}
 			}
@@ -116,16 +115,28 @@ func (e *emitter) globals() {
 		members, values := e.contents(g)
 		e.write("struct __attribute__((packed)) ", name, " {", members, " };\n")
 		head := "struct " + name + " " + name
-		if g.ThreadLocal {
-			head = "__thread " + head
-		} else if readOnly(g) {
+		switch {
+		case g.ThreadLocal:
+			head = "__thread " + e.qualifier(g) + head
+		case readOnly(g):
 			head = "const " + head
+		default:
+			head = e.qualifier(g) + head
 		}
 		list = append(list, "aligned("+itoa(g.Align)+")")
 		e.write(storage(g.Linkage), head, label(g.Linkage, g.Name), list.String(), ";\n")
 		definitions = append(definitions, strings.TrimPrefix(storage(g.Linkage), "extern "), head, " = {", values, "};\n")
 	}
 	e.write(definitions...)
+}
+
+// qualifier declares a slot or a global volatile if any access to it is. Otherwise gcc keeps it in a register, or
+// takes it for a constant, whatever the access says.
+func (e *emitter) qualifier(object ir.Value) string {
+	if e.volatiles.Objects[object] {
+		return "volatile "
+	}
+	return ""
 }
 
 // contents returns the members of a struct that holds a global, and their initialisers.

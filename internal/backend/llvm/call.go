@@ -79,10 +79,10 @@ func (w *function) leave(i *ir.Instr) {
 
 func (w *function) call(i *ir.Instr) {
 	if extra := backend.Extra(i); extra != nil {
-		w.callC(i, w.classify(i.Signature(), extra))
+		w.callC(i, w.classify(w.calling(i), extra))
 		return
-	} else if c := i.Signature(); c != nil {
-		w.callC(i, w.cSignature(c))
+	} else if i.Signature() != nil {
+		w.callC(i, w.cSignature(w.calling(i)))
 		return
 	}
 	w.body.WriteString("  ")
@@ -96,6 +96,10 @@ func (w *function) call(i *ir.Instr) {
 		put(&w.body, when(k > 0, ", "), o.kind, " ", o.attributes, w.value(a))
 	}
 	put(&w.body, ")", w.location, "\n")
+}
+
+func (w *function) calling(i *ir.Instr) usage {
+	return usage{Callable: i.Signature(), signedChars: w.chars.Signed(i.Args[0], i.Signature())}
 }
 
 func (w *function) callC(i *ir.Instr, s *signature) {

@@ -14,7 +14,6 @@ import (
 	"github.com/viper/viper/internal/backend"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/target"
-	"github.com/viper/viper/internal/types"
 )
 
 // Options choose what the text carries.
@@ -28,11 +27,13 @@ type emitter struct {
 	program  *ir.Program
 	target   *target.Target
 	readOnly func(*ir.Global) bool
-	ownLibc  bool
+	builtins string // attributes of every definition
+	chars    *backend.Chars
+	usesZero bool // address 0 may hold a device
 	err      error
 
 	names      map[ir.Value]string // of each function and global, with its @
-	signatures map[*types.Callable]*signature
+	signatures map[usage]*signature
 	groups     map[string]string // the number of each set of function attributes
 	intrinsics map[string]bool
 	used       []string
@@ -47,8 +48,9 @@ type emitter struct {
 // Emit writes a closed program as one module. After an error nothing has been written.
 func Emit(w io.Writer, p *ir.Program, o Options) error {
 	e := &emitter{
-		Options: o, program: p, target: p.Target, readOnly: backend.ReadOnly(p), ownLibc: ownLibc(p), records: newRecords(p.Target),
-		signatures: map[*types.Callable]*signature{}, groups: map[string]string{}, intrinsics: map[string]bool{},
+		Options: o, program: p, target: p.Target, readOnly: backend.ReadOnly(p), records: newRecords(p.Target),
+		signatures: map[usage]*signature{}, groups: map[string]string{}, intrinsics: map[string]bool{},
+		usesZero: backend.FindVolatiles(p).MayUseZero, builtins: builtinAttributes(backend.FindBuiltins(p)), chars: backend.FindChars(p),
 	}
 	if o.Debug {
 		e.debug = newDebugInfo(p, &e.meta, o.Optimize)

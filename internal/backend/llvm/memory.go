@@ -1,10 +1,6 @@
 package llvm
 
-import (
-	"strconv"
-
-	"github.com/viper/viper/internal/ir"
-)
+import "github.com/viper/viper/internal/ir"
 
 // smallBlock is the most bytes that a debug build copies or clears with loads and stores. An intrinsic would
 // cost it a library call, or a detour through the slow instruction selector.
@@ -33,8 +29,6 @@ func (w *function) memory(i *ir.Instr) {
 	case ir.OpCopy:
 		from, size := w.value(i.Args[1]), int64(i.Args[2].(ir.Const).Bits)
 		switch {
-		case i.Volatile:
-			w.move("memmove", address, from, size, align, true)
 		case i.Aux == (ir.ByWords{}) && w.target.Arch == "x86_64" && align >= 8:
 			w.copyPieces(address, from, size, align, true)
 		case distinct(base(i.Args[0]), base(i.Args[1])):
@@ -110,15 +104,15 @@ func (w *function) pieces(size int64, visit func(offset int64, kind string)) {
 	}
 }
 
-func (w *function) move(intrinsic, to, from string, size, align int64, volatile bool) {
+func (w *function) move(intrinsic, to, from string, size, align int64) {
 	pointer := "ptr align " + itoa(align) + " "
 	w.line(w.intrinsic("void", intrinsic+".p0.p0."+w.word(), "ptr, ptr, "+w.word()+", i1"),
-		pointer, to, ", ", pointer, from, ", ", w.word(), " ", itoa(size), ", i1 ", strconv.FormatBool(volatile), ")")
+		pointer, to, ", ", pointer, from, ", ", w.word(), " ", itoa(size), ", i1 false)")
 }
 
 func (w *function) copy(intrinsic, to, from string, size, align int64) {
 	if w.Optimize || size > smallBlock {
-		w.move(intrinsic, to, from, size, align, false)
+		w.move(intrinsic, to, from, size, align)
 		return
 	}
 	w.copyPieces(to, from, size, align, false)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/viper/viper/internal/abi"
+	"github.com/viper/viper/internal/backend"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/layout"
 	"github.com/viper/viper/internal/types"
@@ -34,29 +35,36 @@ func plainOperand(c ir.Class) operand { return operand{classTypes[c], when(c == 
 
 func (e *emitter) funcSignature(f *ir.Func) *signature {
 	if f.C != nil {
-		return e.cSignature(f.C)
+		return e.cSignature(usage{f.C, f.Linkage != ir.Extern, e.chars.Signed(f, f.C)})
 	}
 	s := &signature{result: plainOperand(f.Result), params: make([]crossing, len(f.Params))}
 	for k, p := range f.Params {
 		o := plainOperand(p.Of)
-		o.attributes += when(p.Role == ir.Receiver && p.Of == ir.Ptr, "nonnull ") + when(p.Role == ir.ResultSlot, "noalias ")
+		o.attributes += when(p.Role == ir.Receiver && p.Of == ir.Ptr && !e.usesZero, "nonnull ") + when(p.Role == ir.ResultSlot, "noalias ")
 		s.params[k].operands = []operand{o}
 	}
 	return s
 }
 
-func (e *emitter) cSignature(c *types.Callable) *signature {
+// usage is a C signature, as the caller or the callee sees it.
+type usage struct {
+	*types.Callable
+	isCallee, signedChars bool
+}
+
+func (e *emitter) cSignature(c usage) *signature {
 	if e.signatures[c] == nil {
 		e.signatures[c] = e.classify(c, nil)
 	}
 	return e.signatures[c]
 }
 
-func (e *emitter) classify(c *types.Callable, extra []types.Type) *signature {
-	call, err := abi.Classify(e.target, c, extra...)
+func (e *emitter) classify(c usage, extra []types.Type) *signature {
+	call, err := abi.Classify(e.target, c.Callable, extra...)
 	if err != nil { // carry on with anything, since nothing will be written
 		e.err, call = err, &abi.Call{Params: make([]abi.Pass, len(c.Params)+len(extra))}
 	}
+	e.extendChars(c, call)
 	s := &signature{variadic: c.Variadic, lent: types.IsAggregate(c.Result), result: operand{kind: "void"}}
 	if s.lent {
 		slot := e.crossing(c.Result, call.Result)
@@ -81,6 +89,23 @@ func (e *emitter) classify(c *types.Callable, extra []types.Type) *signature {
 		s.extra = append(s.extra, e.crossing(t, call.Params[len(c.Params)+k]))
 	}
 	return s
+}
+
+// extendChars promises nothing of a char that arrives, and extends one that leaves as the other side declares it.
+func (e *emitter) extendChars(c usage, call *abi.Call) {
+	extend := func(t types.Type, pass *abi.Pass, arrives bool) {
+		switch {
+		case !backend.IsAmbiguousChar(e.target, t):
+		case arrives:
+			pass.Extension = abi.AsIs
+		case !c.signedChars:
+			pass.Extension = abi.ZeroExtend
+		}
+	}
+	extend(c.Result, &call.Result, !c.isCallee)
+	for k, t := range c.Params {
+		extend(t, &call.Params[k], c.isCallee)
+	}
 }
 
 func (e *emitter) crossing(t types.Type, pass abi.Pass) crossing {

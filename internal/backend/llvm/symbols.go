@@ -84,12 +84,10 @@ func (e *emitter) defineGlobal(g *ir.Global) {
 	if g.ThreadLocal {
 		kind = "thread_local global "
 	} else if e.readOnly(g) {
-		kind = "constant "
-		if g.Linkage == ir.Internal && !g.Used && g.Section == "" {
-			kind = "unnamed_addr constant "
-			if g.Pos == 0 { // a debugger would show its made-up name beside every text
-				words = "private "
-			}
+		kind = when(g.Literal, "unnamed_addr ") + "constant "
+		isAnonymous := g.Linkage == ir.Internal && !g.Used && g.Section == "" && g.Pos == 0
+		if isAnonymous { // a debugger would show its made-up name beside every text
+			words = "private "
 		}
 	}
 	put(&e.globals, e.names[g], " = ", words, kind, e.contents(g), e.section(g.Attributes, false), ", align ", itoa(g.Align))
@@ -152,7 +150,7 @@ func (e *emitter) declareExterns() {
 		if slices.ContainsFunc(sharing[name][1:], func(other *ir.Func) bool {
 			return e.funcSignature(other).declare(name, true) != head || e.funcAttributes(other) != attributes
 		}) {
-			head, attributes = s.declare(name, false), "nounwind"+when(backend.ReturnsTwice(f), " returns_twice")
+			head, attributes = s.declare(name, false), "nounwind"+when(slices.ContainsFunc(sharing[name], (*ir.Func).ReturnsTwice), " returns_twice")
 		}
 		put(&e.declarations, "declare ", when(f.Weak, "extern_weak "), head, " ", attributes, "\n")
 	}
@@ -173,7 +171,7 @@ func (e *emitter) funcAttributes(f *ir.Func) string {
 	text := "nounwind" + when(f.NoReturn, " noreturn") + when(f.Cold, " cold")
 	switch {
 	case f.Linkage == ir.Extern:
-		return text + when(backend.ReturnsTwice(f), " returns_twice")
+		return text + when(f.ReturnsTwice(), " returns_twice")
 	case f.NoInline:
 		text += " noinline"
 	case f.AlwaysInline && (e.Optimize || !f.Library): // the library asks only for speed
@@ -182,10 +180,13 @@ func (e *emitter) funcAttributes(f *ir.Func) string {
 		text += " inlinehint"
 	}
 	// An export may have the name of a libc function without its meaning.
-	text += when(f.Linkage == ir.Export, " nobuiltin") + when(e.ownLibc, ` "no-builtins"`)
+	text += when(f.Linkage == ir.Export, " nobuiltin") + e.builtins
+	text += when(e.usesZero, " null_pointer_is_valid")
 	text += when(backend.IsEntry(e.target, f), ` "stackrealign"`)
 	// LLVM would make each new a call of calloc, which bypasses glibc's fastest free lists.
 	text += when(e.Optimize, ` "no-builtin-calloc"`)
+	// A large frame touches each of its pages in turn, so that it cannot step over the guard below the stack.
+	text += when(e.target.NeedsStackProbes() && !e.program.Freestanding, ` "probe-stack"="inline-asm"`)
 	// Debuggers, profilers and Windows itself walk the stack with these.
 	text += when(e.target.OS != "none" && e.target.OS != "wasi", " uwtable")
 	switch {
@@ -197,13 +198,13 @@ func (e *emitter) funcAttributes(f *ir.Func) string {
 	return text
 }
 
-// ownLibc reports whether LLVM must not turn code into calls of libc functions: there is no libc, or the program
-// defines such a function, which could then be made to call itself.
-func ownLibc(p *ir.Program) bool {
-	introduced := []string{"memcpy", "memmove", "memset", "memcmp", "bcmp", "calloc", "strlen", "puts", "putchar", "fwrite", "fputc"}
-	return p.Target.OS == "none" || slices.ContainsFunc(p.Funcs, func(f *ir.Func) bool {
-		return f.Linkage == ir.Export && slices.Contains(introduced, f.Name)
-	})
+// builtinAttributes tell LLVM which functions of C's library it must not take for its own.
+func builtinAttributes(builtins backend.Builtins) string {
+	text := when(builtins.None, ` "no-builtins"`)
+	for _, name := range builtins.Except {
+		text += " " + quote("no-builtin-"+name)
+	}
+	return text
 }
 
 // group returns the short name of a set of function attributes.
