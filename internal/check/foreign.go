@@ -93,7 +93,7 @@ func (c *context) foreign(decl cimport.Decl) entity {
 
 func (c *context) foreignFunc(decl *cimport.Func) *typed.Func {
 	f := &typed.Func{Name: decl.Symbol, Display: decl.Symbol, Linkage: ir.Extern, C: decl.Signature, Result: decl.Signature.Result, Sealed: true}
-	f.NoReturn = decl.NoReturn
+	f.NoReturn, f.Twice = decl.NoReturn, decl.ReturnsTwice
 	for i, t := range decl.Signature.Params {
 		f.Params = append(f.Params, &typed.Local{Name: decl.Params[i], Type: t, Func: f})
 	}

@@ -16,7 +16,7 @@ type attributes struct {
 	why                 error // one of them cannot be honoured
 	convention          error // a function is called in some other way than the target's
 
-	packed, bigEndian, transparent, noReturn, threadLocal bool
+	packed, bigEndian, transparent, noReturn, returnsTwice, threadLocal bool
 }
 
 // attributes adds to a any that come next.
@@ -68,6 +68,8 @@ func (p *parser) attribute(a *attributes) {
 		a.packed = true
 	case "noreturn":
 		a.noReturn = true
+	case "returns_twice":
+		a.returnsTwice = true
 	case "thread", "thread_local":
 		a.threadLocal = true
 	case "transparent_union":

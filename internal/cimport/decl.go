@@ -11,11 +11,12 @@ type Decl interface{ decl() }
 
 // Func is a C function.
 type Func struct {
-	Symbol    string
-	Signature *types.Callable
-	Params    []string // one for each of Signature.Params; "" where the header gives no name
-	NoReturn  bool
-	Shim      string // C source that defines Symbol, when only the header has the function; see JoinShims
+	Symbol       string
+	Signature    *types.Callable
+	Params       []string // one for each of Signature.Params; "" where the header gives no name
+	NoReturn     bool
+	ReturnsTwice bool
+	Shim         string // C source that defines Symbol, when only the header has the function; see JoinShims
 }
 
 // Var is a C global.

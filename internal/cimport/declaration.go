@@ -29,6 +29,7 @@ func (p *parser) declaration() {
 			p.attributes(&attrs)
 		}
 		e.typ, e.noReturn, e.threadLocal = p.apply(attrs, spec.typ, build), attrs.noReturn, attrs.threadLocal
+		e.returnsTwice = attrs.returnsTwice
 		switch {
 		case spec.typedef:
 			p.typedef(e, attrs)
@@ -87,6 +88,7 @@ func (p *parser) typedef(e *entity, attrs attributes) {
 func (p *parser) declare(e *entity) {
 	if old := p.names[e.name]; old != nil && old.kind == object {
 		e.static, e.noReturn = e.static || old.static, e.noReturn || old.noReturn
+		e.returnsTwice = e.returnsTwice || old.returnsTwice
 		if e.label == "" {
 			e.label = old.label
 		}
@@ -113,11 +115,16 @@ func detail(t *ctype) int {
 
 // initialise takes from an initialiser the length of an array, or the value of a constant.
 func (p *parser) initialise(e *entity, tokens []token) {
+	if e.typ.kind == array {
+		if old := p.names[e.name]; old != nil && old.kind == object && old.typ.kind == array && e.typ.length == types.Flexible {
+			e.typ = old.typ // which may have the length
+		}
+		e.typ = p.completed(e.typ, tokens)
+		return
+	}
 	var v value
 	err := p.within(tokens, func(q *parser) {
-		if e.typ.kind == array && e.typ.length == types.Flexible {
-			e.typ = arrayOf(e.typ.elem, q.countElements(e.typ.elem))
-		} else if v = q.conditional(); v.isText() {
+		if v = q.conditional(); v.isText() {
 			v.typ = e.typ
 		} else {
 			v = q.convert(q.load(v), e.typ)
@@ -126,22 +133,6 @@ func (p *parser) initialise(e *entity, tokens []token) {
 	if err == nil && v.typ != nil && v.why == nil && e.typ.isConst && !e.typ.isVolatile && (!v.isText() || e.typ.kind == pointer) {
 		e.value = &v
 	}
-}
-
-// countElements fails on an initialiser whose length takes more than counting, and the array then keeps none.
-func (p *parser) countElements(elem *ctype) (n int64) {
-	if !p.accept("{") {
-		return p.stringLiteral().typ.length
-	}
-	for ; !p.accept("}"); n++ {
-		aggregate := elem.kind != scalar && elem.kind != pointer
-		if p.peek() == "[" || aggregate && p.peek() != "{" || elem.kind == scalar && strings.HasSuffix(p.peek(), `"`) ||
-			len(p.until(",")) == 0 {
-			p.fail("the elements cannot be counted")
-		}
-		p.accept(",")
-	}
-	return n
 }
 
 // specifiers is the part of a declaration that its declarators share.

@@ -148,11 +148,13 @@ func (p *parser) sizeof() value {
 func (p *parser) cast() value {
 	t := p.typeOf(p.group("(", ")"))
 	if p.peek() == "{" {
+		start := p.at
 		for _, word := range p.group("{", "}") {
 			if e := p.names[word.Text]; e != nil && (e.kind == object || e.kind == argument) {
 				p.fail("its initialiser is not constant")
 			}
 		}
+		t = p.completed(t, p.tokens[start:p.at])
 		return p.postfix(value{typ: t, place: true, literal: true, why: errRuntime})
 	}
 	v := p.unary()

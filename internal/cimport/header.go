@@ -148,7 +148,7 @@ func (h *Header) function(e *entity) (*Func, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Func{Symbol: cmp.Or(e.label, e.name), Signature: signature, NoReturn: e.noReturn}
+	f := &Func{Symbol: cmp.Or(e.label, e.name), Signature: signature, NoReturn: e.noReturn, ReturnsTwice: e.returnsTwice}
 	if e.label != "" && h.scope.target.OS == "darwin" { // a label has the prefix that every other symbol is given later
 		f.Symbol = strings.TrimPrefix(e.label, "_")
 	}
@@ -156,6 +156,8 @@ func (h *Header) function(e *entity) (*Func, error) {
 		f.Params = append(f.Params, strings.TrimLeft(p.name, "_"))
 	}
 	switch {
+	case e.definition != nil && e.returnsTwice:
+		err = errors.New("it returns twice and only the header defines it, so no function can stand in for it")
 	case e.definition != nil:
 		err = h.wrap(f, e.name, "("+e.name+")", e.typ, e.definition)
 	case e.static:

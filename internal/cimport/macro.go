@@ -61,6 +61,9 @@ func (h *Header) objectMacro(name string) (Decl, error) {
 	if p.peek() == "{" {
 		return nil, errors.New("it is a macro for an initialiser, which has no type; return it from a static inline function")
 	}
+	if callee := h.frameUser(p.tokens); callee != "" && len(p.tokens) > 1 {
+		return nil, needsFrame(callee)
+	}
 	var v value
 	isType := p.startsType(0)
 	err = p.within(p.tokens, func(q *parser) {
@@ -111,6 +114,9 @@ func (h *Header) functionMacro(name string, m macro) (Decl, error) {
 	p, err := h.expand(name + "(" + strings.Join(names, ",") + ")")
 	if err != nil {
 		return nil, err
+	}
+	if callee := h.frameUser(p.tokens); callee != "" {
+		return h.frameMacro(callee, p.tokens, names)
 	}
 	t := &ctype{kind: function}
 	err = p.within(p.tokens, func(q *parser) {

@@ -38,6 +38,7 @@ type entity struct {
 
 	label                         string // from asm("…")
 	static, threadLocal, noReturn bool
+	returnsTwice                  bool
 	definition                    []token // where the header gives it a body or a value
 }
 

@@ -1,0 +1,42 @@
+/* The size of every array here is compared with the C compiler's. */
+struct pair { int a, b; };
+struct named { char name[4]; int n; };
+struct gaps { int a : 3, : 5, b : 2, : 0; };
+struct nested { struct pair p; union { int i; char c[8]; }; int last; };
+union either { struct pair p; int n; };
+typedef int row[];
+enum { THIRD = 2 };
+extern int anchor;
+extern const int t_declared[10];
+
+static const int t_flat[][2] = {1, 2, 3, 4, 5};
+static const int t_mixed[][2][2] = {{1}, 2, 3, {4}, 5};
+static const int t_trailing[] = {1, 2,};
+static const int t_index[] = {[5] = 1, 2, [THIRD] = 3, 4};
+static const int t_range[] = {[2 ... 8] = 1, 2};
+static const int t_older[] = {[3] 1};
+static const int t_deep[][3] = {[2][2] = 1, 2};
+static const int t_none[] = {};
+static const row t_typedef = {1, 2, 3};
+const int t_declared[] = {1};
+static const struct pair t_pairs[] = {{.a = 1, .b = 2}, {.a = 3}};
+static const struct pair t_elided[] = {1, 2, 3};
+static const struct pair t_member[] = {[1].b = 1, 2, 3, 4};
+static const struct pair t_literals[] = {(struct pair){1, 2}, ((struct pair){3, 4}), (int)5, 6};
+static const struct { int *p; int n; } t_addresses[] = {&anchor, 1, (int *)0, 2, &anchor};
+static const struct named t_names[] = {"ab", 1, "cd", 2, 'e', 'f', 'g', 'h', 3};
+static const struct gaps t_gaps[] = {1, 1, 1, 1, 1};
+static const struct nested t_nested[] = {1, 2, 3, 4, 5, [2].c[7] = 1, 2, 3};
+static const union either t_unions[] = {1, 2, 3, [3].n = 1, 2};
+static const long double t_wide_floats[] = {1, 2, 3};
+static const char *const t_pointers[] = {"abc", "d"};
+static const char t_rows[][4] = {"ab", {"cd"}, 'e'};
+static const char t_braced[] = {"abc",};
+static const char t_joined[] = "ab" "cd";
+static const char t_wrapped[] = ("a\0b");
+static const char t_letter[] = {"abc"[1]};
+static const unsigned char t_escapes[] = u8"\u00e9\x41\101\n\"é";
+static const __WCHAR_TYPE__ t_wide[] = L"é\xffff" "😀";
+static const __CHAR16_TYPE__ t_utf16[] = {u"a\U0001F600\xd800"};
+static const __CHAR32_TYPE__ t_utf32[][3] = {U"ab", U"😀"};
+#define t_compound ((const struct pair[]){1, 2, [3].a = 1})
