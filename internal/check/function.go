@@ -155,13 +155,18 @@ func (f *function) signature() string {
 	return text
 }
 
+// hasInvalidType reports whether a part of the signature has an error, so that nothing more should be said of it.
+func (f *function) hasInvalidType() bool {
+	return f.result == types.Invalid || slices.ContainsFunc(f.params, func(p *param) bool { return p.typ == types.Invalid })
+}
+
 // sameSignature reports whether have can stand in for want. A class and a pointer to it pass alike.
 func (c *context) sameSignature(have, want *function) bool {
-	if have.result == types.Invalid || want.result == types.Invalid {
+	if have.hasInvalidType() || want.hasInvalidType() {
 		return true
 	}
 	same := func(a, b *param) bool {
-		return a.syntax.Move == b.syntax.Move && (types.Identical(a.local.Stored(), b.local.Stored()) || a.typ == types.Invalid || b.typ == types.Invalid || types.Identical(a.typ, b.typ))
+		return a.syntax.Move == b.syntax.Move && (types.Identical(a.local.Stored(), b.local.Stored()) || types.Identical(a.typ, b.typ))
 	}
 	derived, base := recordOf(objectType(have.result)), recordOf(objectType(want.result))
 	covariant := types.IsAddress(have.result) && types.IsAddress(want.result) && derived != nil && base != nil &&

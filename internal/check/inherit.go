@@ -273,7 +273,10 @@ func (c *context) validateOverride(n *named, m, base *funcDecl, span source.Span
 			break
 		}
 	}
-	if have != nil && want != nil && (!c.sameSignature(have, want) || m.property != base.property) {
+	if have == nil || want == nil || have.hasInvalidType() || want.hasInvalidType() {
+		return
+	}
+	if !c.sameSignature(have, want) || m.property != base.property {
 		c.errorf("override", span, "%s.%s does not match the method that it overrides: it is %s, and %s has %s",
 			m.owner.typ, m.name(), have.signature(), base.owner.typ, want.signature()).Note(base.syntax.Name.Span, "the overridden method is here")
 	}

@@ -38,7 +38,7 @@ func (c *context) implementation(t types.Type, wanted *funcDecl, self types.Type
 		m = c.listedDefault(t, name)
 	}
 	switch {
-	case want == nil:
+	case want == nil || want.hasInvalidType():
 		return wanted, ""
 	case recordOf(t, types.Closure) != nil && name == "__call__":
 		return wanted, c.uncallable(t, want)
@@ -50,7 +50,7 @@ func (c *context) implementation(t types.Type, wanted *funcDecl, self types.Type
 		return nil, fmt.Sprintf("its %s is generic, and %s is wanted", name, want.signature())
 	}
 	have := c.signatureOf(m, t, span)
-	if have != nil && (!c.sameSignature(have, want) || m.property != wanted.property || m.owner != nil && !m.inModule() && !m.takesSelf() && wanted.takesSelf()) {
+	if have != nil && !have.hasInvalidType() && (!c.sameSignature(have, want) || m.property != wanted.property || m.owner != nil && !m.inModule() && !m.takesSelf() && wanted.takesSelf()) {
 		return nil, fmt.Sprintf("it has %s, and %s is wanted", have.signature(), want.signature())
 	}
 	return m, ""

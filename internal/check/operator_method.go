@@ -40,7 +40,7 @@ func (c *context) accepts(t types.Type, name string, operand typed.Expr) bool {
 	switch {
 	case want == nil && types.IsText(t): // its generic operators take any text
 		return !isNumber || operand.Type() == types.Char
-	case want == nil:
+	case want == nil || want == types.Invalid:
 		return true
 	case isNumber && !isInterface(want) && !types.IsText(want):
 		_, isEnum := want.(*types.Enum)

@@ -39,6 +39,9 @@ func (k *Checker) inLibrary(span source.Span) bool {
 // errorf reports an error. One in the library is moved to the user's line that led there.
 func (c *context) errorf(code string, span source.Span, format string, args ...any) *diag.Diagnostic {
 	c.broken, format = true, withArticles(format, args)
+	if slices.ContainsFunc(args, isInvalidType) && (c.diagnostics.HasErrors() || c.Diagnostics.HasErrors()) {
+		return &diag.Diagnostic{} // it follows from the error that made the type
+	}
 	span = cmp.Or(span, source.Span{Start: c.fn.Span.Start, End: c.fn.Span.Start})
 	from := c.fn.origin
 	if c.inLibrary(span) {
@@ -60,6 +63,21 @@ func (c *context) errorf(code string, span source.Span, format string, args ...a
 		d.Note(from.span, "in %s, which is needed here", from.what)
 	}
 	return d
+}
+
+// isInvalidType reports whether an argument of a message is the type of an error, or is built from that.
+func isInvalidType(arg any) bool {
+	switch t := arg.(type) {
+	case types.Pointer:
+		return isInvalidType(t.Elem)
+	case types.Array:
+		return isInvalidType(t.Elem)
+	case types.Slice:
+		return isInvalidType(t.Elem)
+	case *types.Callable:
+		return isInvalidType(t.Result) || slices.ContainsFunc(t.Params, func(p types.Type) bool { return isInvalidType(p) })
+	}
+	return arg == types.Invalid
 }
 
 // withArticles changes "a %s" to "an %s" where the argument starts with a vowel.

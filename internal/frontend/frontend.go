@@ -52,7 +52,7 @@ func (c *compilation) compile(root *load.Module) {
 	c.checker = check.New(check.Config{
 		Files: c.Files, Diagnostics: c.Diagnostics, Loader: c.loader, Target: c.Target, Includes: c.Includes, Defines: c.Defines,
 		CacheDir: c.CacheDir, Release: c.Release, Unchecked: c.Unchecked, Leaks: c.Leaks, Freestanding: c.Freestanding,
-		Safety: c.safety, Observer: c.Observer, RootOnly: c.RootOnly, Compiler: c.Compiler,
+		Safety: c.safety, Observer: c.Observer, RootOnly: c.RootOnly, Compiler: c.Compiler, TrapOverflow: c.TrapOverflow,
 	})
 	c.lowerer = c.newLowerer()
 	c.checker.Interpreter = c.newInterpreter()
