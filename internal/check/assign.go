@@ -71,6 +71,7 @@ func (c *context) bindTarget(out *steps, target syntax.Expr, e typed.Expr, loopi
 		c.origins.StartLoop(v.identity(), e.Type())
 	}
 	v.length = v.length || c.holdsLength(e)
+	c.noteBinding(v, e, name.Span)
 	c.store(out, v, name, e, nil)
 }
 
@@ -145,6 +146,7 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 	if _, isAddress := e.(*typed.Addr); isAddress {
 		v.setKeeps(false)
 	}
+	c.noteBinding(v, e, name.Span)
 	c.store(out, v, name, e, whole)
 }
 
@@ -293,6 +295,7 @@ func (c *context) initialise(out *steps, v *variable, s *syntax.AnnAssign, e typ
 	if e == nil {
 		e = c.zeroValue(v.typ, s.Span)
 	}
+	c.noteBinding(v, e, s.Target.Range())
 	c.store(out, v, s.Target.(*syntax.Name), e, s)
 }
 

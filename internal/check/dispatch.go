@@ -14,6 +14,9 @@ import (
 func (c *context) sendTo(call *typed.Call, ref *funcRef, f *function) {
 	d, receiver := ref.decl, ref.receiver
 	c.checkChange(receiver, d, call.Span)
+	if d.has("closes") {
+		c.noteClosed(receiver)
+	}
 	iface, _ := receiver.Type().(*types.Interface)
 	r := recordOf(receiver.Type())
 	switch {

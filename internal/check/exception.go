@@ -235,7 +235,9 @@ func (c *context) withStmt(out *steps, s *syntax.With, items []syntax.WithItem) 
 		return
 	}
 	span := items[0].X.Range()
-	manager := c.hold(&body, c.object(c.value(items[0].X, nil)))
+	manager := c.object(c.value(items[0].X, nil))
+	c.noteClosed(manager)
+	manager = c.hold(&body, manager)
 	entered := c.callMethod(manager, "__enter__", span)
 	if items[0].Target != nil {
 		c.bindTarget(&body, items[0].Target, entered, true)

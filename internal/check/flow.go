@@ -15,6 +15,7 @@ type flow struct {
 	dead     bool // no path does
 	assigned []uint64
 	narrowed []narrowing
+	unclosed []*variable // the names that hold an open file, on some path if not on all
 }
 
 // narrowing says that a variable has passed isinstance, or that a subject is one variant.
@@ -71,6 +72,9 @@ func join(a, b flow) flow {
 		a.assigned = words
 	}
 	a.forget(func(n narrowing) bool { return !slices.Contains(b.narrowed, n) })
+	for _, v := range b.unclosed {
+		a.noteOpen(v, true)
+	}
 	return a
 }
 

@@ -31,7 +31,7 @@ type funcDecl struct {
 
 var (
 	functionWords = []string{"staticmethod", "classmethod", "abstractmethod", "property", ".setter", "override", "resizes"}
-	libraryWords  = []string{"overload", "noreturn", "defers_to"}
+	libraryWords  = []string{"overload", "noreturn", "defers_to", "closes"}
 )
 
 func (c *context) newFuncDecl(s *syntax.FuncDecl, owner *named) *funcDecl {

@@ -209,5 +209,6 @@ func (c *context) unassigned(v *variable, span source.Span) typed.Expr {
 // end leaves a name without a value.
 func (c *context) end(v *variable, how string, span source.Span) {
 	c.set(v, false)
+	c.noteOpen(v, false)
 	v.endedAt, v.endedWith, c.moves = span, how, append(c.moves, v)
 }
