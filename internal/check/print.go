@@ -234,6 +234,9 @@ func (c *context) print(call *syntax.Call, _ types.Type) typed.Expr {
 	if k, ok := constInt(flush); !ok || k.Sign() != 0 {
 		s.add(when(flush, eval(c.callLibrary("_format", "flush", call.Span, sink))))
 	}
+	if !c.Freestanding {
+		s.add(eval(c.reportFailedWrite(call.Span)))
+	}
 	return s.done(call.Span)
 }
 

@@ -2,6 +2,7 @@ package comptime
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -17,6 +18,7 @@ const (
 	// maxComplaint bounds what is kept of compile-time code's stderr.
 	maxComplaint = 1 << 14
 	outputCost   = 100 // in steps, of formatting or writing
+	fileSize     = 4   // the library reads a FILE's flags, to tell whether it is glibc's
 )
 
 var outputNatives = map[string]*native{
@@ -49,7 +51,11 @@ var outputNatives = map[string]*native{
 		}
 		return 0
 	}},
+	// A write that fails stops the interpreter, so no file is ever marked.
+	"ferror":          {1, func(*thread, []uint64) uint64 { return 0 }},
 	"__acrt_iob_func": {1, func(t *thread, a []uint64) uint64 { return t.stream(int(min(a[0], stderr))) }},
+
+	"sigaltstack": {2, sigaltstack},
 
 	"exit":  {1, exit},
 	"_exit": {1, exit},
@@ -74,7 +80,7 @@ func (m *Machine) externVariable(symbol string) uint64 {
 // stream returns the FILE of a standard descriptor.
 func (m *Machine) stream(descriptor int) uint64 {
 	if m.streams[descriptor] == 0 {
-		m.streams[descriptor] = m.allocate(lent, 0, 1).base
+		m.streams[descriptor] = m.allocate(lent, fileSize, fileSize).base
 	}
 	return m.streams[descriptor]
 }
@@ -119,6 +125,14 @@ func (t *thread) check(err error) {
 	if err != nil {
 		panic(stop{err: &Error{Message: "cannot write the program's output: " + err.Error(), cause: err}})
 	}
+}
+
+// sigaltstack fails, which tells a starting program that there are no faults to watch for.
+func sigaltstack(t *thread, _ []uint64) uint64 {
+	if t.process == nil {
+		failForeign("compile-time code cannot call the C function 'sigaltstack'")
+	}
+	return math.MaxUint64
 }
 
 func exit(t *thread, a []uint64) uint64 {
