@@ -68,7 +68,7 @@ func deadBefore(file *syntax.File, s syntax.Stmt, code string) []insertion {
 	if !ok {
 		return nil
 	}
-	return []insertion{{start, "if False: " + code + "\n" + margin}}
+	return []insertion{{at: start, text: "if False: " + code + "\n" + margin}}
 }
 
 func deadCopies(file *syntax.File, block []syntax.Stmt, inConstructor bool) (insertions []insertion) {

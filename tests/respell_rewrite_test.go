@@ -13,8 +13,9 @@ import (
 
 // insertion is text to put at a position.
 type insertion struct {
-	at   source.Pos
-	text string
+	at    source.Pos
+	text  string
+	drops int // how many bytes there it replaces
 }
 
 // respelling is a way to rewrite a file that must not change what it does.
@@ -30,6 +31,7 @@ var respellings = []respelling{
 	{name: "dead", find: deadStatements},
 	{name: "parentheses", find: parentheses},
 	{name: "renamed", find: renamedLocals},
+	{name: "script", find: asScript},
 }
 
 func inOrder(insertions []insertion) []insertion {
@@ -44,7 +46,7 @@ func insertAll(file *source.File, insertions []insertion) string {
 		offset := int(each.at - file.Base)
 		text.WriteString(file.Text[done:offset])
 		text.WriteString(each.text)
-		done = offset
+		done = offset + each.drops
 	}
 	return text.String() + file.Text[done:]
 }
@@ -67,7 +69,7 @@ func parentheses(file *syntax.File) (insertions []insertion) {
 		}
 		for _, x := range values {
 			if canWrap(x) {
-				insertions = append(insertions, insertion{x.Range().Start, "("}, insertion{x.Range().End, ")"})
+				insertions = append(insertions, insertion{at: x.Range().Start, text: "("}, insertion{at: x.Range().End, text: ")"})
 			}
 		}
 		return true
@@ -203,7 +205,7 @@ func renamedLocals(file *syntax.File) (insertions []insertion) {
 		for _, s := range function.Body {
 			for _, name := range namesIn(s) {
 				if locals[name.ID] {
-					insertions = append(insertions, insertion{name.Start, fmt.Sprintf("r%d_", count)})
+					insertions = append(insertions, insertion{at: name.Start, text: fmt.Sprintf("r%d_", count)})
 				}
 			}
 		}

@@ -50,6 +50,11 @@ func (h *harness) respell(t *testing.T, c *testCase) {
 
 func (h *harness) runRespelled(t *testing.T, original *testCase, chosen []respelling) {
 	c, text := h.respelled(t, original, chosen)
+	unchanged, err := os.ReadFile(c.request.Root)
+	must(t, err)
+	if text == string(unchanged) {
+		t.Skip("there is nothing to respell")
+	}
 	t.Cleanup(func() {
 		if t.Failed() && *respelledFolder != "" {
 			name := strings.ReplaceAll(t.Name(), "/", "_") + ".vp"

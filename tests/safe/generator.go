@@ -31,7 +31,8 @@ type frame struct {
 	routine  *routine
 	outer    []*variable // those that it binds but does not own
 	isScript bool
-	fuel     int // how many more statements it may have
+	fuel     int  // how many more statements it may have
+	isPinned bool // a closure binds one of its objects, so its locals cannot become globals
 }
 
 // scope is what a block passes down to the blocks in it, and gets back unchanged.
@@ -105,6 +106,9 @@ func (g *generator) declareGlobals() {
 			part := g.anyPlace(func(p place) bool { return p.typ.isObject() && p.typ.isNameable() })
 			g.declareGlobal(part.typ, part.code).isBorrow = true
 		}
+		if g.chance(50) {
+			g.declareCounters()
+		}
 	})
 }
 
@@ -133,15 +137,23 @@ func (g *generator) writeEntry() {
 		g.statements(2)
 		g.report(g.variables)
 	})
+	if !g.isPinned {
+		g.flatten(body)
+	}
 	if !g.isScript {
 		name := g.globalName("run")
 		g.functions = append(g.functions, g.function("def "+name+"():", body)...)
 		body = []string{name + "()"}
 	}
-	if g.raises {
-		body = slices.Concat([]string{"try:"}, indent(body), []string{"except Failure:", `    print("failed")`})
+	g.script = g.guarded(body)
+}
+
+// guarded catches what the entry may raise.
+func (g *generator) guarded(body []string) []string {
+	if !g.raises {
+		return body
 	}
-	g.script = body
+	return slices.Concat([]string{"try:"}, indent(body), []string{"except Failure:", `    print("failed")`})
 }
 
 // callUncalled makes sure that no routine is written in vain.
@@ -175,8 +187,9 @@ func (g *generator) globalName(prefix string) string {
 	return fmt.Sprintf("%s%d_%d", prefix, g.names, g.Seed)
 }
 
+// localName gives the entry's variables names that are fit for globals, which they are in a script.
 func (g *generator) localName(prefix string) string {
-	if g.isScript {
+	if g.routine.name == "" {
 		return g.globalName(prefix)
 	}
 	g.names++
@@ -203,8 +216,12 @@ func (g *generator) bind(t *typ, value string) *variable {
 
 // noteBinding records that the current routine binds a variable, which may need a global or nonlocal statement.
 func (g *generator) noteBinding(v *variable) {
-	if v.owner != g.frame && !slices.Contains(g.outer, v) {
-		g.outer = append(g.outer, v)
+	if v.owner == g.frame || slices.Contains(g.outer, v) {
+		return
+	}
+	g.outer = append(g.outer, v)
+	if v.owner != nil && !v.typ.isScalar() {
+		v.owner.isPinned = true // assigning to a global inside a function would copy the object
 	}
 }
 

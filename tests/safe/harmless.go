@@ -26,4 +26,5 @@ func (g *generator) writeChangesAlone() {
 			g.report(root)
 		}
 	})
+	g.flatten(g.script)
 }

@@ -130,14 +130,14 @@ func (r *runner) execute(number int, batch []*trial) error {
 	}
 	isHarmful := func(each *trial) bool { return each.verdict >= silentlyWrong }
 	if slices.ContainsFunc(batch, isHarmful) {
-		return keepBatch(batch)
+		return keepBatch(batch, Source)
 	}
 	return nil
 }
 
 func (r *runner) executeIn(folder string, mode mode, batch []*trial) error {
 	args := append([]string{"build", "-o", "program"}, mode.flags...)
-	built, err := r.compile("build "+mode.name, folder, batchSource(batch), args...)
+	built, err := r.compile("build "+mode.name, folder, Source(programsOf(batch)...), args...)
 	if err != nil {
 		return err
 	}
@@ -174,24 +174,23 @@ func (r *runner) blame(folder string, mode mode, batch []*trial, built outcome) 
 		batch[0].record(compilerFault, "build "+mode.name+" of its batch", built)
 	}
 	r.t.Logf("the batch of seed %d builds only in halves: %s", batch[0].Seed, complaint.FindString(built.stderr))
-	return keepBatch(batch)
+	return keepBatch(batch, Source)
 }
 
-func batchSource(batch []*trial) string {
-	var programs []*Program
+func programsOf(batch []*trial) (programs []*Program) {
 	for _, each := range batch {
 		programs = append(programs, each.Program)
 	}
-	return Source(programs...)
+	return programs
 }
 
 // keepBatch saves a batch, because a fault that comes from a whole-program decision may not show in one seed alone.
-func keepBatch(batch []*trial) error {
+func keepBatch(batch []*trial, join func(...*Program) string) error {
 	if *keep == "" || len(batch) == 1 {
 		return nil
 	}
 	name := fmt.Sprintf("%d_of_%d.vp", batch[0].Seed, len(batch))
-	return writeFiles(filepath.Join(*keep, "batches"), map[string]string{name: batchSource(batch)})
+	return writeFiles(filepath.Join(*keep, "batches"), map[string]string{name: join(programsOf(batch)...)})
 }
 
 // inFolder lends a folder, and removes it at once: a long run would fill the disk with executables.

@@ -43,23 +43,30 @@ func TestGeneratedPrograms(t *testing.T) {
 	inParallel(t, byTheme, r.screen)
 	accepted := filter(byTheme, func(each *trial) bool { return each.verdict == right })
 	inParallel(t, accepted, r.execute)
+	scripts := asScripts(byTheme)
+	inParallel(t, scripts, r.executeScripts)
 
+	report(t, "programs", trials)
+	report(t, "scripts", scripts)
+	t.Log(r.costs(len(trials)))
+}
+
+func report(t *testing.T, what string, trials []*trial) {
 	for _, each := range trials {
 		if each.verdict >= silentlyWrong {
-			t.Errorf("seed %d: %s: %s", each.Seed, each.verdict, each.summary)
+			t.Errorf("seed %d, among the %s: %s: %s", each.Seed, what, each.verdict, each.summary)
 		}
 		if each.verdict != right && *keep != "" {
-			must(t, each.save(*keep))
+			must(t, each.save(filepath.Join(*keep, what)))
 		}
 	}
 	// A compiler that refused everything, or warned of it, would have no other fault.
 	const smallestSample, leastPercent = 50, 90
 	rightOnes := filter(trials, func(each *trial) bool { return each.verdict == right })
 	if len(trials) >= smallestSample && 100*len(rightOnes) < leastPercent*len(trials) {
-		t.Errorf("fewer than %d%% of the programs are right", leastPercent)
+		t.Errorf("fewer than %d%% of the %s are right", leastPercent, what)
 	}
-	t.Log(shares(trials))
-	t.Log(r.costs(len(trials)))
+	t.Logf("%d %s: %s", len(trials), what, shares(trials))
 }
 
 func TestSeedDecidesProgram(t *testing.T) {
@@ -117,7 +124,7 @@ func shares(trials []*trial) string {
 	for v, count := range counts {
 		parts = append(parts, fmt.Sprintf("%d %s (%.1f%%)", count, verdict(v), 100*float64(count)/float64(len(trials))))
 	}
-	return fmt.Sprintf("%d programs: %s", len(trials), strings.Join(parts, ", "))
+	return strings.Join(parts, ", ")
 }
 
 // save writes a program that stands alone, what CPython prints for it, and what became of it.

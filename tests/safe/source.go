@@ -18,6 +18,7 @@ type Program struct {
 	functions []string
 	globals   []string
 	script    []string
+	flattened *Program // see AsScript
 }
 
 const header = `import sys
@@ -34,17 +35,12 @@ def word(n: int) -> String:
 
 // Source joins programs into one file. If there are several, its argument is the seed of the one to run.
 func Source(programs ...*Program) string {
-	lines := []string{header}
-	lines = append(lines, declarations(programs)...)
-	for _, p := range programs {
-		lines = append(lines, p.functions...)
+	if len(programs) == 1 {
+		return Sequence(programs...)
 	}
+	lines := definitions(programs)
 	for _, p := range programs {
 		lines = append(lines, p.globals...)
-	}
-	if len(programs) == 1 {
-		lines = append(lines, programs[0].script...)
-		return strings.Join(lines, "\n") + "\n"
 	}
 	lines = append(lines, "chosen = int(sys.argv[1])")
 	for _, p := range programs {
@@ -52,6 +48,23 @@ func Source(programs ...*Program) string {
 		lines = append(lines, indent(p.script)...)
 	}
 	return strings.Join(lines, "\n") + "\n"
+}
+
+// Sequence joins programs into one file that runs them in turn, so that no statement is nested deeper than it is alone.
+func Sequence(programs ...*Program) string {
+	lines := definitions(programs)
+	for _, p := range programs {
+		lines = slices.Concat(lines, p.globals, p.script)
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func definitions(programs []*Program) []string {
+	lines := append([]string{header}, declarations(programs)...)
+	for _, p := range programs {
+		lines = append(lines, p.functions...)
+	}
+	return lines
 }
 
 // declarations writes the classes that the programs need, with the methods of them all, and the shared functions.

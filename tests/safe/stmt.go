@@ -28,6 +28,7 @@ func (g *generator) statement() {
 		{4, g.write},
 		{5, g.print},
 		{1, g.unpack},
+		{6, g.assignSeveral},
 		{10, g.storeNamed},
 		{8, g.raise},
 	}
@@ -49,6 +50,9 @@ func (g *generator) statement() {
 
 // body fills a block. It disturbs what the block holds, and then reads the variables declared since the first known.
 func (g *generator) body(known int) {
+	if g.loops > 0 && g.chance(25) {
+		g.assignSeveral()
+	}
 	g.statements(g.random.IntN(2))
 	g.oneOf(option{1, g.callSome}, option{1, g.mutate})
 	g.report(g.variables[known:])
