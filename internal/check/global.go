@@ -255,14 +255,15 @@ func (c *context) moduleFunction(m *module) *function {
 	return f
 }
 
-// staticStart reports whether the statement that declares a global has nothing to do, as its value is data.
-func (c *context) staticStart(v *variable, s syntax.Stmt, value typed.Expr) bool {
+// staticStart reports whether the statement that declares a global has nothing to do, as its value is data that
+// the statements before it cannot have replaced.
+func (c *context) staticStart(v *variable, s syntax.Stmt, value typed.Expr, before steps) bool {
 	if !v.isDeclaredBy(s) || v.global.IsReference() || isHole(v.typ) {
 		return false
 	}
 	if v.top.settled = true; typed.IsConstant(value) && !isBad(value) && !c.Lifecycle(v.typ).Drops {
 		v.top.initial = value
-		return true
+		return v.top.alone || !v.top.assignedInFunctions() || !slices.ContainsFunc(before, typed.RunsCode)
 	}
 	return v.top.alone
 }

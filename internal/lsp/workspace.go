@@ -13,6 +13,7 @@ import (
 	"github.com/viper/viper/internal/cache"
 	"github.com/viper/viper/internal/driver"
 	"github.com/viper/viper/internal/frontend"
+	"github.com/viper/viper/internal/ospath"
 	"github.com/viper/viper/internal/project"
 	"github.com/viper/viper/internal/source"
 )
@@ -35,9 +36,7 @@ func newWorkspace(d *driver.Driver, flags driver.Source) (*workspace, error) {
 	}
 	options.Includes = slices.Clone(options.Includes)
 	for i, folder := range options.Includes {
-		if options.Includes[i], err = filepath.Abs(folder); err != nil {
-			return nil, err
-		}
+		options.Includes[i] = ospath.Abs(folder)
 	}
 	scratch, err := d.Cache.Work()
 	return &workspace{driver: d, options: options, scratch: scratch, programs: map[string]*program{}}, err
