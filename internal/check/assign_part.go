@@ -17,6 +17,7 @@ func (c *context) assignMember(out *steps, target, x syntax.Expr) {
 	}
 	owner := c.expr(attr.X, nil)
 	if setter := c.setter(objectType(owner.Type()), attr.Name.ID); setter != nil {
+		c.observe(attr.Name, setter, setter)
 		var s steps
 		value := c.hold(&s, c.value(x, nil))
 		ref := c.bindMethod(c.object(owner), setter, attr.Span)

@@ -47,10 +47,10 @@ func (c *context) destroy(x, allocator typed.Expr, span source.Span) typed.Expr 
 		s.add(c.destroyArray(c.arrays[array], p, allocator, span))
 	case v == nil || isDynamic(p.T):
 		s.add(freeing)
-	case v.local != nil && v.body == c.body:
-		s.add(&typed.If{Span: span, Cond: &typed.Disown{Node: at(types.Bool, span), X: p}, Then: dropping, Else: steps{freeing}})
 	case v.global != nil && types.IsClass(v.typ) && (!v.global.IsReference() || v.owns && !v.borrowed):
 		s.add(when(&typed.Disown{Node: at(types.Bool, span), X: p}, dropping...))
+	case v.global != nil || v.body == c.body:
+		s.add(&typed.If{Span: span, Cond: &typed.Disown{Node: at(types.Bool, span), X: p}, Then: dropping, Else: steps{freeing}})
 	default:
 		s.add(freeing)
 	}

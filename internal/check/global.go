@@ -263,9 +263,26 @@ func (c *context) staticStart(v *variable, s syntax.Stmt, value typed.Expr, befo
 	}
 	if v.top.settled = true; typed.IsConstant(value) && !isBad(value) && !c.Lifecycle(v.typ).Drops {
 		v.top.initial = value
-		return v.top.alone || !v.top.assignedInFunctions() || !slices.ContainsFunc(before, typed.RunsCode)
+		mayBeReplaced := v.top.assignedInFunctions() && slices.ContainsFunc(before, typed.RunsCode)
+		return v.top.alone || !mayBeReplaced && !c.keepsGlobalObject(v, value)
 	}
 	return v.top.alone
+}
+
+// keepsGlobalObject reports whether a global starts as a reference that must keep another global's object when
+// that is replaced. The ownership analysis learns of it only from a store.
+func (c *context) keepsGlobalObject(v *variable, value typed.Expr) bool {
+	if v.global.Const || c.Freestanding {
+		return false
+	}
+	isGlobalObject := func(tree typed.Tree) bool {
+		g, ok := tree.(*typed.GlobalVar)
+		return ok && c.Lifecycle(g.T).HoldsObjects
+	}
+	return typed.Contains(value, func(tree typed.Tree) bool {
+		e, isExpr := tree.(typed.Expr)
+		return isExpr && (v.global.Keeps || isInterface(e.Type())) && typed.Contains(e, isGlobalObject)
+	})
 }
 
 // isDeclaredBy reports whether v is a global, and s is the statement that declares it and does nothing else.

@@ -174,6 +174,8 @@ func (f *function) checkDifference(l *link, from *ir.Instr, write *event) bool {
 		differs.spoiled, differs.copyChanged = write, l.isCopyChanged(write)
 		if differs.copyChanged && f.isOfFrame(l.at) {
 			differs.at = f.heapOf(l.in) // the copy ends here, but its original has still missed a change
+		} else if !differs.copyChanged && f.isOfFrame(l.to.place) {
+			differs.to = ref{place: f.heapOf(l.in)} // likewise the other way round
 		}
 		f.export(differs)
 	}

@@ -238,11 +238,18 @@ func (r *rewriter) giveUp(owners []owner, address ir.Value) ir.Value {
 
 func (r *rewriter) disown(in *ir.Instr, address ir.Value) ir.Value {
 	owners := r.ownersOf(in.Args[0], in.Type)
-	if _, isGlobal := r.variableBehind(in.Args[0]).(*ir.Global); isGlobal {
+	add := func(o *ir.Object, candidate owner) {
+		if o.Type == in.Type && !slices.Contains(owners, candidate) {
+			owners = append(owners, candidate)
+		}
+	}
+	// A global may be another name for any object of the program's.
+	if _, isGlobal := r.namedSource(in.Args[0]).(*ir.Global); isGlobal {
 		for _, o := range r.statics {
-			if o.Type == in.Type && !slices.Contains(owners, o.owner()) {
-				owners = append(owners, o.owner())
-			}
+			add(o.Object, o.owner())
+		}
+		for _, o := range r.globalObjects {
+			add(o, owner{live: o.Live})
 		}
 	}
 	return r.giveUp(owners, address)
