@@ -333,7 +333,6 @@ func (c *context) addParam(f *function, p *syntax.Param, s spec) {
 	}
 	local := &typed.Local{Name: p.Name.ID, Type: t, Span: p.Name.Span, Func: f.Func, Owned: p.Move, Keeps: s.optional && types.IsClass(objectType(t)), Qualifiers: typed.Qualifiers{Const: s.Const, Volatile: s.Volatile}}
 	_, isArray := t.(types.Array)
-	local.Volatile = s.Volatile && !isArray && !types.IsClass(t)
 	// The library only reads the values that it is lent, so they need no copy.
 	lent := f.Library && !p.Move && !p.Variadic && recordOf(t) != nil && !types.IsClass(t) && c.Lifecycle(t).Drops
 	if types.IsClass(t) || isArray && !p.Move || lent {
