@@ -14,7 +14,7 @@ func TestIdenticalTypesShareAnIndex(t *testing.T) {
 		{types.Int32},
 		{a},
 		{b},
-		{types.Pointer{Elem: a}, types.Pointer{Elem: a, Raw: true}},
+		{types.Pointer{Elem: a}, types.Pointer{Elem: a, Raw: types.AlwaysRaw}},
 		{types.Pointer{Elem: b}},
 		{types.Pointer{Elem: b, Const: true}},
 		{callable(a), callable(a)},
