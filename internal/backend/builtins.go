@@ -41,9 +41,10 @@ func FindBuiltins(p *ir.Program) Builtins {
 	}
 	var exports, externs []string
 	for _, f := range p.Funcs {
-		if f.Linkage == ir.Export {
+		switch f.Linkage {
+		case ir.Export:
 			exports = append(exports, f.Name)
-		} else if f.Linkage == ir.Extern {
+		case ir.Extern:
 			externs = append(externs, f.Name)
 		}
 	}
