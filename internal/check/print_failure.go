@@ -34,7 +34,7 @@ func (k *Checker) mayHandleWriteError() bool {
 	return false
 }
 
-// handlesWriteError reports whether some code may catch an OSError, or cleans up after any exception.
+// handlesWriteError reports whether some code may catch an OSError, or has a finally or an __exit__.
 // A handler may use an alias, so each mention of a class counts, except as a base.
 func handlesWriteError(body []syntax.Stmt) bool {
 	found := false
@@ -48,8 +48,6 @@ func handlesWriteError(body []syntax.Stmt) bool {
 		case *syntax.Try:
 			hasBareHandler := slices.ContainsFunc(n.Handlers, func(h *syntax.Handler) bool { return h.Type == nil })
 			found = found || hasBareHandler || n.Finally != nil
-		case *syntax.Defer:
-			found = true
 		}
 		return !found
 	}
