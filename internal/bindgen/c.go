@@ -291,8 +291,8 @@ func (c *cWriter) record(r *types.Record) {
 			offsets = append(offsets, fmt.Sprintf("VIPER_OFFSET(%s, %s, %d);", name, field, f.Offset))
 		}
 	}
-	if r.Size == 0 && named == 0 { // C++ gives a record without members a byte
-		c.line("    uint8_t %s[0];", locals.claim("empty"))
+	if isEmpty := r.Size == 0 || len(r.Fields) == 0; isEmpty && named == 0 { // C++ gives a record without members a byte
+		c.line("    uint8_t %s[%d];", locals.claim("empty"), r.Size)
 	}
 	c.line("};")
 	if r.MaxPack > 0 {

@@ -17,7 +17,7 @@ func reflectionBuiltins() map[string]builtinFunc {
 		return ofOneType(name, func(_ *context, t types.Type, span source.Span) typed.Expr { return textConst(of(t), span) })
 	}
 	return map[string]builtinFunc{
-		"sizeof": ofOneType("sizeof", (*context).sizeConst), "alignof": ofOneType("alignof", (*context).alignConst),
+		"sizeof": fixedArity("sizeof", 1, (*context).sizeOfSubject), "alignof": ofOneType("alignof", (*context).alignConst),
 		"typename": text("typename", types.Type.String), "kind": text("kind", kindOf),
 		"element": ofOneType("element", (*context).elementOf), "fields": ofOneType("fields", (*context).fieldList),
 		"methods": ofOneType("methods", (*context).methodList), "variants": ofOneType("variants", (*context).variantList),
@@ -49,6 +49,19 @@ func ofOneType(name string, check func(*context, types.Type, source.Span) typed.
 		}
 		return c.bad(span)
 	})
+}
+
+func (c *context) sizeOfSubject(args []syntax.Expr, span source.Span) typed.Expr {
+	t := c.subjectType(args[0])
+	if array, isArray := t.(types.Array); isArray && array.Len == types.Flexible {
+		if _, isExtern := c.peek(args[0]).(*typed.GlobalVar); isExtern {
+			return c.fail("type", span, "'%s' is declared without a length, so its size is not known here", c.text(args[0].Range()))
+		}
+	}
+	if t == types.Invalid {
+		return c.bad(span)
+	}
+	return c.sizeConst(t, span)
 }
 
 // unevaluated checks an expression that never runs.

@@ -138,7 +138,7 @@ func describeTarget(t *target.Target) string {
 			macros[name] = value
 		}
 	}
-	if unsignedChar(t) {
+	if t.UnsignedChar {
 		macros["__CHAR_UNSIGNED__"] = "1"
 	}
 	switch {
@@ -152,9 +152,4 @@ func describeTarget(t *target.Target) string {
 		fmt.Fprintf(&text, "#define %s %s\n", name, macros[name])
 	}
 	return text.String()
-}
-
-// unsignedChar reports whether C's plain char has no sign on t.
-func unsignedChar(t *target.Target) bool {
-	return t.BitFields == target.Arm || t.Arch == "riscv64"
 }

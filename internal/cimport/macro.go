@@ -134,7 +134,11 @@ func (h *Header) functionMacro(name string, m macro) (Decl, error) {
 		}
 	})
 	if err != nil {
-		return nil, fmt.Errorf("it is a macro with parameters, and %w; wrap it in a static inline function", err)
+		why := err.Error()
+		for i, param := range slices.Backward(m.Params) { // the tenth name starts with the first
+			why = strings.ReplaceAll(why, names[i], param)
+		}
+		return nil, fmt.Errorf("it is a macro with parameters, and %s; wrap it in a static inline function", why)
 	}
 	f, err := h.function(&entity{name: name, typ: t})
 	if err != nil {

@@ -51,7 +51,7 @@ func newScope(t *target.Target, files []string) *scope {
 		size:       basic(types.IntOf(t.PointerSize, false)),
 		longDouble: longDouble(t),
 	}
-	if unsignedChar(t) {
+	if t.UnsignedChar {
 		s.char.basic = types.Uint8
 	}
 	// Some compilers have these as keywords, and on the others a header may define them.

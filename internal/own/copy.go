@@ -14,6 +14,9 @@ import (
 // the source takes the proposal back.
 func (f *function) offerMoves() {
 	f.moves = map[*ir.Instr]bool{}
+	if f.MayResume() {
+		return // after a longjmp, a source that looks dead may be read again
+	}
 	f.graph.each(func(in *ir.Instr) {
 		isCostly := in.Op == ir.OpClone && len(in.Args) > 2
 		if !isCostly || f.Lifecycle(in.Type).Observed {

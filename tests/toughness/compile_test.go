@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"go/types"
 	"io"
 	"strings"
 	"testing"
@@ -69,7 +70,11 @@ func (c compiler) accept(ctx context.Context, root, text string, release bool) (
 	checked, err := c.compile(ctx, o)
 	if err != nil {
 		return nil, err
-	} else if rendered(checked); checked.Diagnostics.HasErrors() {
+	}
+	invalid := types.Invalid.String()
+	if report := rendered(checked); strings.Contains(report, invalid) && !strings.Contains(text, invalid) {
+		return nil, fmt.Errorf("a message shows the type of an error: %s", report)
+	} else if checked.Diagnostics.HasErrors() {
 		return nil, nil
 	}
 	o.Goal = frontend.Object

@@ -1,0 +1,4 @@
+extern int table[];
+
+#define PASTED(suffix) get_##suffix
+#define SIZE(tag) sizeof(struct tag)
