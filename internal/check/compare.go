@@ -87,6 +87,9 @@ func (c *context) compared(op string, x, y typed.Expr, span source.Span) typed.E
 	if e := c.comparedThroughPointers(op, x, y, span); e != nil {
 		return e
 	}
+	if types.IsAddress(a) && types.IsAddress(b) && !types.IsClass(elemOf(a)) {
+		c.linter().LookupAsAddress(x, y)
+	}
 	operator := comparisonOperator(op)
 	hasMethod := c.hasOperator(operator, x, y) || op == "!=" && c.hasOperator(comparisonOperator("=="), x, y)
 	switch {

@@ -77,6 +77,8 @@ func (c *context) mismatch(e typed.Expr, to types.Type) {
 		case k != nil && from == types.Str, c.inLibrary(span):
 		case isNumeric(from) && isNumeric(to):
 			d.Replace(span, fmt.Sprintf("%s(%s)", to, c.Files.Text(span)), fmt.Sprintf("convert it with %s(…)", to))
+		case isVolatile(e) && isDataPointer(to) && !isVolatileType(to):
+			d.Hint("declare it 'volatile %s'", to)
 		case isInterface(from) || derived != nil && base != nil && base.Inherits(derived):
 			d.Hint("test it with .as(%s), or insist with .expect(%s)", objectType(to), objectType(to))
 		case isDataPointer(to) && types.Identical(elemOf(to), from):
@@ -202,6 +204,10 @@ func (c *context) coercePointer(e typed.Expr, to types.Type) typed.Expr {
 		return e
 	} else if !isDataPointer(e.Type()) {
 		return nil
+	}
+	if heldArray(from) && c.standsForObject(to) && c.accepts(elem, "__add__", number(1, span)) {
+		c.warnf("python", span, "adding to this %s will call the __add__ of %s, and not move through the array", to, elem).
+			Hint("declare it as a slice[%s] or a rawptr[%s]", elem, elem)
 	}
 	p, _ := e.Type().(types.Pointer)
 	have := elemOf(e.Type())

@@ -1,10 +1,12 @@
 package check
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -94,9 +96,22 @@ func (c *context) checkDunder(d *typeDecl, name *syntax.Name) {
 	}
 	report := c.errorf("declaration", name.Span, "Viper never calls %s%s", name.ID, where)
 	if !calledDunders[name.ID] && !pythonsDunders[name.ID] {
-		suggest(report, name, slices.Sorted(maps.Keys(calledDunders)))
+		suggestDunder(report, name)
 	}
 	report.Hint("remove it, or give it an ordinary name and call that")
+}
+
+// suggestDunder offers the dunder that a name misspells, or that took its place in Python 3.
+func suggestDunder(d *diag.Diagnostic, name *syntax.Name) {
+	var words []string // the underscores would make any two names look alike
+	for _, known := range slices.Sorted(maps.Keys(calledDunders)) {
+		words = append(words, strings.Trim(known, "_"))
+	}
+	word := strings.Trim(name.ID, "_")
+	successor := map[string]string{"div": "truediv", "nonzero": "bool", "unicode": "str"}[word]
+	if best := cmp.Or(successor, diag.Suggest(word, words)); best != "" {
+		d.Replace(name.Span, "__"+best+"__", "did you mean '__"+best+"__'?")
+	}
 }
 
 // callsDunder reports whether Viper calls a dunder of a type. If it does so only for other types, where says which not.

@@ -27,9 +27,10 @@ type topLevel struct {
 	name     string
 }
 
-// declareGlobals binds the names that a top-level statement assigns.
-func (c *context) declareGlobals(s syntax.Stmt) {
+// declareGlobals binds the names that a top-level statement assigns. Assigned has those that earlier ones assign.
+func (c *context) declareGlobals(s syntax.Stmt, assigned map[string]bool) {
 	m := c.scope.module
+	defer c.countOtherBindings(s, assigned)
 	for inner := range resolve.Statements([]syntax.Stmt{s}) {
 		targets := resolve.Targets(inner)
 		for _, x := range targets {
@@ -42,17 +43,40 @@ func (c *context) declareGlobals(s syntax.Stmt) {
 				continue
 			}
 			var first syntax.Stmt
-			if _, value := declarationParts(inner); inner == s && len(targets) == 1 && (value != nil || isAnnotated(inner)) {
+			_, value := declarationParts(inner)
+			isDeclaration := inner == s && len(targets) == 1 && (value != nil || isAnnotated(inner))
+			if isDeclaration && !assigned[name.ID] {
 				first = s
 			}
 			v := c.newGlobal(name, first, "")
 			v.top.alone = m.Library || v.top.alone
-			if _, isDeclared := c.scope.names[name.ID].(*funcDecl); isDeclared || c.scope.names[name.ID] != nil {
-				c.define(name, v)
-			} else {
-				c.scope.bind(name.ID, v)
+			if assigned[name.ID] {
+				v.top.bindings++
+			}
+			if c.define(name, v); c.scope.names[name.ID] == entity(v) {
 				m.globals = append(m.globals, v)
 			}
+		}
+	}
+}
+
+// countOtherBindings notes the names that a top-level statement binds with :=, a pattern or an except.
+func (c *context) countOtherBindings(s syntax.Stmt, assigned map[string]bool) {
+	if c.scope.module.Library {
+		return
+	}
+	targets := map[string]bool{}
+	for inner := range resolve.Statements([]syntax.Stmt{s}) {
+		for _, x := range resolve.Targets(inner) {
+			if name, ok := x.(*syntax.Name); ok {
+				targets[name.ID] = true
+			}
+		}
+	}
+	for name := range resolve.Block([]syntax.Stmt{s}).Assigned() {
+		assigned[name] = true
+		if v, ok := c.scope.names[name].(*variable); ok && !targets[name] {
+			v.top.bindings++
 		}
 	}
 }

@@ -49,11 +49,17 @@ func (c *context) genericInstance(d *typeDecl, x *syntax.Index) typed.Expr {
 	return c.typeExpr(spec{typ: c.instantiateType(d, c.typeArgs(x.Args, d.syntax.TypeParams, d.scope), x.Span)}, x.Span)
 }
 
-// indexed looks through a pointer to a class that has its own indexing.
+// indexed looks through a pointer to what has its own indexing.
 func (c *context) indexed(e typed.Expr) typed.Expr {
-	if p, ok := e.Type().(types.Pointer); ok && !c.isRaw(p) && (c.method(p.Elem, "__getitem__") != nil || c.method(p.Elem, "__at__") != nil) {
+	p, isPointer := e.Type().(types.Pointer)
+	if !isPointer || c.isRaw(p) {
+		return e
+	}
+	isOneValue := c.origins.IsLookup(e) || p.Raw == types.RawInLibrary && !heldArray(p.Elem)
+	if c.definesAny(p.Elem, "__getitem__", "__at__") || isOneValue && c.countsFromEnd(p.Elem) {
 		return deref(e)
 	}
+	c.noteUndispatched(p.Elem, e.Range(), "__getitem__")
 	return e
 }
 
@@ -212,7 +218,9 @@ func (c *context) pointedElement(p, i typed.Expr, span source.Span) typed.Expr {
 	}
 	if k, ok := constInt(i); ok && k.Sign() == 0 {
 		return c.target(p, span)
-	} else if !c.scope.module.Library && c.sized(elemOf(t), span) != types.Invalid {
+	}
+	c.linter().LookupAsAddress(p)
+	if !c.scope.module.Library && c.sized(elemOf(t), span) != types.Invalid {
 		p = retype(liveAddr(deref(p)), t)
 	}
 	if p = c.moved(p, "+", i, span); isBad(p) {

@@ -201,7 +201,6 @@ func (c *context) box(e typed.Expr, to *types.Interface) typed.Expr {
 		}
 		if types.IsClass(t) {
 			e = c.objectAddress(e)
-			c.noteReference(e, t)
 		} else {
 			e = addr(e)
 		}

@@ -30,6 +30,12 @@ func intrinsics() map[string]builtinFunc {
 			why := pick(c.reusesStorage(), ir.Overwritten, ir.Expired)
 			return steps{&typed.Drop{Span: p.Range(), X: c.rawTarget(p), Why: why}}.done(p.Range())
 		}),
+		"__key__": ofOneValue("__key__", func(c *context, key typed.Expr) typed.Expr {
+			if p, ok := key.Type().(types.Pointer); ok && p.Raw == types.RawInLibrary {
+				return deref(key)
+			}
+			return key
+		}),
 		"__sqrt__": ofOneValue("__sqrt__", func(c *context, x typed.Expr) typed.Expr {
 			x = c.convert(x, commonType(x.Type(), types.Float32))
 			return &typed.Unary{Node: at(x.Type(), x.Range()), Op: "sqrt", X: x}

@@ -29,9 +29,13 @@ func (c *context) isInstanceOfGeneric() bool { return c.fn.origin != nil || c.fn
 func (c *context) lintDefaults() {
 	for _, p := range c.fn.params {
 		switch x := syntax.Unparen(p.syntax.Default).(type) {
+		case *syntax.Name:
+			if v, ok := c.in(c.fn.scope).lookup(x.ID).(*variable); ok && v.top != nil && (v.top.bindings > 1 || v.top.assignedInFunctions()) {
+				c.linter().ChangingDefault(x)
+			}
 		case *syntax.Call:
 			if c.runsUsersCode(x) {
-				c.linter().CalledDefault(x)
+				c.linter().ChangingDefault(x)
 			}
 		case *syntax.List, *syntax.Dict:
 			if types.IsClass(p.typ) {

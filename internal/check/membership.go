@@ -16,7 +16,7 @@ func (c *context) membership(x typed.Expr, items syntax.Expr, span source.Span) 
 		x = c.snapshot(&s, x)
 		found := typed.Expr(boolConst(false, span))
 		for _, item := range list {
-			same := c.truth(c.compared("==", x, c.expr(item, c.comparedWith(x, "==")), span))
+			same := c.matches(x, c.expr(item, c.comparedWith(x, "==")), span)
 			if isBad(same) {
 				return same
 			}
@@ -41,6 +41,11 @@ func (c *context) membership(x typed.Expr, items syntax.Expr, span source.Span) 
 		item := renumber(x, r.Args[0], false) // a number that an item cannot be is not among them
 		return s.then(c.both(c.compared("==", item, x, span), c.membership(item, ready(container), span)))
 	}
+	if isLibrarys(container.Type()) && c.standsForObject(x.Type()) && types.IsClass(c.itemType(container.Type(), span)) {
+		x = c.hold(&s, x)
+		container = c.hold(&s, container)
+		return s.then(c.both(c.isPresent(x), c.membership(trusted(x), ready(container), span))) // no object is None
+	}
 	if c.method(container.Type(), "__contains__") != nil {
 		return s.then(c.truth(c.callMethod(container, "__contains__", span, x)))
 	}
@@ -58,6 +63,19 @@ func (c *context) membership(x typed.Expr, items syntax.Expr, span source.Span) 
 	container = c.once(&s, deref(liveAddr(container)))
 	own := c.tryMethod(container, "__contains__", x, types.Bool, span)
 	return s.then(choose(own.applies, own.call, search(container, x)))
+}
+
+// matches returns whether x is an item. As in Python, an object is that without being asked.
+func (c *context) matches(x, item typed.Expr, span source.Span) typed.Expr {
+	isObject := func(e typed.Expr) bool {
+		return types.IsClass(objectType(e.Type())) && !isLibrarys(objectType(e.Type()))
+	}
+	if !isObject(x) || !isObject(item) || !c.isA(objectType(x.Type()), objectType(item.Type())) {
+		return c.truth(c.compared("==", x, item, span))
+	}
+	var s steps
+	item = c.hold(&s, item)
+	return s.then(c.negation(c.both(c.negation(c.identical(x, item, span)), c.negation(c.compared("==", x, item, span)))))
 }
 
 // inRange returns x in range(…), for a range without a step.

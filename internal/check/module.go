@@ -91,8 +91,9 @@ func isPrivate(e entity) bool {
 
 func (c *context) declareModule(m *module) {
 	m.statements = c.declareAll(c.declareParameters(m))
+	assigned := map[string]bool{}
 	for _, s := range m.statements {
-		c.declareGlobals(s)
+		c.declareGlobals(s, assigned)
 	}
 	m.init = c.moduleFunction(m)
 }

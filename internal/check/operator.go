@@ -73,9 +73,7 @@ func (c *context) addressOf(x *syntax.Unary, want types.Type) typed.Expr {
 	} else if !types.IsAggregate(e.Type()) && typed.IsTemporary(e) {
 		return c.fail("type", x.Span, "'%s' is a value, which has no address", c.text(e.Range()))
 	}
-	p := c.address(e, want, x.Span)
-	c.noteReference(p, e.Type())
-	return c.ownAddress(p)
+	return c.ownAddress(c.address(e, want, x.Span))
 }
 
 // address returns the address of a place, unless a pointer of its type could not read it.
@@ -213,7 +211,7 @@ func (c *context) operate(op string, x, y typed.Expr, want types.Type, span sour
 	if isBad(x, y) {
 		return c.bad(span)
 	}
-	x, y = c.arithmeticOperands(op, x, y)
+	x, y = c.arithmeticOperands(op, x, y, span)
 	if op == "*" {
 		x, y = c.repeatCount(x, y), c.repeatCount(y, x)
 	}

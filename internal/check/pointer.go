@@ -20,7 +20,7 @@ func (c *context) isRaw(p types.Pointer) bool {
 // standsForObject reports whether a value of type t is a pointer that uses its class's operators.
 func (c *context) standsForObject(t types.Type) bool {
 	p, isPointer := t.(types.Pointer)
-	return isPointer && types.IsClass(p.Elem) && !c.isRaw(p)
+	return isPointer && !c.isRaw(p) && (types.IsClass(p.Elem) || recordOf(p.Elem, types.Renum) != nil && c.hasOperators(p.Elem))
 }
 
 // isOnlyAddress reports whether a value of type t is a pointer that stands for neither an object nor text.
@@ -38,16 +38,21 @@ func (c *context) operandObject(e typed.Expr) typed.Expr {
 }
 
 // arithmeticOperands returns the operands of x op y, with objects for the pointers unless op is to move them.
-func (c *context) arithmeticOperands(op string, x, y typed.Expr) (left, right typed.Expr) {
+func (c *context) arithmeticOperands(op string, x, y typed.Expr, span source.Span) (left, right typed.Expr) {
 	left, right = c.operandObject(x), c.operandObject(y)
-	if left == x && right == y || !isPointerArithmetic(op, x.Type(), y.Type()) {
+	if !isPointerArithmetic(op, x.Type(), y.Type()) {
 		return left, right
 	}
 	isAboutAddresses := c.scope.module.Library || c.isOnlyAddress(x.Type()) || c.isOnlyAddress(y.Type())
-	if isAboutAddresses || !c.hasOperator(arithmeticOperator(op), left, right) {
-		return x, y
+	if !isAboutAddresses && c.hasOperator(arithmeticOperator(op), left, right) {
+		c.linter().ObjectOperator(op, x, y, span)
+		return left, right
 	}
-	return left, right
+	if !isAboutAddresses && left != x {
+		c.noteUndispatched(left.Type(), span, dunderFor(op, ""))
+	}
+	c.linter().AddressOperator(x, y)
+	return x, y
 }
 
 // isPointerArithmetic reports whether C gives a op b a meaning, where one operand is a pointer.
@@ -67,7 +72,7 @@ func isPointerArithmetic(op string, a, b types.Type) bool {
 // operand is such a pointer, or if no method can apply.
 func (c *context) comparedThroughPointers(op string, x, y typed.Expr, span source.Span) typed.Expr {
 	left, right := c.operandObject(x), c.operandObject(y)
-	if left == x && right == y || c.isOnlyAddress(x.Type()) || c.isOnlyAddress(y.Type()) {
+	if left == x && right == y || c.isOnlyAddress(x.Type()) || c.isOnlyAddress(y.Type()) || isOwnAddress(x) || isOwnAddress(y) {
 		return nil
 	}
 	operator := comparisonOperator(op)
@@ -81,24 +86,31 @@ func (c *context) comparedThroughPointers(op string, x, y typed.Expr, span sourc
 			}
 			return c.comparedAddresses(op, addr(x), addr(y), span)
 		})
-	} else if !isEquality {
+	}
+	c.linter().ObjectOperator(op, x, y, span)
+	if !isEquality {
 		return c.compared(op, left, right, span)
 	}
 	var s steps
-	left, right = c.snapshot(&s, left), c.snapshot(&s, right)
-	result := c.compared(op, left, right, span)
+	x, y = c.snapshot(&s, x), c.snapshot(&s, y)
+	result := c.compared(op, c.operandObject(x), c.operandObject(y), span)
 	if result.Type() != types.Bool {
 		return s.then(result)
 	}
 	// None equals only None, and has no method to ask.
-	hasLeft, hasRight := c.isPresent(left), c.isPresent(right)
+	hasLeft, hasRight := c.isPresent(x), c.isPresent(y)
 	return s.then(choose(and(hasLeft, hasRight), result, compare(op, hasLeft, hasRight)))
+}
+
+// isOwnAddress reports whether e is &self, which a method compares to learn whether two objects are one.
+func isOwnAddress(e typed.Expr) bool {
+	v, _ := e.(*typed.Var)
+	return v != nil && v.Local.Self
 }
 
 // ownAddress makes &self raw in the methods that compare or hash, which it would otherwise call again without end.
 func (c *context) ownAddress(p typed.Expr) typed.Expr {
-	v, _ := p.(*typed.Var)
-	if v == nil || !v.Local.Self || c.fn.decl == nil {
+	if !isOwnAddress(p) || c.fn.decl == nil {
 		return p
 	}
 	name := c.fn.decl.name()
@@ -132,7 +144,7 @@ func asTypeArgument(t types.Type) types.Type {
 func rawPositions(list []types.Type) []int {
 	var positions []int
 	for i, t := range list {
-		if p, ok := t.(types.Pointer); ok && p.Raw == types.AlwaysRaw && types.IsClass(p.Elem) {
+		if p, ok := t.(types.Pointer); ok && p.Raw == types.AlwaysRaw && recordOf(p.Elem, types.Class, types.Renum) != nil {
 			positions = append(positions, i)
 		}
 	}
@@ -150,14 +162,15 @@ func (k *Checker) checkSpelling(instance types.Type, args []types.Type, span sou
 	for i, t := range args {
 		isRaw := slices.Contains(first, i)
 		if isRaw != slices.Contains(now, i) && k.hasOperators(elemOf(t)) {
-			k.warnOnce(k.keyOf(instance), span, "%s is also written with pointers that %s the operators of %s, and these are the same",
-				instance, pick(isRaw, "skip", "use"), elemOf(t)).
-				Hint("write (*p)[i] or *p == *q for the operators, and cast to rawptr[%s] for the address", elemOf(t))
+			k.warnOnce(k.keyOf(instance), span, "the pointers in this %s %s the operators of %s, as its type is also written with %s",
+				instance, pick(isRaw, "skip", "use"), elemOf(t), pick(isRaw, "rawptr or a type parameter", "a plain pointer")).
+				Hint("write (*p)[i] or *p == *q for the operators, and 'is' for the address")
 		}
 	}
 }
 
 // hasOperators reports whether a class has a method that a raw pointer to it would skip.
 func (k *Checker) hasOperators(t types.Type) bool {
-	return k.definesAny(t, "__getitem__", "__at__", "__add__", "__sub__", "__eq__", "__lt__", "__le__", "__gt__", "__ge__", "__bool__", "__len__")
+	return k.definesAny(t, "__getitem__", "__at__", "__add__", "__sub__", "__bool__", "__len__", "__hash__",
+		"__eq__", "__lt__", "__le__", "__gt__", "__ge__")
 }

@@ -115,7 +115,8 @@ func (c *context) sliced(e typed.Expr, x *syntax.Slice, span source.Span) typed.
 	if p.Elem == types.Void {
 		p.Elem = types.Uint8
 	} else if p.Volatile {
-		return c.fail("type", span, "a slice's elements cannot be volatile")
+		c.errorf("type", span, "a slice's elements cannot be volatile").Hint("loop over the indexes, or slice a copy of the array")
+		return c.bad(span)
 	}
 	if !c.Unchecked {
 		unsigned := func(e typed.Expr) typed.Expr { return renumber(e, c.word(false), false) }
@@ -162,6 +163,10 @@ func (c *context) bytesOf(call *syntax.Call, _ types.Type) typed.Expr {
 		e = c.snapshot(&s, e)
 		view := c.makeSlice(types.Slice{Elem: types.Uint8, Const: slice.Const}, c.sliceData(e), c.operate("*", c.length(e), c.sizeConst(slice.Elem, call.Span), nil, call.Span))
 		return s.then(view)
+	}
+	if typed.QualifiersOf(e).Volatile {
+		c.errorf("type", call.Span, "a slice's elements cannot be volatile").Hint("take the bytes of a copy")
+		return c.bad(call.Span)
 	}
 	size := c.sizeConst(e.Type(), call.Span)
 	if isBad(size) {

@@ -7,9 +7,11 @@ import (
 
 // truth returns whether a value counts as true.
 func (c *context) truth(e typed.Expr) typed.Expr {
-	e = c.operandObject(c.asValue(e, nil))
+	e = c.asValue(e, nil)
 	t, span := e.Type(), e.Range()
 	switch {
+	case c.standsForObject(t):
+		return c.truthThroughPointer(e)
 	case t == types.Bool || t == types.Invalid:
 		return e
 	case t == types.Str:
@@ -34,6 +36,25 @@ func (c *context) truth(e typed.Expr) typed.Expr {
 		truth = c.runTimeTruth(e, truth)
 	}
 	return s.then(c.both(c.isPresent(e), truth))
+}
+
+// truthThroughPointer returns whether a pointer leads to an object that counts as true.
+func (c *context) truthThroughPointer(p typed.Expr) typed.Expr {
+	t := elemOf(p.Type())
+	isWrittenAsPointer := !c.isOptional(p) && p.Type().(types.Pointer).Raw == types.NeverRaw
+	if c.hasOwnTruth(t) && isWrittenAsPointer {
+		c.warnf("python", p.Range(), "this asks the %s whether it is true, and is not only a test for None", t).
+			Hint("write 'is not None' for the pointer, or 'is not None and *p' for both")
+	}
+	switch {
+	case types.IsClass(t):
+		return c.truth(deref(p))
+	case !c.hasOwnTruth(t):
+		return c.isPresent(p)
+	}
+	var s steps
+	p = c.once(&s, p)
+	return s.then(c.both(c.isPresent(p), c.declaredTruth(trusted(p))))
 }
 
 // hasOwnTruth reports whether a value of type t may be false without being None.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
 )
@@ -15,10 +16,9 @@ import (
 
 // undispatched holds those facts for one class.
 type undispatched struct {
-	heirs     []*named
-	missed    map[string]source.Span // the dunders that it lacks, and an operation that would use each
-	upcast    bool                   // a reference to it is converted to one to a base
-	givesSelf bool                   // a method hands self on, which may be part of any subclass
+	heirs  []*named
+	missed map[string]source.Span // the dunders that it lacks, and an operation that would use each
+	upcast bool                   // a reference to it is converted to one to a base
 }
 
 // noteUndispatched records an operation on an object of type t that would use some dunders, if a subclass had them.
@@ -45,12 +45,30 @@ func (c *context) noteReference(pointer typed.Expr, class types.Type) {
 	if n == nil || !types.IsClass(n.typ) || isLibrarys(n.typ) {
 		return
 	}
-	v, _ := pointer.(*typed.Var)
-	isUpcast, isSelf := n.typ != class, v != nil && v.Local.Self
-	if isUpcast && !n.upcast || isSelf && !n.givesSelf {
-		n.upcast, n.givesSelf = n.upcast || isUpcast, n.givesSelf || isSelf
+	if n.typ != class && !n.upcast {
+		n.upcast = true
 		c.warnOfHeirs(n)
 	}
+}
+
+// usesSelfWhole reports whether a method of a class uses self other than to name a member. That object may be part
+// of any subclass.
+func usesSelfWhole(n *named) bool {
+	return !n.novirtual && slices.ContainsFunc(n.order, func(m *funcDecl) (uses bool) {
+		if !m.takesSelf() || len(m.syntax.Params) == 0 || m.syntax.Params[0].Name == nil {
+			return false
+		}
+		self := m.syntax.Params[0].Name.ID
+		syntax.Inspect(&syntax.Defer{Body: m.syntax.Body}, func(node syntax.Node) bool {
+			if attr, ok := node.(*syntax.Attr); ok && isName(attr.X, self) {
+				return false
+			}
+			name, _ := node.(*syntax.Name)
+			uses = uses || name != nil && name.ID == self
+			return !uses
+		})
+		return uses
+	})
 }
 
 func (k *Checker) warnOfHeirs(n *named) {
@@ -63,13 +81,10 @@ func (k *Checker) warnOfHeirs(n *named) {
 // warnOfUndispatched reports the dunders of a class that an operation on one of its bases misses.
 func (k *Checker) warnOfUndispatched(n *named) {
 	order := k.mro(n.typ)
-	mayBeSeenAsBase := slices.ContainsFunc(order, func(class *named) bool { return class.upcast || class.givesSelf && class != n })
-	if !mayBeSeenAsBase {
-		return
-	}
+	mayBeSeenAsBase := func(class *named) bool { return class.upcast || class != n && usesSelfWhole(class) }
 	for _, base := range order[1:] {
 		for _, name := range slices.Sorted(maps.Keys(base.missed)) {
-			if !k.offers(n.typ, name) {
+			if !k.offers(n.typ, name) || !slices.ContainsFunc(order, mayBeSeenAsBase) {
 				continue
 			}
 			m := k.method(n.typ, name)

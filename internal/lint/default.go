@@ -7,9 +7,9 @@ import (
 	"github.com/viper/viper/internal/syntax"
 )
 
-// CalledDefault warns of a default that calls one of the user's functions.
-func (l Linter) CalledDefault(call *syntax.Call) {
-	l.differs(call.Span, "this default is evaluated at each call, where Python evaluates it once")
+// ChangingDefault warns of a default that calls one of the user's functions, or reads a global that is assigned again.
+func (l Linter) ChangingDefault(x syntax.Expr) {
+	l.differs(x.Range(), "this default is evaluated at each call, where Python evaluates it once")
 }
 
 // ContainerDefault warns of a default container that the function changes, which Python would share between calls.

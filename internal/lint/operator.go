@@ -52,9 +52,13 @@ func (l Linter) UsedAsNumber(e typed.Expr) {
 	p, isPointer := e.Type().(types.Pointer)
 	isToNumber := isPointer && (types.IsNumber(types.Underlying(p.Elem)) || p.Elem == types.Bool)
 	if isToNumber && l.IsLookup(e) {
-		l.differs(e.Range(), "d.get(k) gives a pointer to the value, or None").
-			Hint("write *p for the value, 'is not None' for a test, or d.get(k, default)")
+		l.warnOfLookup(e)
 	}
+}
+
+func (l Linter) warnOfLookup(e typed.Expr) {
+	l.differs(e.Range(), "d.get(k) gives a pointer to the value, or None").
+		Hint("write *p for the value, 'is not None' for a test, or d.get(k, default)")
 }
 
 // Cast warns of T(e) where Python would read a number from text.

@@ -10,15 +10,18 @@ import (
 // The zero Origins is empty.
 type Origins struct {
 	byVariable map[any]origin // by *typed.Local or *typed.Global
+	moved      map[any]bool   // the pointers that C's arithmetic moves
+	operations map[any]objectOperation
 }
 
 type origin struct {
 	isLetter, isLookup bool
+	isInArray          bool
 }
 
 // Start notes the first value of a variable.
 func (o *Origins) Start(variable any, value typed.Expr) {
-	o.set(variable, origin{isLetter: o.IsLetter(value), isLookup: o.IsLookup(value)})
+	o.set(variable, origin{isLetter: o.IsLetter(value), isLookup: o.IsLookup(value), isInArray: o.isInArray(value)})
 }
 
 // StartLoop notes that a loop or a pattern gives a variable values of a type.
@@ -37,14 +40,17 @@ func (o *Origins) set(variable any, first origin) {
 	}
 }
 
-func (o *Origins) of(e typed.Expr) origin {
+func (o *Origins) of(e typed.Expr) origin { return o.byVariable[variableOf(e)] }
+
+// variableOf returns the *typed.Local or the *typed.Global that e reads, or nil.
+func variableOf(e typed.Expr) any {
 	switch e := e.(type) {
 	case *typed.Var:
-		return o.byVariable[e.Local]
+		return e.Local
 	case *typed.GlobalVar:
-		return o.byVariable[e.Global]
+		return e.Global
 	}
-	return origin{}
+	return nil
 }
 
 // IsLetter reports whether e is a character that is read straight out of text.

@@ -1,6 +1,8 @@
 package resolve
 
 import (
+	"iter"
+	"maps"
 	"sort"
 
 	"github.com/viper/viper/internal/source"
@@ -151,6 +153,9 @@ func (b *Binding) isMember() bool {
 // Assigns reports whether the code of s assigns a name, be it a local or an outer one. The body of a comptime for
 // counts as code of the scope around it; other inner scopes do not.
 func (s *Scope) Assigns(name string) bool { return s.home.assigned[name] }
+
+// Assigned yields the names for which Assigns holds, in no order.
+func (s *Scope) Assigned() iter.Seq[string] { return maps.Keys(s.home.assigned) }
 
 // Free returns what the body of s, with the scopes in it, takes from the scopes around s or finds Undefined,
 // in the order of first use. That is source order, except that a comprehension's first iterable comes before

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"go/types"
 	"io"
 	"strings"
 	"testing"
@@ -15,6 +14,7 @@ import (
 	"github.com/viper/viper/internal/driver"
 	"github.com/viper/viper/internal/frontend"
 	"github.com/viper/viper/internal/target"
+	"github.com/viper/viper/internal/types"
 )
 
 // patience only ends a compilation that hangs.
