@@ -254,6 +254,9 @@ func (c *context) keep(s *steps, e typed.Expr) *typed.Var {
 	if t := e.Type(); types.IsAggregate(objectType(t)) || isDataPointer(t) && heldArray(elemOf(t)) {
 		c.derive(local, e)
 	}
+	if isDataPointer(e.Type()) {
+		c.origins.Start(local, e)
+	}
 	return varOf(local, e.Range())
 }
 
