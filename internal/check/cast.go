@@ -57,7 +57,11 @@ func (c *context) castToNumber(e typed.Expr, to types.Type, span source.Span) ty
 	case c.isText(from) && !isEnum:
 		return c.parsed(to, arguments(e), span)
 	case c.method(from, dunder) != nil:
-		return c.cast(c.callMethod(e, dunder, span), to, span)
+		number := c.callMethod(e, dunder, span)
+		if c.method(objectType(number.Type()), dunder) != nil {
+			return c.fail("type", span, "the %s of %s gives a %s, not a number", dunder, from, number.Type())
+		}
+		return c.cast(number, to, span)
 	case c.method(from, "__index__") != nil:
 		c.noteUndispatched(from, span, dunder)
 		return c.cast(c.asIndex(e), to, span)

@@ -152,6 +152,9 @@ func (k *Checker) Entry(tests bool) *typed.Func {
 	if k.main() != nil {
 		span = k.main().syntax.Name.Span
 	}
+	if at, isTaken := k.exported["main"]; isTaken {
+		c.errorf("name", at, "main cannot be exported here: the program's own start has that symbol").Hint("remove 'export'")
+	}
 	params := []types.Type{types.Int32, pointerTo(types.Str)}
 	f := c.helper("main", key{}, params, types.Int32, span, func(c *context, args []typed.Expr) steps {
 		s := steps{eval(c.callLibrary("_runtime", "start", span, args...))}
