@@ -190,9 +190,9 @@ func (c *context) passedArray(e typed.Expr, p *param, f *function) typed.Expr {
 		e = &typed.Copy{Node: at(e.Type(), e.Range()), X: e}
 	}
 	switch {
-	case isBad(e) || f.Library:
+	case isBad(e) || f.Library && !isVolatileType(p.local.Stored()):
 		return c.lend(e)
-	case typed.QualifiersOf(e).Const && !readOnly:
+	case typed.QualifiersOf(e).Const && !readOnly && !f.Library:
 		return c.fail("type", e.Range(), "'%s' is const, and %s could change it", c.text(e.Range()), f.decl.name())
 	}
 	return retype(c.address(e, nil, e.Range()), p.local.Stored())

@@ -217,6 +217,9 @@ func (c *context) coercePointer(e typed.Expr, to types.Type) typed.Expr {
 	switch derived, base := recordOf(have), recordOf(elem); {
 	case have == types.Void && elem != types.Void:
 		c.noteUnsafe(lint.Cast, span)
+	case elem == types.Void && p.Volatile && !target.Volatile:
+		c.warnf("type", span, "what this points to is volatile, and accesses through a %s will not be", to).
+			Hint("declare that 'volatile void*', or cast it to say that you mean it")
 	case elem == types.Void, to == types.Str && have == types.Char:
 	case (p.Const && !target.Const || p.Volatile && !target.Volatile) && !c.scope.module.Library:
 		return nil

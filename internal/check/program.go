@@ -103,6 +103,9 @@ func (k *Checker) isScript() bool {
 
 // main returns the function that the program starts at, or nil.
 func (k *Checker) main() *funcDecl {
+	if k.root == nil {
+		return nil // a cif at its top level is still choosing its declarations
+	}
 	if d, ok := k.root.scope.names["main"].(*funcDecl); ok && !k.isScript() {
 		return d
 	}

@@ -46,13 +46,17 @@ func (h *Header) frameMacro(callee string, expansion []token, arguments []string
 		return nil, needsFrame(callee)
 	}
 	if ir.IsAlloca(callee) && len(arguments) == 1 {
-		signature := &types.Callable{Result: types.VoidPointer, Params: []types.Type{h.scope.size.basic}}
-		return &Func{Symbol: "alloca", Signature: signature, Params: []string{"size"}}, nil
+		return h.alloca(), nil
 	}
 	if e := h.scope.names[callee]; e != nil && len(e.typ.params) == len(arguments) {
 		return h.function(e)
 	}
 	return nil, needsFrame(callee)
+}
+
+func (h *Header) alloca() *Func {
+	signature := &types.Callable{Result: types.VoidPointer, Params: []types.Type{h.scope.size.basic}}
+	return &Func{Symbol: "alloca", Signature: signature, Params: []string{"size"}}
 }
 
 // onlyForwards reports whether an expansion is callee(arguments), apart from parentheses.

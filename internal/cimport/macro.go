@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/viper/viper/internal/ir"
 	"modernc.org/cc/v4"
 )
 
@@ -57,6 +58,9 @@ func (h *Header) objectMacro(name string) (Decl, error) {
 	}
 	if other := p.peek(); len(p.tokens) == 1 && h.macros[other].Function && p.names[other] == nil {
 		return h.functionMacro(other, h.macros[other])
+	}
+	if other := p.peek(); len(p.tokens) == 1 && ir.IsAlloca(other) {
+		return h.alloca(), nil
 	}
 	if p.peek() == "{" {
 		return nil, errors.New("it is a macro for an initialiser, which has no type; return it from a static inline function")

@@ -34,7 +34,7 @@ func Format(output string, inputs []string) ([]byte, error) {
 			fmt.Fprintf(&rule, "%s%s:", hideFromNinja(inputs), escapeOutput.Replace(name))
 		} else {
 			fmt.Fprintf(&rule, " \\\n  %s", escapeInput.Replace(name))
-			fmt.Fprintf(&empty, "\n%s:\n", name)
+			fmt.Fprintf(&empty, "\n%s:\n", escapeOutput.Replace(name))
 		}
 	}
 	return []byte(rule.String() + "\n" + empty.String()), nil

@@ -29,7 +29,16 @@ func (c *closer) protectFrame() {
 	if resumes {
 		c.pinSlots()
 	}
+	size := int64(0)
+	for _, s := range c.f.Slots {
+		size += s.Size
+	}
+	c.f.NoInline = c.f.NoInline || size > largeFrame && !c.f.AlwaysInline
 }
+
+// largeFrame is the size from which a frame must not become part of its caller's. That could overflow the stack
+// without the call being made, or before the program has started to watch for it.
+const largeFrame = 256 << 10
 
 // pinSlots keeps every slot in memory, by showing its address to assembly that does nothing. A longjmp restores
 // registers to what they were at the setjmp. C leaves it to the programmer to write volatile, but nobody can write

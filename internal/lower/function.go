@@ -28,6 +28,7 @@ type frame struct {
 	exit, unwind *ir.Block
 	result       ir.Value // a cell for a scalar result or an object's address
 	beforeCall   preparation
+	device       *typed.Deref // the record whose volatile field is being found
 }
 
 // variable is a local's storage, and the site of the value that it owns, if it does.

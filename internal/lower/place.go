@@ -38,7 +38,7 @@ func (b *builder) place(e typed.Expr) place {
 	case *typed.Deref:
 		p := b.natural(e.T, b.value(e.X))
 		p.volatile = typed.QualifiersOf(e).Volatile
-		if !e.Trusted && !b.unchecked && !p.volatile { // a device may lie at address 0
+		if isDevice := p.volatile || e == b.device; !e.Trusted && !b.unchecked && !isDevice { // that may lie at address 0
 			b.at(e.Span)
 			b.check(b.test(ir.OpNe, p.addr, null), "fail_none")
 		}
@@ -74,7 +74,26 @@ func (b *builder) place(e typed.Expr) place {
 	return b.natural(e.Type(), b.materialize(e, false))
 }
 
+// holderOf returns the pointer's target that a field or an element lies in, or nil.
+func holderOf(e typed.Expr) *typed.Deref {
+	switch e := e.(type) {
+	case *typed.Deref:
+		return e
+	case *typed.Field:
+		return holderOf(e.X)
+	case *typed.Index:
+		if _, isInline := e.X.Type().(types.Array); isInline {
+			return holderOf(e.X)
+		}
+	}
+	return nil
+}
+
 func (b *builder) field(e *typed.Field) place {
+	if e.Field.Volatile {
+		defer func(outer *typed.Deref) { b.device = outer }(b.device)
+		b.device = holderOf(e)
+	}
 	outer := b.place(e.X)
 	b.checker.Place(e.X.Type())
 	if e.Offset == nil {

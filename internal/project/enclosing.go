@@ -33,6 +33,20 @@ func ofFile(path string) *Project {
 	return p
 }
 
+// ofFolder returns a folder without a project file. Unless it has a program of its own, it can import the modules
+// of the project that it belongs to, as that project's tests must.
+func ofFolder(folder string) *Project {
+	p := inFolder(folder)
+	if _, err := p.Root(); err == nil {
+		return p
+	}
+	if around, _ := enclosing(folder); around != nil && around.holds(folder) {
+		p.Manifest = around.Manifest
+		p.Includes = append([]string{around.SourceDir}, around.Includes...)
+	}
+	return p
+}
+
 // enclosing returns the nearest project at or above a folder, or nil. A project file counts before a bare main.vp.
 func enclosing(folder string) (*Project, error) {
 	var bare *Project

@@ -46,7 +46,7 @@ func Open(path string) (*Project, error) {
 		if manifest := manifestIn(path); manifest != "" {
 			return read(manifest)
 		}
-		return inFolder(path), nil
+		return ofFolder(path), nil
 	case filepath.Ext(path) == ".vpj" || filepath.Ext(path) == ".json":
 		return read(path)
 	}

@@ -60,7 +60,7 @@ func (p *Project) CheckedFiles() ([]string, error) {
 		return nil, noRoot
 	}
 	files, err := p.ownFiles()
-	files = slices.DeleteFunc(files, p.isInInnerProject)
+	files = p.withoutConditional(slices.DeleteFunc(files, p.isInInnerProject))
 	switch {
 	case err != nil:
 		return nil, err

@@ -1,0 +1,1 @@
+#define reserve __builtin_alloca
