@@ -110,7 +110,7 @@ const (
 	RoleEmpty   FuncRole = "empty"  // removes every element
 	RoleReset   FuncRole = "reset"  // frees all that an arena has handed out
 	RoleMemory  FuncRole = "memory" // obtains or returns raw memory, and keeps no argument
-	RoleBytes   FuncRole = "bytes"  // stands in for C's memcpy or its kin, and is taken for that
+	RoleBytes   FuncRole = "bytes"  // stands in for a function of C's, such as memcpy or fwrite, and is taken for that
 	RoleFresh   FuncRole = "fresh"  // its result is always a new object
 	RoleRound   FuncRole = "round"
 	RoleExtreme FuncRole = "extreme" // min or max
