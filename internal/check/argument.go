@@ -179,8 +179,9 @@ func (c *context) passed(e typed.Expr, p *param, f *function) typed.Expr {
 func (c *context) passedArray(e typed.Expr, p *param, f *function) typed.Expr {
 	array, readOnly := p.typ.(types.Array), p.local.Type.(types.Reference).Const
 	from, isArray := e.Type().(types.Array)
+	staysVolatile := isVolatileType(p.local.Stored())
 	if !isArray && isDataPointer(e.Type()) && array.Len == types.Flexible {
-		return retype(c.convert(e, types.Pointer{Elem: array.Elem, Const: readOnly, Volatile: isVolatileType(p.local.Stored())}), p.local.Stored())
+		return retype(c.convert(e, types.Pointer{Elem: array.Elem, Const: readOnly, Volatile: staysVolatile}), p.local.Stored())
 	} else if isArray && from.BigEndian != array.BigEndian {
 		c.mismatch(e, array)
 		return c.bad(e.Range())
@@ -190,7 +191,7 @@ func (c *context) passedArray(e typed.Expr, p *param, f *function) typed.Expr {
 		e = &typed.Copy{Node: at(e.Type(), e.Range()), X: e}
 	}
 	switch {
-	case isBad(e) || f.Library && !isVolatileType(p.local.Stored()):
+	case isBad(e) || f.Library && !staysVolatile:
 		return c.lend(e)
 	case typed.QualifiersOf(e).Const && !readOnly && !f.Library:
 		return c.fail("type", e.Range(), "'%s' is const, and %s could change it", c.text(e.Range()), f.decl.name())

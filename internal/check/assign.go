@@ -187,7 +187,10 @@ func (c *context) store(out *steps, v *variable, name *syntax.Name, e typed.Expr
 		if types.IsFloat(e.Type()) && types.IsInteger(v.typ) && v.hints != nil {
 			c.errorf("type", e.Range(), "%s is a %s, so it cannot hold this %s", v.name, v.typ, e.Type()).
 				Note(v.span, "it takes its type from this first value: start it as a float, such as 0.0")
-		} else if e = c.owned(c.convert(e, v.typ)); !c.staticStart(v, whole, e, *out) {
+			return
+		}
+		e = c.owned(c.convert(e, v.typ))
+		if !c.staticStart(v, whole, e, *out) {
 			first := v.isDeclaredBy(whole) && v.top.direct && types.IsClass(v.typ) && !v.top.assignedInFunctions()
 			out.add(&typed.Assign{Span: name.Span, Target: place, Value: e, Mode: pick(first, typed.Initialise, typed.Overwrite)})
 		}

@@ -84,8 +84,7 @@ func isSelfField(f *typed.Field) bool {
 	case *typed.Field:
 		return x.Field.Embedded && isSelfField(x)
 	case *typed.Deref:
-		v, ok := x.X.(*typed.Var)
-		return ok && v.Local.Self
+		return isOwnAddress(x.X)
 	}
 	return false
 }

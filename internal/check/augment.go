@@ -2,8 +2,6 @@ package check
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 
 	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
@@ -51,10 +49,6 @@ func (c *context) augmentedStmt(out *steps, s *syntax.AugAssign) {
 
 func combined(left syntax.Expr, s *syntax.AugAssign) syntax.Expr {
 	return &syntax.Binary{ExprNode: syntax.ExprNode{Span: s.Span}, Op: s.Op, X: left, Y: s.Value}
-}
-
-func isInPlace(name string) bool {
-	return slices.Contains(slices.Collect(maps.Values(inPlaceDunders)), name)
 }
 
 // augmentedValue returns what left += x stores, where the type of left has no method for that. The class of the

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
@@ -117,4 +118,32 @@ func (c *context) defined(call *syntax.Call, _ types.Type) typed.Expr {
 		return boolConst(!isBad(c.peek(x)), call.Span)
 	}
 	return c.fail("call", call.Span, "defined takes a name")
+}
+
+// deferredCall checks a call of a built-in with @defers_to, such as pow, by the method that an argument has for it.
+// It returns nil if none has one, and in any case the arguments, checked.
+func (c *context) deferredCall(d *funcDecl, args []syntax.Arg, span source.Span) (typed.Expr, []syntax.Arg) {
+	var methods []string
+	for _, x := range d.syntax.Decorators {
+		if name, names := decoratorName(x); name == "defers_to" {
+			for _, method := range names {
+				methods = append(methods, method.(*syntax.Name).ID)
+			}
+		}
+	}
+	args = slices.Clone(args)
+	values := make([]typed.Expr, len(args))
+	for i, arg := range args {
+		values[i] = c.expr(arg.Value, nil)
+		args[i].Value = ready(values[i])
+		values[i] = c.operandObject(values[i])
+	}
+	switch {
+	case len(args) == 0 || args[0].Name != nil:
+	case len(methods) == 2 && len(args) == 2:
+		return c.operatorCall(operator{name: methods[0], reflected: methods[1]}, values[0], values[1], span), args
+	case c.method(values[0].Type(), methods[0]) != nil:
+		return c.apply(c.member(values[0], nameAt(methods[0], source.Span{}), span), args[1:], span, nil), args
+	}
+	return nil, args
 }

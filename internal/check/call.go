@@ -136,10 +136,11 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 	ref := *original
 	d := ref.decl
 	if d.has("defers_to") && ref.typeArgs == nil {
-		var call typed.Expr
-		if call, args = c.deferredCall(d, args, span); call != nil {
+		call, checked := c.deferredCall(d, args, span)
+		if call != nil {
 			return call
 		}
+		args = checked
 	}
 	if d.overloads != nil {
 		all := append([]*funcDecl{d}, d.overloads...)
@@ -189,7 +190,8 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 		call.Args = append(call.Args, c.environment(&ref, span))
 		call.Order = appendLast(call.Order)
 	}
-	if ref.omitted = omitted(params, bound); d.takesSelf() {
+	ref.omitted = omitted(params, bound)
+	if d.takesSelf() {
 		c.sendTo(call, &ref, f)
 	}
 	if isBad(call.Args...) || f.result == types.Invalid {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -40,6 +41,7 @@ func (c *context) comparison(x *syntax.Compare) typed.Expr {
 			isLowerBound := op == "<=" && i == 0 && len(x.Ops) > 1 // as in 0 <= i < n, which does no harm
 			if !isLowerBound && !c.isInstanceOfGeneric() {
 				c.linter().Comparison(op, left, right, x.Span)
+				c.linter().Comparison(cmp.Or(mirrored[op], op), right, left, x.Span)
 			}
 			link, left = c.compared(op, left, right, x.Span), right
 		}
@@ -91,7 +93,7 @@ func (c *context) compared(op string, x, y typed.Expr, span source.Span) typed.E
 		c.linter().LookupAsAddress(x, y)
 	}
 	operator := comparisonOperator(op)
-	hasMethod := c.hasOperator(operator, x, y) || op == "!=" && c.hasOperator(comparisonOperator("=="), x, y)
+	hasMethod := c.hasComparison(op, x, y)
 	switch {
 	case isNumeric(a) && isNumeric(b) && !hasMethod, a == types.Meta && b == types.Meta && isEquality:
 		return c.comparedNumbers(op, x, y, span)
@@ -318,7 +320,9 @@ func (c *context) comparedTuples(op string, x, y typed.Expr, span source.Span) t
 func (c *context) lend(e typed.Expr) typed.Expr {
 	if isBad(e) {
 		return e
-	} else if c.misaligned(e) || isVolatile(e) && c.Lifecycle(e.Type()).Copyable && !isDynamic(e.Type()) {
+	}
+	isReadWhole := isVolatile(e) && c.Lifecycle(e.Type()).Copyable && !isDynamic(e.Type())
+	if c.misaligned(e) || isReadWhole {
 		e = &typed.Copy{Node: at(e.Type(), e.Range()), X: e}
 	}
 	return retype(liveAddr(e), types.Pointer{Elem: e.Type(), Raw: types.RawInLibrary})

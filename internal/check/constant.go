@@ -116,17 +116,25 @@ func saturated(f float64, t types.Type, span source.Span) typed.Expr {
 		return intConst(t, 0, span)
 	}
 	n, _ := big.NewFloat(max(min(f, 0x1p70), -0x1p70)).Int(nil)
-	if inRange(n, t) {
-		return wrapped(n, t, span)
+	least, most := limitsOf(t)
+	switch {
+	case n.Cmp(least) < 0:
+		n = least
+	case n.Cmp(most) > 0:
+		n = most
 	}
-	least := zero
+	return wrapped(n, t, span)
+}
+
+// limitsOf returns the least and the greatest value of an integer type.
+func limitsOf(t types.Type) (least, most *big.Int) {
+	bits := uint(bitsOf(t))
+	least = zero
 	if types.IsSigned(t) {
-		least = new(big.Int).Lsh(big.NewInt(-1), uint(bitsOf(t)-1))
+		bits--
+		least = new(big.Int).Lsh(big.NewInt(-1), bits)
 	}
-	if n.Sign() < 0 {
-		return wrapped(least, t, span)
-	}
-	return wrapped(new(big.Int).Sub(least, one), t, span)
+	return least, new(big.Int).Sub(new(big.Int).Lsh(one, bits), one)
 }
 
 // foldInts returns the exact result of an operator, or nil if there is none or it is too large.

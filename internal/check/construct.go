@@ -85,9 +85,10 @@ func (c *context) constructRecord(r *types.Record, args []syntax.Arg, span sourc
 		return c.abandon(args, span)
 	}
 	if len(args) == 1 && args[0].Name == nil {
-		if items := c.generatedItems(r, args[0].Value); items != nil && items.Type() == r {
-			return items
-		} else if items != nil {
+		if items := c.generatedItems(r, args[0].Value); items != nil {
+			if items.Type() == r {
+				return items
+			}
 			args = arguments(items)
 		}
 	}
@@ -104,7 +105,9 @@ func (c *context) generatedItems(container *types.Record, x syntax.Expr) typed.E
 	if !isList && container.Role != types.Set && container.Role != types.Dict {
 		return nil
 	}
-	if call, _ := c.iterationCall(x); call == nil && (generator == nil || !isList && generator.Kind == "dict") {
+	call, _ := c.iterationCall(x)
+	generatesItems := generator != nil && (isList || generator.Kind != "dict")
+	if call == nil && !generatesItems {
 		return nil
 	}
 	item := container.Args[0]

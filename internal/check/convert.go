@@ -195,9 +195,7 @@ func (c *context) coercePointer(e typed.Expr, to types.Type) typed.Expr {
 		e = c.objectAddress(e)
 	case isText && isCharacter(elem):
 		return retype(e, to)
-	case constantArray(e) != nil && (isCharacter(elem) || elem == types.Void):
-		return retype(c.sliceData(e), to)
-	case isSlice && elem == types.Void:
+	case constantArray(e) != nil && (isCharacter(elem) || elem == types.Void), isSlice && elem == types.Void:
 		return retype(c.sliceData(e), to)
 	}
 	if e = c.decayedFor(e, to); isBad(e) {

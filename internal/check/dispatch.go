@@ -124,7 +124,9 @@ func (c *context) methodQuery(r *types.Record, ref *funcRef, prototype *function
 
 // entry returns a function that takes an object of type t, and runs the method m in place of a prototype.
 func (c *context) entry(t types.Type, m *funcDecl, ref *funcRef, prototype *function, span source.Span) *typed.Func {
-	if !c.changesDefaults(m, ref, prototype) && m.takesSelf() && m.owner != nil && !isInterface(m.owner.typ) && (!m.isGeneric() || prototype.decl.isGeneric()) {
+	isOwnMethod := m.takesSelf() && m.owner != nil && !isInterface(m.owner.typ)
+	hasTypeArguments := !m.isGeneric() || prototype.decl.isGeneric()
+	if !c.changesDefaults(m, ref, prototype) && isOwnMethod && hasTypeArguments {
 		f := c.instantiateVolatile(m, c.methodSelf(m, t), slices.Clone(ref.typeArgs), ref.implicit, prototype.volatile, span)
 		if f == nil {
 			return nil

@@ -9,8 +9,6 @@ import (
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
-	"github.com/viper/viper/internal/typed"
-	"github.com/viper/viper/internal/types"
 )
 
 // This file knows which dunders Viper calls, and refuses the others, which would be ignored without a word.
@@ -40,6 +38,11 @@ func dunderSet(words string) map[string]bool {
 
 func isDunder(name string) bool {
 	return len(name) > len("____") && strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__")
+}
+
+// isDunderIn reports whether a table of operators has a dunder.
+func isDunderIn(table map[string]string, name string) bool {
+	return slices.Contains(slices.Collect(maps.Values(table)), name)
 }
 
 // noteDeclared remembers a type of the user's for checkDunders. Each pass over a function declares its types anew.
@@ -116,9 +119,9 @@ func suggestDunder(d *diag.Diagnostic, name *syntax.Name) {
 
 // callsDunder reports whether Viper calls a dunder of a type. If it does so only for other types, where says which not.
 func (c *context) callsDunder(d *typeDecl, name string) (isCalled bool, where string) {
-	isConstructor := slices.Contains([]string{"__init__", "__new__", "__post_init__"}, name)
+	isForConstruction := slices.Contains([]string{"__init__", "__new__", "__post_init__"}, name)
 	switch {
-	case isConstructor && (d.kind == "enum" || d.kind == "renum"):
+	case isForConstruction && (d.kind == "enum" || d.kind == "renum"):
 		return false, " in an enum or a renum"
 	case name == "__post_init__" && c.hasInitialiser(d):
 		return false, " in a class that has an __init__"
@@ -149,45 +152,4 @@ func (k *Checker) isNamedInProgram(member string) (found bool) {
 		})
 	}
 	return found
-}
-
-// deferredCall checks a call of a built-in with @defers_to, such as pow, by the method that an argument has for it.
-// It returns nil if none has one, and in any case the arguments, checked.
-func (c *context) deferredCall(d *funcDecl, args []syntax.Arg, span source.Span) (typed.Expr, []syntax.Arg) {
-	var methods []string
-	for _, x := range d.syntax.Decorators {
-		if name, names := decoratorName(x); name == "defers_to" {
-			for _, method := range names {
-				methods = append(methods, method.(*syntax.Name).ID)
-			}
-		}
-	}
-	args = slices.Clone(args)
-	values := make([]typed.Expr, len(args))
-	for i, arg := range args {
-		values[i] = c.expr(arg.Value, nil)
-		args[i].Value = ready(values[i])
-		values[i] = c.operandObject(values[i])
-	}
-	switch {
-	case len(args) == 0 || args[0].Name != nil:
-	case len(methods) == 2 && len(args) == 2:
-		return c.operatorCall(operator{name: methods[0], reflected: methods[1]}, values[0], values[1], span), args
-	case c.method(values[0].Type(), methods[0]) != nil:
-		return c.apply(c.member(values[0], nameAt(methods[0], source.Span{}), span), args[1:], span, nil), args
-	}
-	return nil, args
-}
-
-// asIndex returns the integer that an object with __index__ stands for, and any other value as it is.
-func (c *context) asIndex(e typed.Expr) typed.Expr {
-	object := c.operandObject(e)
-	if isNumeric(e.Type()) || c.method(object.Type(), "__index__") == nil {
-		return e
-	}
-	index := c.callMethod(object, "__index__", e.Range())
-	if !isBad(index) && !types.IsInteger(index.Type()) {
-		return c.fail("type", e.Range(), "the __index__ of %s gives a %s, not an integer", object.Type(), index.Type())
-	}
-	return index
 }

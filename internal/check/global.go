@@ -53,7 +53,8 @@ func (c *context) declareGlobals(s syntax.Stmt, assigned map[string]bool) {
 			if assigned[name.ID] {
 				v.top.bindings++
 			}
-			if c.define(name, v); c.scope.names[name.ID] == entity(v) {
+			c.define(name, v)
+			if c.scope.names[name.ID] == entity(v) {
 				m.globals = append(m.globals, v)
 			}
 		}

@@ -27,7 +27,8 @@ func (c *context) helper(name string, id key, params []types.Type, result types.
 	f.write = func(c *context) []typed.Stmt {
 		args := make([]typed.Expr, len(f.Params))
 		for i, p := range f.Params {
-			if args[i] = varOf(p, span); p.Owned && (p.IsReference() || c.Lifecycle(p.Type).Drops) {
+			args[i] = varOf(p, span)
+			if p.Owned && (p.IsReference() || c.Lifecycle(p.Type).Drops) {
 				args[i] = &typed.Move{Node: at(params[i], span), Local: p}
 			} else if p.IsReference() {
 				args[i] = deref(args[i])

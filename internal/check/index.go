@@ -272,3 +272,16 @@ func (c *context) length(e typed.Expr) typed.Expr {
 	offerMethod(c.errorf("type", span, "a value of type %s has no length", e.Type()), e.Type(), "__len__")
 	return c.bad(span)
 }
+
+// asIndex returns the integer that an object with __index__ stands for, and any other value as it is.
+func (c *context) asIndex(e typed.Expr) typed.Expr {
+	object := c.operandObject(e)
+	if isNumeric(e.Type()) || c.method(object.Type(), "__index__") == nil {
+		return e
+	}
+	index := c.callMethod(object, "__index__", e.Range())
+	if !isBad(index) && !types.IsInteger(index.Type()) {
+		return c.fail("type", e.Range(), "the __index__ of %s gives a %s, not an integer", object.Type(), index.Type())
+	}
+	return index
+}

@@ -50,7 +50,11 @@ func (c *context) implementation(t types.Type, wanted *funcDecl, self types.Type
 		return nil, fmt.Sprintf("its %s is generic, and %s is wanted", name, want.signature())
 	}
 	have := c.signatureOf(m, t, span)
-	if have != nil && !have.hasInvalidType() && (!c.sameSignature(have, want) || m.property != wanted.property || m.owner != nil && !m.inModule() && !m.takesSelf() && wanted.takesSelf()) {
+	if have == nil || have.hasInvalidType() {
+		return m, ""
+	}
+	lacksSelf := m.owner != nil && !m.inModule() && !m.takesSelf() && wanted.takesSelf()
+	if !c.sameSignature(have, want) || m.property != wanted.property || lacksSelf {
 		return nil, fmt.Sprintf("it has %s, and %s is wanted", have.signature(), want.signature())
 	}
 	return m, ""

@@ -75,7 +75,12 @@ func (c *context) matches(x, item typed.Expr, span source.Span) typed.Expr {
 	}
 	var s steps
 	item = c.hold(&s, item)
-	return s.then(c.negation(c.both(c.negation(c.identical(x, item, span)), c.negation(c.compared("==", x, item, span)))))
+	isSame := c.identical(x, item, span)
+	isEqual := c.truth(c.compared("==", x, item, span))
+	if isBad(isSame, isEqual) {
+		return c.bad(span)
+	}
+	return s.then(or(isSame, isEqual))
 }
 
 // inRange returns x in range(…), for a range without a step.

@@ -277,9 +277,12 @@ func (c *context) hold(s *steps, e typed.Expr) typed.Expr {
 	if c.misaligned(e) {
 		return c.keep(s, e)
 	}
-	d, isDeref := e.(*typed.Deref)
 	held := trusted(c.keep(s, addr(e)))
-	held.Trusted = isDeref && d.Trusted || !isDeref && !mayYieldNone(e)
+	if d, isDeref := e.(*typed.Deref); isDeref {
+		held.Trusted = d.Trusted
+	} else {
+		held.Trusted = !mayYieldNone(e)
+	}
 	return held
 }
 
@@ -301,7 +304,7 @@ func (c *context) holdPlace(s *steps, e typed.Expr) typed.Expr {
 		s.add(e.Body...)
 		return c.holdPlace(s, e.X)
 	case *typed.Deref:
-		if v, ok := e.X.(*typed.Var); ok && v.Local.Self {
+		if isOwnAddress(e.X) {
 			return e
 		}
 		return &typed.Deref{Node: e.Node, X: c.keep(s, e.X), Trusted: e.Trusted}

@@ -227,7 +227,6 @@ func (c *context) operate(op string, x, y typed.Expr, want types.Type, span sour
 	}
 	c.linter().Operator(op, x, y, span)
 	a, b := x.Type(), y.Type()
-	isCount := func(t types.Type) bool { return types.IsInteger(types.Underlying(t)) }
 	switch {
 	case isNumeric(a) && isNumeric(b) && !c.hasOperator(arithmeticOperator(op), x, y):
 		return c.arithmetic(op, x, y, want, span)

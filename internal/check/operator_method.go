@@ -28,6 +28,11 @@ func (c *context) hasOperator(op operator, x, y typed.Expr) bool {
 	return c.accepts(x.Type(), op.name, y) || c.accepts(y.Type(), op.reflected, x)
 }
 
+// hasComparison is hasOperator for a comparison, where __eq__ answers != too.
+func (c *context) hasComparison(op string, x, y typed.Expr) bool {
+	return c.hasOperator(comparisonOperator(op), x, y) || op == "!=" && c.hasOperator(comparisonOperator("=="), x, y)
+}
+
 // accepts reports whether t has a method of a name that is meant for an operand. One that takes a number is meant
 // for every number, so that a missing cast is an error, and does not choose something else.
 func (c *context) accepts(t types.Type, name string, operand typed.Expr) bool {
@@ -106,12 +111,12 @@ func (c *context) bySubclasses(op operator, x, y typed.Expr, span source.Span, d
 		return nil
 	}
 	hasLeft, hasRight := c.accepts(x.Type(), op.name, y), c.accepts(y.Type(), op.reflected, x)
-	isLeftOpen := c.mayBeSubclass(x, span, op.name)
-	isRightOpen := mayHaveOtherClass(y)
-	if !hasLeft || c.isA(x.Type(), y.Type()) || c.isA(y.Type(), x.Type()) {
-		c.mayBeSubclass(y, span, op.reflected)
+	c.noteIfHeaderless(x, span, op.name)
+	mayAskRight := !hasLeft || c.isA(x.Type(), y.Type()) || c.isA(y.Type(), x.Type())
+	if mayAskRight {
+		c.noteIfHeaderless(y, span, op.reflected)
 	}
-	if !isLeftOpen && !isRightOpen {
+	if !mayHaveOtherClass(x) && !mayHaveOtherClass(y) {
 		return nil
 	}
 	var result types.Type

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/viper/viper/internal/source"
@@ -20,7 +19,11 @@ func (c *context) isRaw(p types.Pointer) bool {
 // standsForObject reports whether a value of type t is a pointer that uses its class's operators.
 func (c *context) standsForObject(t types.Type) bool {
 	p, isPointer := t.(types.Pointer)
-	return isPointer && !c.isRaw(p) && (types.IsClass(p.Elem) || recordOf(p.Elem, types.Renum) != nil && c.hasOperators(p.Elem))
+	if !isPointer || c.isRaw(p) {
+		return false
+	}
+	isRenum := recordOf(p.Elem, types.Renum) != nil
+	return types.IsClass(p.Elem) || isRenum && c.definesPointerOperator(p.Elem)
 }
 
 // isOnlyAddress reports whether a value of type t is a pointer that stands for neither an object nor text.
@@ -58,7 +61,6 @@ func (c *context) arithmeticOperands(op string, x, y typed.Expr, span source.Spa
 // isPointerArithmetic reports whether C gives a op b a meaning, where one operand is a pointer.
 func isPointerArithmetic(op string, a, b types.Type) bool {
 	isPointer := func(t types.Type) bool { return isDataPointer(crossingArray(t)) }
-	isCount := func(t types.Type) bool { return types.IsInteger(types.Underlying(t)) }
 	switch op {
 	case "+":
 		return isPointer(a) && isCount(b) || isCount(a) && isPointer(b)
@@ -68,19 +70,24 @@ func isPointerArithmetic(op string, a, b types.Type) bool {
 	return false
 }
 
+// isCount reports whether a value of type t can say how far to move, or how often to repeat.
+func isCount(t types.Type) bool {
+	return types.IsInteger(types.Underlying(t))
+}
+
 // comparedThroughPointers compares by the methods of the objects that pointers stand for. It returns nil if no
 // operand is such a pointer, or if no method can apply.
 func (c *context) comparedThroughPointers(op string, x, y typed.Expr, span source.Span) typed.Expr {
 	left, right := c.operandObject(x), c.operandObject(y)
-	if left == x && right == y || c.isOnlyAddress(x.Type()) || c.isOnlyAddress(y.Type()) || isOwnAddress(x) || isOwnAddress(y) {
+	hasPointer := left != x || right != y
+	// A method compares &self to learn whether two objects are one.
+	isAboutAddresses := c.isOnlyAddress(x.Type()) || c.isOnlyAddress(y.Type()) || isOwnAddress(x) || isOwnAddress(y)
+	if !hasPointer || isAboutAddresses {
 		return nil
 	}
-	operator := comparisonOperator(op)
-	isEquality := op == "==" || op == "!="
-	hasMethod := c.hasOperator(operator, left, right) || op == "!=" && c.hasOperator(comparisonOperator("=="), left, right)
-	if !hasMethod {
+	if !c.hasComparison(op, left, right) {
 		c.warnOfAddressOrder(op, left, span)
-		return c.bySubclasses(operator, left, right, span, func(c *context, x, y typed.Expr) typed.Expr {
+		return c.bySubclasses(comparisonOperator(op), left, right, span, func(c *context, x, y typed.Expr) typed.Expr {
 			if op == "!=" {
 				return c.negation(c.compared("==", addr(x), addr(y), span))
 			}
@@ -88,7 +95,7 @@ func (c *context) comparedThroughPointers(op string, x, y typed.Expr, span sourc
 		})
 	}
 	c.linter().ObjectOperator(op, x, y, span)
-	if !isEquality {
+	if op != "==" && op != "!=" {
 		return c.compared(op, left, right, span)
 	}
 	var s steps
@@ -102,7 +109,7 @@ func (c *context) comparedThroughPointers(op string, x, y typed.Expr, span sourc
 	return s.then(choose(and(hasLeft, hasRight), result, compare(op, hasLeft, hasRight)))
 }
 
-// isOwnAddress reports whether e is &self, which a method compares to learn whether two objects are one.
+// isOwnAddress reports whether e is &self.
 func isOwnAddress(e typed.Expr) bool {
 	v, _ := e.(*typed.Var)
 	return v != nil && v.Local.Self
@@ -114,7 +121,7 @@ func (c *context) ownAddress(p typed.Expr) typed.Expr {
 		return p
 	}
 	name := c.fn.decl.name()
-	if name != "__hash__" && !slices.Contains(slices.Collect(maps.Values(comparisonDunders)), name) {
+	if name != "__hash__" && !isDunderIn(comparisonDunders, name) {
 		return p
 	}
 	raw := p.Type().(types.Pointer)
@@ -161,7 +168,7 @@ func (k *Checker) checkSpelling(instance types.Type, args []types.Type, span sou
 	first, now := rawPositions(r.Args), rawPositions(args)
 	for i, t := range args {
 		isRaw := slices.Contains(first, i)
-		if isRaw != slices.Contains(now, i) && k.hasOperators(elemOf(t)) {
+		if isRaw != slices.Contains(now, i) && k.definesPointerOperator(elemOf(t)) {
 			k.warnOnce(k.keyOf(instance), span, "the pointers in this %s %s the operators of %s, as its type is also written with %s",
 				instance, pick(isRaw, "skip", "use"), elemOf(t), pick(isRaw, "rawptr or a type parameter", "a plain pointer")).
 				Hint("write (*p)[i] or *p == *q for the operators, and 'is' for the address")
@@ -169,8 +176,8 @@ func (k *Checker) checkSpelling(instance types.Type, args []types.Type, span sou
 	}
 }
 
-// hasOperators reports whether a class has a method that a raw pointer to it would skip.
-func (k *Checker) hasOperators(t types.Type) bool {
+// definesPointerOperator reports whether a class has a method that a raw pointer to it would skip.
+func (k *Checker) definesPointerOperator(t types.Type) bool {
 	return k.definesAny(t, "__getitem__", "__at__", "__add__", "__sub__", "__bool__", "__len__", "__hash__",
 		"__eq__", "__lt__", "__le__", "__gt__", "__ge__")
 }

@@ -1,8 +1,6 @@
 package check
 
 import (
-	"math/big"
-
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -28,7 +26,8 @@ func (c *context) rangeBounds(call *syntax.Call) (bounds, bool) {
 		if !isBad(e) && !types.IsInteger(types.Underlying(e.Type())) {
 			e = c.fail("type", e.Range(), "range takes integers, not %s", e.Type())
 		}
-		if e = c.storable(e); isBad(e) {
+		e = c.storable(e)
+		if isBad(e) {
 			return bounds{}, false
 		}
 		k, isConst := constInt(e)
@@ -57,17 +56,6 @@ func surelyFits(e typed.Expr, t types.Type) bool {
 	}
 	least, most := limitsOf(e.Type())
 	return inRange(least, t) && inRange(most, t)
-}
-
-// limitsOf returns the least and the greatest value of an integer type.
-func limitsOf(t types.Type) (least, most *big.Int) {
-	bits := uint(bitsOf(t))
-	least = zero
-	if types.IsSigned(t) {
-		bits--
-		least = new(big.Int).Lsh(big.NewInt(-1), bits)
-	}
-	return least, new(big.Int).Sub(new(big.Int).Lsh(one, bits), one)
 }
 
 func (c *context) rangeCursor(setup *steps, call *syntax.Call, reversed bool) cursor {

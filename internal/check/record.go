@@ -135,7 +135,8 @@ func (c *context) zeroValue(t types.Type, span source.Span) typed.Expr {
 			return &typed.Composite{Node: at(t, span)}
 		}
 		held := t
-		if c.fields(t); zeroVariant(t) != nil && c.place(t) {
+		c.fields(t)
+		if zeroVariant(t) != nil && c.place(t) {
 			held = zeroVariant(t).Payload
 		}
 		return c.settled(&typed.Composite{Node: at(t, span), Items: c.defaultItems(held, held, nil, nil, span)})

@@ -20,13 +20,17 @@ func mayHaveOtherClass(x typed.Expr) bool {
 	return isInterface(x.Type()) || types.IsClass(x.Type()) && isDynamic(x.Type()) && !isExact(x)
 }
 
-// mayBeSubclass is mayHaveOtherClass, for an operation that would use some dunders. An object without a header cannot
-// be asked, so a subclass that defines one of them is worth a warning.
+// mayBeSubclass is mayHaveOtherClass, for an operation that would use some dunders.
 func (c *context) mayBeSubclass(x typed.Expr, span source.Span, names ...string) bool {
+	c.noteIfHeaderless(x, span, names...)
+	return mayHaveOtherClass(x)
+}
+
+// noteIfHeaderless notes that x cannot be asked for its class, so a subclass with one of the dunders is worth a warning.
+func (c *context) noteIfHeaderless(x typed.Expr, span source.Span, names ...string) {
 	if !isDynamic(x.Type()) && !isExact(x) {
 		c.noteUndispatched(x.Type(), span, names...)
 	}
-	return mayHaveOtherClass(x)
 }
 
 // definesAny reports whether t has a method of one of some names.
@@ -116,7 +120,8 @@ func (c *context) tryMethod(object typed.Expr, name string, operand typed.Expr, 
 		return c.yielding(test, span)
 	})
 	call := c.onClass(set, "call", key{}, operand, result, span, func(c *context, object, operand typed.Expr) steps {
-		if _, operand = c.operandOf(object.Type(), name, operand, span); operand == nil {
+		_, operand = c.operandOf(object.Type(), name, operand, span)
+		if operand == nil {
 			return steps{c.panicking("the operand does not suit "+name, span)} // ruled out by the test
 		}
 		return c.yieldResultOf(object, name, operand, span)
@@ -145,7 +150,7 @@ func (c *context) yieldResultOf(object typed.Expr, name string, operand typed.Ex
 	want, m := c.fn.result, c.method(object.Type(), name)
 	var s steps
 	switch {
-	case isInPlace(name) && changesSelf(m):
+	case isDunderIn(inPlaceDunders, name) && changesSelf(m):
 		s.add(eval(call))
 		call = object
 	case want == types.Bool && call.Type() != types.Void:

@@ -86,15 +86,16 @@ func (c *context) referredAs(e typed.Expr, reference types.Type) typed.Expr {
 func (c *context) constructVolatile(r *types.Record, storage typed.Expr, args []syntax.Arg, span source.Span) typed.Expr {
 	var s steps
 	object := trusted(c.keep(&s, retype(storage, types.Pointer{Elem: r, Volatile: true})))
-	initialiser, fields := "__post_init__", args
+	initialiser := "__post_init__"
+	var fieldArgs, initialiserArgs []syntax.Arg
 	if c.method(r, "__init__") != nil {
-		initialiser, fields = "__init__", nil
+		initialiser, initialiserArgs = "__init__", args
 	} else {
-		args = nil
+		fieldArgs = args
 	}
-	s.add(&typed.Assign{Span: span, Target: object, Value: c.fromFields(r, fields, span), Mode: typed.Fill})
+	s.add(&typed.Assign{Span: span, Target: object, Value: c.fromFields(r, fieldArgs, span), Mode: typed.Fill})
 	if m := c.method(r, initialiser); m != nil {
-		s.add(eval(c.apply(c.bindMethod(object, m, span), args, span, nil)))
+		s.add(eval(c.apply(c.bindMethod(object, m, span), initialiserArgs, span, nil)))
 	}
 	return s.then(object)
 }

@@ -63,22 +63,17 @@ func chooseCompiler(req Request) (*compiler, error) {
 func newCompiler(found answer) *compiler {
 	c := &compiler{macros: found.Macros + operators, dirs: absolutePaths(found.Found), absent: absolutePaths(found.Missing)}
 	has := func(name string) bool {
-		return slices.ContainsFunc(c.dirs, func(dir string) bool { return exists(ospath.Join(dir, name)) })
+		return slices.ContainsFunc(c.dirs, func(dir string) bool { return ospath.Exists(ospath.Join(dir, name)) })
 	}
 	// A cross compiler may search the host's glibc, which lacks the target's half.
-	libc := slices.IndexFunc(c.dirs, func(dir string) bool { return exists(ospath.Join(dir, "stdio.h")) })
-	c.hosted = libc >= 0 && (!exists(ospath.Join(c.dirs[libc], "gnu-versions.h")) || has("bits/wordsize.h"))
+	libc := slices.IndexFunc(c.dirs, func(dir string) bool { return ospath.Exists(ospath.Join(dir, "stdio.h")) })
+	c.hosted = libc >= 0 && (!ospath.Exists(ospath.Join(c.dirs[libc], "gnu-versions.h")) || has("bits/wordsize.h"))
 	if !c.hosted {
-		c.dirs = slices.DeleteFunc(c.dirs, func(dir string) bool { return exists(ospath.Join(dir, "stdio.h")) })
+		c.dirs = slices.DeleteFunc(c.dirs, func(dir string) bool { return ospath.Exists(ospath.Join(dir, "stdio.h")) })
 		c.macros += "#define __STDC_HOSTED__ 0\n"
 	}
 	c.dirs = append(c.dirs, builtinDir)
 	return c
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func absolutePaths(paths []string) []string {
@@ -97,8 +92,8 @@ type answer struct {
 
 // isCurrent reports whether the same folders exist as when the compiler answered.
 func (a *answer) isCurrent() bool {
-	isGone := func(dir string) bool { return !exists(dir) }
-	return !slices.ContainsFunc(a.Missing, exists) && !slices.ContainsFunc(a.Found, isGone)
+	isGone := func(dir string) bool { return !ospath.Exists(dir) }
+	return !slices.ContainsFunc(a.Missing, ospath.Exists) && !slices.ContainsFunc(a.Found, isGone)
 }
 
 func ask(tools *toolchain.Toolchain, cacheDir string) (answer, bool) {

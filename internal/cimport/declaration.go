@@ -124,7 +124,8 @@ func (p *parser) initialise(e *entity, tokens []token) {
 	}
 	var v value
 	err := p.within(tokens, func(q *parser) {
-		if v = q.conditional(); v.isText() {
+		v = q.conditional()
+		if v.isText() {
 			v.typ = e.typ
 		} else {
 			v = q.convert(q.load(v), e.typ)

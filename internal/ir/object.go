@@ -104,15 +104,14 @@ const (
 	RoleItem    FuncRole = "item"    // likewise, for a cursor
 	RoleStep    FuncRole = "step"    // advances a cursor
 	RoleLength  FuncRole = "length"
-	RoleLookup  FuncRole = "lookup" // returns the address of a value, or null
-	RoleLetter  FuncRole = "letter" // returns a character of some text, or its address
-	RoleAssign  FuncRole = "assign" // stores its last argument as one element
-	RoleEmpty   FuncRole = "empty"  // removes every element
-	RoleReset   FuncRole = "reset"  // frees all that an arena has handed out
-	RoleMemory  FuncRole = "memory" // obtains or returns raw memory, and keeps no argument
-	RoleBytes   FuncRole = "bytes"  // stands in for a function of C's, such as memcpy or fwrite, and is taken for that
-	RoleFresh   FuncRole = "fresh"  // its result is always a new object
-	RoleRound   FuncRole = "round"
+	RoleLookup  FuncRole = "lookup"  // returns the address of a value, or null
+	RoleLetter  FuncRole = "letter"  // returns a character of some text, or its address
+	RoleAssign  FuncRole = "assign"  // stores its last argument as one element
+	RoleEmpty   FuncRole = "empty"   // removes every element
+	RoleReset   FuncRole = "reset"   // frees all that an arena has handed out
+	RoleMemory  FuncRole = "memory"  // obtains or returns raw memory, and keeps no argument
+	RoleBytes   FuncRole = "bytes"   // stands in for a function of C's, such as memcpy or fwrite, and is taken for that
+	RoleFresh   FuncRole = "fresh"   // its result is always a new object
 	RoleExtreme FuncRole = "extreme" // min or max
 	RoleView    FuncRole = "view"    // returns a pointer to some bytes, as another type
 	RoleUnsafe  FuncRole = "unsafe"  // calling it is outside the promise of safe code
@@ -121,7 +120,7 @@ const (
 // DeclaredRoles lists the roles that @role can give a function.
 var DeclaredRoles = []FuncRole{
 	RoleElement, RoleItem, RoleStep, RoleLength, RoleLookup, RoleLetter, RoleAssign, RoleEmpty, RoleReset, RoleMemory, RoleBytes,
-	RoleFresh, RoleRound, RoleExtreme, RoleView, RoleUnsafe,
+	RoleFresh, RoleExtreme, RoleView, RoleUnsafe,
 }
 
 // The roles that the compiler gives.

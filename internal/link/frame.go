@@ -6,7 +6,7 @@ import (
 	"github.com/viper/viper/internal/ir"
 )
 
-// This file handles the C functions that work on their caller's frame: alloca, and those that return twice.
+// This file keeps a frame as it is written where that matters: for alloca, for functions that return twice, and when large.
 
 // isAlloca reports whether an instruction calls alloca, which no library defines.
 func isAlloca(in *ir.Instr) bool {
@@ -33,7 +33,9 @@ func (c *closer) protectFrame() {
 	for _, s := range c.f.Slots {
 		size += s.Size
 	}
-	c.f.NoInline = c.f.NoInline || size > largeFrame && !c.f.AlwaysInline
+	if size > largeFrame && !c.f.AlwaysInline {
+		c.f.NoInline = true
+	}
 }
 
 // largeFrame is the size from which a frame must not become part of its caller's. That could overflow the stack

@@ -10,7 +10,7 @@ import (
 func (l Linter) HeaderAsPointer(e typed.Expr, to types.Type) {
 	r, _ := e.Type().(*types.Record)
 	p, isPointer := to.(types.Pointer)
-	if r == nil || !r.Library || r.Role == "" || !isPointer || types.IsClass(p.Elem) {
+	if r == nil || !r.Library || !isPointer || types.IsClass(p.Elem) {
 		return
 	}
 	const itself = "; for the object itself, take its address with &"

@@ -1,25 +1,17 @@
 package lint
 
 import (
-	"cmp"
-
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
 )
 
-// Comparison warns of x op y where the type of one operand alone decides the answer.
-func (l Linter) Comparison(op string, x, y typed.Expr, span source.Span) {
-	l.comparedWith(op, x, y, span)
-	mirrored := map[string]string{"<": ">", "<=": ">=", ">": "<", ">=": "<="}[op]
-	l.comparedWith(cmp.Or(mirrored, op), y, x, span)
-}
-
-func (l Linter) comparedWith(op string, e, other typed.Expr, span source.Span) {
+// Comparison warns of e op other where the type of e alone decides the answer.
+func (l Linter) Comparison(op string, e, other typed.Expr, span source.Span) {
 	t := e.Type()
 	isNumber := t == types.Bool || types.IsNumber(types.Underlying(t))
 	if isNumber && other.Type() == types.None {
-		l.differs(span, "a value of type %s is never None, so this is always %s", t, truthName(op == "!=" || op == "is not")).
+		l.differs(span, "a value of type %s is never None, so this is always %t", t, op == "!=" || op == "is not").
 			Hint("only a pointer, a str, an object or an interface value can be None")
 	}
 	_, isConst := e.(*typed.Const)
@@ -29,14 +21,7 @@ func (l Linter) comparedWith(op string, e, other typed.Expr, span source.Span) {
 		return
 	}
 	if sign := bound.Int.Sign(); sign < 0 || sign == 0 && (op == "<" || op == ">=") {
-		l.differs(span, "this %s is unsigned, so it is never negative, and the test is always %s", t, truthName(op == "!=" || op[0] == '>')).
+		l.differs(span, "this %s is unsigned, so it is never negative, and the test is always %t", t, op == "!=" || op[0] == '>').
 			Hint("cast its operands to a signed type, or compare them before subtracting")
 	}
-}
-
-func truthName(truth bool) string {
-	if truth {
-		return "true"
-	}
-	return "false"
 }

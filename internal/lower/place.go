@@ -38,7 +38,8 @@ func (b *builder) place(e typed.Expr) place {
 	case *typed.Deref:
 		p := b.natural(e.T, b.value(e.X))
 		p.volatile = typed.QualifiersOf(e).Volatile
-		if isDevice := p.volatile || e == b.device; !e.Trusted && !b.unchecked && !isDevice { // that may lie at address 0
+		isDevice := p.volatile || e == b.device // that may lie at address 0
+		if !e.Trusted && !b.unchecked && !isDevice {
 			b.at(e.Span)
 			b.check(b.test(ir.OpNe, p.addr, null), "fail_none")
 		}

@@ -110,6 +110,12 @@ func Real(path string) string {
 	return path
 }
 
+// Exists reports whether a path leads to a file or a folder.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
 // Below returns the rest of a path that starts with a folder. Both must be clean.
 func Below(folder, path string) (rest string, ok bool) {
 	return strings.CutPrefix(path, strings.TrimSuffix(folder, separator)+separator)

@@ -98,7 +98,7 @@ func (b *builder) noteAssemblersList(list, source string, folders []string, read
 	reads.Incomplete = reads.Incomplete || err != nil
 	for _, path := range depfile.Parse(string(text)) {
 		// It also lists the names that .file gives for debuggers.
-		isLabel := path == filepath.Base(source) || !exists(path)
+		isLabel := path == filepath.Base(source) || !ospath.Exists(path)
 		if isLabel || b.isScratch(path) {
 			continue
 		}

@@ -192,7 +192,8 @@ func thinMembers(path string) []string {
 	for len(rest) >= headerSize {
 		name := strings.TrimSpace(rest[:16])
 		size, err := strconv.Atoi(strings.TrimSpace(rest[48:58]))
-		if rest = rest[headerSize:]; err != nil || size < 0 || size > len(rest) {
+		rest = rest[headerSize:]
+		if err != nil || size < 0 || size > len(rest) {
 			return nil
 		}
 		if name == "//" {

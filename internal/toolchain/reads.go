@@ -56,7 +56,7 @@ func (r *Reads) findAll(name string, folders []string) (found bool) {
 // watch notes each place where a new file of a name could hide the one that was read.
 func (r *Reads) watch(name string, folders []string) {
 	for _, folder := range folders {
-		if path := ospath.Resolve(folder, name); !exists(path) {
+		if path := ospath.Resolve(folder, name); !ospath.Exists(path) {
 			r.Absent = append(r.Absent, path)
 		}
 	}
@@ -66,8 +66,9 @@ func (r *Reads) watch(name string, folders []string) {
 func (r *Reads) existing(folders []string) []string {
 	var list []string
 	for _, folder := range folders {
-		switch folder = ospath.Clean(folder); {
-		case !exists(folder):
+		folder = ospath.Clean(folder)
+		switch {
+		case !ospath.Exists(folder):
 			r.Absent = append(r.Absent, folder)
 		case !slices.Contains(list, folder):
 			list = append(list, folder)
@@ -85,9 +86,4 @@ func namesOf(path string, folders []string) []string {
 		}
 	}
 	return names
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
