@@ -163,8 +163,8 @@ func (c *context) throughObject(place typed.Expr) bool {
 // assignElement checks x[i] = value, where the value is evaluated first.
 func (c *context) assignElement(out *steps, target *syntax.Index, x syntax.Expr) {
 	container := c.expr(target.X, nil)
-	if _, isSlice := target.Args[0].(*syntax.Slice); isSlice {
-		c.errorf("type", target.Span, "a slice cannot be assigned to").Hint("assign the elements in a loop, or copy bytes with string.memcpy")
+	if bounds, isSlice := target.Args[0].(*syntax.Slice); isSlice {
+		c.assignSlice(out, c.indexed(c.asValue(container, nil)), bounds, x, target.Span)
 		return
 	}
 	if v := c.inferredVariable(container); v != nil && v.typ != types.Str && len(target.Args) == 1 {

@@ -92,6 +92,11 @@ func (c *context) compared(op string, x, y typed.Expr, span source.Span) typed.E
 	if types.IsAddress(a) && types.IsAddress(b) && !types.IsClass(elemOf(a)) {
 		c.linter().LookupAsAddress(x, y)
 	}
+	if types.IsClass(a) != types.IsClass(b) {
+		if e := c.bytesOperator(comparisonDunders[op], x, y, span); e != nil {
+			return e
+		}
+	}
 	operator := comparisonOperator(op)
 	hasMethod := c.hasComparison(op, x, y)
 	switch {

@@ -106,18 +106,10 @@ func (c *context) valueMember(x typed.Expr, name *syntax.Name, span source.Span)
 	} else if ok && name.ID == "value" {
 		return renumber(object, enum.Base, false)
 	}
-	if name.ID == "decode" && isBytes(t) {
-		return builtinAt(name.ID, name.Span, func(c *context, call *syntax.Call, _ types.Type) typed.Expr {
-			return c.apply(c.libraryName("_bytes", name.ID, span), append(arguments(x), call.Args...), call.Span, nil)
-		})
+	if e := c.suppliedMethod(object, name); e != nil {
+		return e
 	}
 	return c.universalMember(x, name)
-}
-
-// isBytes reports whether t is a slice or an array of bytes.
-func isBytes(t types.Type) bool {
-	_, isSlice := t.(types.Slice)
-	return (isSlice || heldArray(t)) && elementType(t) == types.Uint8
 }
 
 // accessed calls a property, and leaves any other method to be called.
@@ -231,6 +223,8 @@ func (c *context) staticMember(t types.Type, name *syntax.Name, span source.Span
 		return docConst(n.decl.syntax.Body, span)
 	case olderMethod(t, name) != nil:
 		return olderMethod(t, name)
+	case types.IsInteger(t) && name.ID == "from_bytes":
+		return c.libraryInstance("_integers", name.ID, span, t)
 	case r != nil && c.fieldTable(r)[name.ID] != nil:
 		return c.fail("member", name.Span, "%s is a field of each %s, not of the type", name.ID, r)
 	}

@@ -46,6 +46,9 @@ func (c *context) membership(x typed.Expr, items syntax.Expr, span source.Span) 
 		container = c.hold(&s, container)
 		return s.then(c.both(c.isPresent(x), c.membership(trusted(x), ready(container), span))) // no object is None
 	}
+	if e := c.bytesOperator("__contains__", container, x, span); e != nil {
+		return s.then(e)
+	}
 	if c.method(container.Type(), "__contains__") != nil {
 		return s.then(c.truth(c.callMethod(container, "__contains__", span, x)))
 	}

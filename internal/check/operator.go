@@ -227,6 +227,9 @@ func (c *context) operate(op string, x, y typed.Expr, want types.Type, span sour
 	}
 	c.linter().Operator(op, x, y, span)
 	a, b := x.Type(), y.Type()
+	if e := c.bytesOperator(dunderFor(op, ""), x, y, span); e != nil {
+		return e
+	}
 	switch {
 	case isNumeric(a) && isNumeric(b) && !c.hasOperator(arithmeticOperator(op), x, y):
 		return c.arithmetic(op, x, y, want, span)

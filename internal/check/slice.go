@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"math/big"
 
 	"github.com/viper/viper/internal/lint"
 	"github.com/viper/viper/internal/source"
@@ -75,13 +74,7 @@ func constantArray(e typed.Expr) typed.Expr {
 // sliced returns e[low:high:step].
 func (c *context) sliced(e typed.Expr, x *syntax.Slice, span source.Span) typed.Expr {
 	if t := e.Type(); t == types.Str || c.method(t, "__getslice__") != nil {
-		parts := make([]typed.Expr, 3)
-		for i, bound := range []syntax.Expr{x.Low, x.High, x.Step} {
-			if parts[i] = wrapped(new(big.Int).Lsh(one, uint(bitsOf(c.word(true))-1)), c.word(true), span); bound != nil && !isKeyword(bound, "None") {
-				parts[i] = c.sliceBound(bound)
-			}
-		}
-		return c.callMethod(c.stringFor(e), "__getslice__", span, parts...)
+		return c.callMethod(c.stringFor(e), "__getslice__", span, c.sliceParts(x, span)...)
 	}
 	_, isSlice := e.Type().(types.Slice)
 	array, isArray := e.Type().(types.Array)
@@ -131,6 +124,46 @@ func (c *context) sliced(e typed.Expr, x *syntax.Slice, span source.Span) typed.
 	}
 	view := c.makeSlice(types.Slice{Elem: p.Elem, Const: p.Const}, c.moved(retype(data, p), "+", low, span), c.operate("-", high, low, nil, span))
 	return s.then(view)
+}
+
+// sliceParts returns the start, the stop and the step of a slice, with the least ssize_t for one that is left out.
+func (c *context) sliceParts(x *syntax.Slice, span source.Span) []typed.Expr {
+	least, _ := limitsOf(c.word(true))
+	parts := make([]typed.Expr, 3)
+	for i, bound := range []syntax.Expr{x.Low, x.High, x.Step} {
+		parts[i] = wrapped(least, c.word(true), span)
+		if bound != nil && !isKeyword(bound, "None") {
+			parts[i] = c.sliceBound(bound)
+		}
+	}
+	return parts
+}
+
+// assignSlice checks container[low:high:step] = x, where the value is evaluated first.
+func (c *context) assignSlice(out *steps, container typed.Expr, bounds *syntax.Slice, x syntax.Expr, span source.Span) {
+	if !c.resizesBySlice(container, "__setslice__", span) {
+		return
+	}
+	var s steps
+	items := c.snapshot(&s, c.value(x, container.Type()))
+	call := c.callMethod(container, "__setslice__", span, append(c.sliceParts(bounds, span), items)...)
+	out.add(eval(s.then(call)))
+}
+
+// deleteSlice checks del container[low:high:step].
+func (c *context) deleteSlice(out *steps, container typed.Expr, bounds *syntax.Slice, span source.Span) {
+	if c.resizesBySlice(container, "__delslice__", span) {
+		out.add(eval(c.callMethod(container, "__delslice__", span, c.sliceParts(bounds, span)...)))
+	}
+}
+
+func (c *context) resizesBySlice(container typed.Expr, method string, span source.Span) bool {
+	hasMethod := c.method(container.Type(), method) != nil
+	if !hasMethod && !isBad(container) {
+		c.errorf("type", span, "a slice of a %s cannot be assigned or deleted, as that of a list can", container.Type()).
+			Hint("assign the elements in a loop, or copy bytes with string.memcpy")
+	}
+	return hasMethod
 }
 
 func (c *context) sliceBound(x syntax.Expr) typed.Expr {

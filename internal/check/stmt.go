@@ -225,8 +225,8 @@ func (c *context) delete(out *steps, x syntax.Expr) {
 	switch x := syntax.Unparen(x).(type) {
 	case *syntax.Index:
 		container := c.object(c.value(x.X, nil))
-		if _, isSlice := x.Args[0].(*syntax.Slice); isSlice {
-			c.errorf("type", x.Span, "del takes one element, not a slice").Hint("build the rest, as in xs = xs[:i] + xs[j:]")
+		if bounds, isSlice := x.Args[0].(*syntax.Slice); isSlice {
+			c.deleteSlice(out, container, bounds, x.Span)
 		} else if !isBad(container) {
 			var s steps
 			container, index := c.subscript(&s, container, x)

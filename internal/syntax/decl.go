@@ -17,10 +17,15 @@ func isPrefix(word string) bool {
 // countPrefixes returns the number of prefix words here. The x in "static x = 1" may itself be spelled like one.
 func (p *parser) countPrefixes() int {
 	n := 0
-	for isPrefix(p.word(n)) && (p.peek(n+1) == Ident || p.peek(n+1) == KwDef || p.peek(n+1) == KwClass) {
+	for p.isPrefixAt(n) {
 		n++
 	}
 	return n
+}
+
+func (p *parser) isPrefixAt(n int) bool {
+	word, next := p.word(n), p.peek(n+1)
+	return (isPrefix(word) || word == "shared") && (next == Ident || next == KwDef || next == KwClass)
 }
 
 func (p *parser) prefixes(n int) []*Name {
@@ -217,7 +222,7 @@ func (p *parser) param(closer Kind) *Param {
 }
 
 func (p *parser) typeDecl(start source.Pos, decorators []Expr, prefixes []*Name) Stmt {
-	p.checkPrefixes(prefixes, "a type", "virtual", "novirtual", "static", "export")
+	p.checkPrefixes(prefixes, "a type", "virtual", "novirtual", "shared", "static", "export")
 	d := &TypeDecl{Decorators: decorators, Prefixes: prefixes, Keyword: p.spelled(p.next())}
 	d.Name, d.TypeParams = p.name(), p.typeParams()
 	if p.at(LParen) {

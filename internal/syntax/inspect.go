@@ -171,6 +171,8 @@ func (w walker) insideStmt(s Stmt) {
 		w.exprs(s.Target, s.Value)
 	case *Return:
 		w.node(s.Value)
+	case *Yield:
+		w.node(s.Value)
 	case *Raise:
 		w.exprs(s.Value, s.Cause)
 	case *Assert:

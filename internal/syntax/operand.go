@@ -21,8 +21,8 @@ func (p *parser) operand() Expr {
 	case LBrace:
 		return p.braces()
 	case KwYield:
-		p.fail(t.Span, "Viper has no 'yield': generator functions are not part of the language").
-			Hint("return a list, or write a class with __iter__ and __next__")
+		p.fail(t.Span, "'yield' is a statement, and has no value").
+			Hint("a generator has no send(): give it an object that both sides can change")
 	case KwAwait, KwAsync:
 		p.fail(t.Span, noAsync)
 	default:

@@ -74,6 +74,8 @@ func salvage(s Stmt, node StmtNode) Stmt {
 		s.Value = bad
 	case *Return:
 		s.Value = bad
+	case *Yield:
+		s.Value = bad
 	case *Define:
 		s.Type, s.Value = nil, bad
 	case *Typedef:
@@ -104,6 +106,8 @@ func (p *parser) simple() Stmt {
 			value = p.exprList()
 		}
 		return &Return{p.stmtFrom(start), value}
+	case KwYield:
+		return p.yield()
 	case KwRaise:
 		return p.raise()
 	case KwAssert:
@@ -162,6 +166,16 @@ func (p *parser) softSimple() Stmt {
 		return p.assignment(p.prefixes(p.countPrefixes()))
 	}
 	return nil
+}
+
+func (p *parser) yield() Stmt {
+	start := p.next().Start
+	s := &Yield{From: p.accept(KwFrom)}
+	if s.From || !p.endsStatement(0) {
+		s.Value = p.exprList()
+	}
+	s.StmtNode = p.stmtFrom(start)
+	return s
 }
 
 func (p *parser) raise() Stmt {

@@ -286,6 +286,12 @@ type (
 		StmtNode
 		Value Expr
 	}
+	// Yield is yield with an optional value, or yield from.
+	Yield struct {
+		StmtNode
+		Value Expr
+		From  bool
+	}
 	// Raise is raise [Value [from Cause]].
 	Raise struct {
 		StmtNode
@@ -388,7 +394,7 @@ type (
 	TypeDecl struct {
 		StmtNode
 		Decorators []Expr
-		Prefixes   []*Name // virtual, novirtual, static, export
+		Prefixes   []*Name // virtual, novirtual, shared, static, export
 		Keyword    string
 		Name       *Name
 		TypeParams []TypeParam
