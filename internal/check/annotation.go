@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ type spec struct {
 	bitField     bool
 	width        int64
 	optional     bool     // written as T | None
+	owning       bool     // written as Optional[T], though a name of that type is only a pointer
+	isImplied    bool     // written as the name of a shared class, which stands for its handle
 	isParameter  bool     // written as a type parameter
 	words        []string // export, extern, static or inline, in the older spelling
 	attrs        *attributes
@@ -49,7 +52,23 @@ func (c *context) spec(x syntax.Expr) spec {
 		return c.invalid(x.Range(), "this annotation names no type")
 	}
 	c.broken = c.broken || s.typ == types.Invalid
+	return c.impliedHandle(s, x.Range())
+}
+
+// impliedHandle returns shared[T] for the name of a shared class.
+func (c *context) impliedHandle(s spec, span source.Span) spec {
+	if !s.isParameter && c.isCounted(s.typ) {
+		s.typ, s.isImplied = c.sharedType(types.Shared, s.typ, span), true
+	}
 	return s
+}
+
+// class returns the shared class that an annotation names, and otherwise its type.
+func (s spec) class() types.Type {
+	if s.isImplied && isShared(s.typ) {
+		return recordOf(s.typ).Args[0]
+	}
+	return s.typ
 }
 
 // resolveSpec leaves the type nil when x is only a qualifier.
@@ -98,6 +117,10 @@ func (c *context) specOf(e typed.Expr) spec {
 	case *genericRef:
 		name := ref.decl.syntax.Name.ID
 		return c.invalid(ref.Span, "%s is generic, and needs its arguments here: %s[…]", name, name)
+	case *builtinRef:
+		if slices.Contains(typeConstructors, ref.name) {
+			return c.invalid(ref.Span, "%s needs its arguments here: %s[…]", ref.name, ref.name)
+		}
 	case *variantRef:
 		return c.invalid(ref.Span, "%s is a variant, not a type: name its renum", ref.name.ID)
 	case *moduleRef:
@@ -130,7 +153,7 @@ func (c *context) pointerSpec(s spec, span source.Span) spec {
 	if s.bitField || s.BigEndian {
 		return c.invalid(span, "a pointer cannot lead to a bit-field or a swapped value")
 	}
-	p := types.Pointer{Elem: s.typ, Const: s.Const, Volatile: s.Volatile}
+	p := types.Pointer{Elem: s.class(), Const: s.Const, Volatile: s.Volatile}
 	if s.isParameter {
 		p.Raw = pick(c.scope.module.Library, types.RawInLibrary, types.AlwaysRaw)
 	}
@@ -214,20 +237,17 @@ func swappedArray(t types.Type) (types.Type, bool) {
 func (c *context) joinedSpec(x *syntax.Binary) spec {
 	parts := alternatives(x)
 	var s spec
-	if i := slices.IndexFunc(parts, func(x syntax.Expr) bool { return !c.isModifier(x) }); i >= 0 {
+	if i := slices.IndexFunc(parts, func(x syntax.Expr) bool { return !c.isModifier(x) && !isKeyword(x, "None") }); i >= 0 {
 		s = c.spec(parts[i])
 		parts = slices.Delete(parts, i, i+1)
 	}
 	for _, x := range parts {
 		var ok bool
-		if isKeyword(x, "None") && (types.IsAddress(s.typ) || isInterface(s.typ)) {
-			continue
-		} else if isKeyword(x, "None") && types.IsClass(s.typ) {
-			s = c.pointerSpec(s, x.Range())
-			s.optional = true
+		if isKeyword(x, "None") && s.typ != nil {
+			s = c.orNone(s, x.Range())
 		} else if s, ok = c.modified(s, x); !ok && s.typ != types.Invalid {
 			c.errorf("type", x.Range(), "'|' adds a qualifier to a type, and '%s' is not one", c.text(x.Range())).
-				Hint("for one of several types, use a renum, an interface or a pointer that may be None")
+				Hint("for one of several types, use a renum or an interface")
 			return spec{typ: types.Invalid}
 		}
 	}
@@ -245,7 +265,10 @@ func alternatives(x syntax.Expr) []syntax.Expr {
 // structuralType resolves slice[T] and its kin.
 func (c *context) structuralType(name string, x *syntax.Index) spec {
 	args := x.Args
-	want := map[string]int{"slice": 1, "rawptr": 1, "callable": 2, "array": 2, "rawarray": 2, "tuple": len(args)}[name]
+	if name == "Callable" {
+		return c.functionSpec(x)
+	}
+	want := cmp.Or(map[string]int{"callable": 2, "array": 2, "rawarray": 2, "tuple": len(args)}[name], 1)
 	if len(args) != want && (want != 2 || len(args) != 1 || name == "callable") {
 		return c.invalid(x.Span, "%s takes %s", name, plural(want, "type argument"))
 	}
@@ -269,6 +292,16 @@ func (c *context) structuralType(name string, x *syntax.Index) spec {
 		return spec{typ: c.tupleType(c.valueTypes(args), x.Span)}
 	case "callable":
 		return c.callableSpec(x)
+	case "shared":
+		return spec{typ: c.sharedType(types.Shared, c.typ(args[0]), x.Span)}
+	case "weak":
+		return spec{typ: c.sharedType(types.Weak, objectType(c.typ(args[0])), x.Span)}
+	case "Optional":
+		return spec{typ: c.optionalType(c.typ(args[0]), x.Span)}
+	case "Iterator", "Iterable":
+		return spec{typ: c.iteratorType(c.typ(args[0]), x.Span)}
+	case "Sequence":
+		return spec{typ: c.container("list", x.Span, c.typ(args[0]))}
 	}
 	return c.arraySpec(c.spec(args[0]), append(args[1:len(args):len(args)], nil)[0], x.Span)
 }

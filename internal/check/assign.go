@@ -58,7 +58,11 @@ func (c *context) bindTarget(out *steps, target syntax.Expr, e typed.Expr, loopi
 	e = c.storable(e)
 	v := c.assignable(name)
 	lent := heldArray(e.Type()) && !c.misaligned(e) && typed.QualifiersOf(e) == typed.Qualifiers{} // as it is to a parameter
-	isCopy := looping && (recordOf(e.Type()) != nil && !types.IsClass(e.Type()) || lent)
+	t := pick(c.scope.module.Library, e.Type(), nameType(e.Type()))
+	isCopy := looping && (recordOf(t) != nil && !types.IsClass(t) && !types.IsHandle(t) || lent)
+	if t != e.Type() {
+		e = c.convert(e, t)
+	}
 	if v != nil && v.typ == nil && v.body == c.body {
 		v.hints, v.key, v.loopCopy = &c.fn.hints, name, isCopy
 		c.giveType(v, spec{typ: c.initialType(v, e), Qualifiers: qualifiersOfName(e)})
@@ -67,6 +71,7 @@ func (c *context) bindTarget(out *steps, target syntax.Expr, e typed.Expr, loopi
 		v.hints, v.key, v.loopCopy = &c.fn.hints, name, isCopy
 		c.giveType(v, spec{typ: c.initialType(v, e), Qualifiers: qualifiersOfName(e)})
 	}
+	v.changes = v.changes || looping
 	if looping {
 		c.origins.StartLoop(v.identity(), e.Type())
 	}
@@ -117,12 +122,19 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 	} else if v == nil || v.typ == nil {
 		want = c.fn.hints.types[name]
 	}
-	if generator, ok := syntax.Unparen(x).(*syntax.Comprehension); ok && generator.Kind == "generator" {
-		c.warnf("python", x.Range(), "a generator is a list here: it runs at once, and can be read again")
-	}
 	e := holeOfHoles(x)
+	var lazy *laziness
+	if isFirst := v == nil || v.typ == nil; isFirst && want == nil && e == nil {
+		e, lazy = c.lazyValue(name, x)
+	} else if v != nil && v.lazy != nil {
+		v.lazy.isAssignedAgain = true
+	}
 	if want != nil || e == nil {
 		e = c.expr(x, want)
+	}
+	if c.lazyForm(x) == "generator" && types.IsClass(e.Type()) {
+		c.warnf("python", x.Range(), "a generator is a list here: it runs at once, and can be read again").
+			Hint("to keep it lazy, annotate %s as an Iterator", name.ID)
 	}
 	if _, isType := e.(*typeRef); isType && v == nil && c.fn.decl != nil && !c.inComptime() {
 		c.in(c.home).define(name, e)
@@ -132,18 +144,19 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 		v = c.newVariable(name)
 	}
 	if v.typ == nil || v.isDeclaredBy(whole) && v.hints == nil {
-		v.hints, v.key, v.length = &c.fn.hints, name, c.holdsLength(e)
+		v.hints, v.key, v.length, v.lazy = &c.fn.hints, name, c.holdsLength(e), lazy
 		c.origins.Start(v.identity(), e)
 		t := c.initialType(v, e)
 		if v.top != nil {
 			v.top.direct = v.top.bindings == 1 && v.top.first != nil && (isMade(e) || e.Type() != t)
 		}
-		c.giveType(v, spec{typ: t, optional: c.isOptional(e), Qualifiers: qualifiersOfName(e)})
+		c.giveType(v, spec{typ: t, optional: c.isOptional(e), owning: isOptionalType(e.Type()) && t != e.Type(), Qualifiers: qualifiersOfName(e)})
 		c.whenRefined(e, func(refined typed.Expr) { c.learn(v, refined) })
 	} else if c.learn(v, e); typed.QualifiersOf(v.place(name.Span)).Const && !types.IsClass(v.typ) {
 		c.errorf("type", name.Span, "%s is const, so it cannot be assigned", name.ID)
 	}
-	if _, isAddress := e.(*typed.Addr); isAddress {
+	c.widen(v, e)
+	if _, isAddress := e.(*typed.Addr); isAddress && !c.isOptional(e) {
 		v.setKeeps(false)
 	}
 	c.noteBinding(v, e, name.Span)
@@ -164,8 +177,9 @@ func holeOfHoles(x syntax.Expr) typed.Expr {
 // store assigns a value to a variable whose type is known, or is a hole.
 func (c *context) store(out *steps, v *variable, name *syntax.Name, e typed.Expr, whole syntax.Stmt) {
 	if v.body == c.body {
-		defer c.flow.assign(v)
+		defer c.noteAssigned(v, e)
 	}
+	c.noteStore(v, e)
 	c.observeVariable(name, v)
 	c.claimArray(v, e)
 	if v.key == nil {
@@ -189,7 +203,7 @@ func (c *context) store(out *steps, v *variable, name *syntax.Name, e typed.Expr
 				Note(v.span, "it takes its type from this first value: start it as a float, such as 0.0")
 			return
 		}
-		e = c.owned(c.convert(e, v.typ))
+		e = c.owned(c.convert(c.convert(e, v.typ), place.Type()))
 		if !c.staticStart(v, whole, e, *out) {
 			first := v.isDeclaredBy(whole) && v.top.direct && types.IsClass(v.typ) && !v.top.assignedInFunctions()
 			out.add(&typed.Assign{Span: name.Span, Target: place, Value: e, Mode: pick(first, typed.Initialise, typed.Overwrite)})
@@ -200,6 +214,14 @@ func (c *context) store(out *steps, v *variable, name *syntax.Name, e typed.Expr
 		c.errorf("type", name.Span, "%s cannot be bound to another object", name.ID)
 	default:
 		c.rebind(out, v, place, e)
+	}
+}
+
+// noteAssigned follows an assignment, which may show that an optional is not None.
+func (c *context) noteAssigned(v *variable, value typed.Expr) {
+	c.flow.assign(v)
+	if n, ok := c.presence(v); ok && !isNullable(value.Type()) && !types.IsClass(value.Type()) {
+		c.flow = c.with(n)
 	}
 }
 
@@ -265,6 +287,9 @@ func (c *context) annotatedStmt(out *steps, s *syntax.AnnAssign) {
 		}
 	} else {
 		annotation := c.variableSpec(s.Type, s.Value)
+		if !c.fn.Module {
+			annotation = nameSpec(annotation)
+		}
 		if words := prefixesOf(s); words != nil || s.Decorators != nil {
 			c.errorf("declaration", s.Span, "only a global's first declaration can have a prefix or a decorator")
 		}

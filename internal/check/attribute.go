@@ -111,7 +111,7 @@ func (c *context) decorators(base *attributes, list []syntax.Expr, word func(str
 			base = c.attributes(base, args)
 		} else if _, isBad := x.(*syntax.BadExpr); name != "" && !word(name) && !isBad {
 			c.errorf("attribute", x.Range(), "'%s' is not a decorator that applies here", c.text(x.Range())).
-				Hint("Viper has no decorators of the user's own")
+				Hint("your own decorators apply to functions, and to the methods of a module's classes that are not generic")
 		}
 	}
 	return base

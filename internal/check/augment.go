@@ -17,9 +17,25 @@ var inPlaceDunders = map[string]string{
 	"&": "__iand__", "|": "__ior__", "^": "__ixor__", "<<": "__ilshift__", ">>": "__irshift__", "@": "__imatmul__",
 }
 
+// changesThroughWrapper checks x += y where x holds or leads to an object that has a method for that, and reports
+// whether it does.
+func (c *context) changesThroughWrapper(out *steps, s *syntax.AugAssign) bool {
+	t := c.peek(s.Target).Type()
+	m := c.method(objectType(t), inPlaceDunders[s.Op])
+	if !isWrapper(t) || m == nil || !changesSelf(m) || types.IsText(objectType(t)) {
+		return false
+	}
+	object := c.unwrapped(c.pinned(c.value(s.Target, nil)))
+	out.add(c.changeInPlace(object, m, c.operandFor(m, object.Type(), s), s.Span))
+	return true
+}
+
 func (c *context) augmentedStmt(out *steps, s *syntax.AugAssign) {
 	var body steps
 	c.augmented = s.Span
+	if c.changesThroughWrapper(out, s) {
+		return
+	}
 	switch target := syntax.Unparen(s.Target).(type) {
 	case *syntax.Name:
 		c.augmentName(&body, target, s)
@@ -57,7 +73,7 @@ func (c *context) augmentedValue(left syntax.Expr, s *syntax.AugAssign) syntax.E
 	current, name := c.peek(left), inPlaceDunders[s.Op]
 	object := c.operandObject(current)
 	t := object.Type()
-	isPointer := object != current
+	isPointer := object != current && !isOptionalType(current.Type())
 	if !types.IsClass(t) || types.IsText(t) || isPointer && c.scope.module.Library {
 		return combined(left, s)
 	}

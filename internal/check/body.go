@@ -23,6 +23,7 @@ type body struct {
 	flow
 	variables   []*variable
 	moves       []*variable
+	captures    map[*variable]*variable // of a closure that escapes, by their originals
 	exits       []*exit
 	handling    []*variable // the exceptions of the handlers around this point
 	finishing   int         // the finally blocks around this point
@@ -55,7 +56,9 @@ type hints struct {
 	types            map[syntax.Node]types.Type
 	optional         map[syntax.Node]bool // it started as None, and is then bound to objects
 	lengths, retyped map[syntax.Node]bool // a length decided its type; and a use has overruled that
-	changed          bool
+	eager            map[syntax.Node]bool // it is given a form that could be lazy, and is used as a list
+	captureHints
+	changed bool
 }
 
 func (k *Checker) enter(f *function, collecting *named) *context {
@@ -85,6 +88,8 @@ func (k *Checker) checkBody(f *function, diagnostics *diag.List) {
 			list = f.write(c)
 		}
 		c.settleLate()
+		c.settleLaziness()
+		c.settleCaptures()
 		if f.hints.changed && pass < maxPasses {
 			continue
 		}
@@ -95,7 +100,7 @@ func (k *Checker) checkBody(f *function, diagnostics *diag.List) {
 		c.reportUnsettled()
 		c.warnOfArrays()
 		f.result = cmp.Or(f.result, types.Type(types.Void))
-		f.Body, f.Result, f.Broken = append(list, block()), f.result, f.Broken || c.broken
+		f.Body, f.Result, f.Broken = append(list, block()), f.compiledResult(), f.Broken || c.broken
 		diagnostics.Items = append(diagnostics.Items, c.diagnostics.Items...)
 		for _, callee := range c.callees {
 			if f.Broken { // lowering will not reach them
@@ -116,6 +121,9 @@ func (k *Checker) checkBody(f *function, diagnostics *diag.List) {
 // dryRun checks a function only for what it shows about fields, globals and captured variables.
 // It returns the diagnostics, which nothing has seen.
 func (k *Checker) dryRun(f *function, collecting *named) (faults []*diag.Diagnostic) {
+	if f != nil && k.generators[f.Func] != nil {
+		f = k.generators[f.Func].body
+	}
 	if f == nil || f.checking || f.write == nil || f.result == nil {
 		return nil
 	}
@@ -138,7 +146,7 @@ func (k *Checker) dryRun(f *function, collecting *named) (faults []*diag.Diagnos
 
 func (c *context) dryRunAll(list []*funcDecl, self types.Type) {
 	for _, d := range list {
-		if !d.isGeneric() && d.name() != "__init__" {
+		if !d.isGeneric() && !d.escapes && d.name() != "__init__" {
 			c.dryRun(c.instantiate(d, self, nil, nil, d.syntax.Name.Span), nil)
 		}
 	}
@@ -193,6 +201,10 @@ func (c *context) functionBody() []typed.Stmt {
 	if d.closure != nil {
 		c.unpackCaptures(&s, d.closure)
 	}
+	s.add(c.moveParametersToCells()...)
+	if f.yields != nil { // it has taken its arguments, and waits for the first step
+		s.add(&typed.Yield{Span: d.syntax.Name.Span, X: null(types.VoidPointer, d.syntax.Name.Span)})
+	}
 	c.copyTypeParams(&s)
 	c.lintDefaults()
 	if d.abstract && isEmptyBody(d.syntax.Body) {
@@ -206,7 +218,7 @@ func (c *context) functionBody() []typed.Stmt {
 		s.add(&typed.Region{Loop: true, Body: endlessLoop()})
 	}
 	c.shareVariables()
-	return s
+	return append(c.newCells(c.variables), s...)
 }
 
 func endlessLoop() []typed.Stmt {
@@ -219,6 +231,10 @@ func (c *context) declareParam(local *typed.Local) {
 	if reference, ok := local.Type.(types.Reference); ok {
 		v.typ = reference.Elem
 	}
+	if closure := c.fn.decl.closure; closure != nil {
+		v.length = closure.lengths[v.name]
+	}
+	v.refersElsewhere = !local.Owned
 	c.register(v, c.home)
 	c.flow.assign(v)
 	c.observeVariable(nameAt(v.name, v.span), v)

@@ -55,6 +55,8 @@ func (c *context) spread(s *steps, args []syntax.Arg) []syntax.Arg {
 		t := c.peek(star.X).Type()
 		if _, isSlice := t.(types.Slice); isSlice || types.RoleOf(t) == types.List {
 			list = append(list, arguments(&spreading{at(marker("a starred sequence"), star.Span), c.value(star.X, nil)})...)
+		} else if c.isStarredItem(star) && recordOf(t, types.Tuple) == nil && c.itemType(t, star.Span) != nil {
+			list = append(list, arguments(&spreading{at(marker("a starred sequence"), star.Span), c.unpackable(c.value(star.X, nil))})...)
 		} else if recordOf(t, types.Tuple) != nil {
 			if !isStable(c.peek(star.X)) {
 				for i, earlier := range list {
@@ -93,6 +95,8 @@ func (c *context) apply(fn typed.Expr, args []syntax.Arg, span source.Span, want
 	fn = c.object(c.asValue(fn, nil))
 	if signature, ok := fn.Type().(*types.Callable); ok {
 		return c.callC(fn, signature, args, span)
+	} else if recordOf(fn.Type(), types.Function) != nil {
+		return c.callHandle(fn, args, span)
 	} else if recordOf(fn.Type(), types.Closure) != nil {
 		return c.apply(c.closureTarget(fn), args, span, want)
 	} else if c.method(fn.Type(), "__call__") != nil {
@@ -144,7 +148,11 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 	}
 	if d.overloads != nil {
 		all := append([]*funcDecl{d}, d.overloads...)
-		if i := slices.IndexFunc(all, func(d *funcDecl) bool { return c.quietly(func() { c.match(d.name(), d.params(), args, span) }) }); i >= 0 {
+		endsInNone := len(args) > 0 && isKeyword(args[len(args)-1].Value, "None")
+		fits := func(d *funcDecl) bool {
+			return (endsInNone || !d.has("for_none")) && c.quietly(func() { c.match(d.name(), d.params(), args, span) })
+		}
+		if i := slices.IndexFunc(all, fits); i >= 0 {
 			d, ref.decl = all[i], all[i]
 		}
 	}
@@ -175,7 +183,7 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 	} else if f.result == nil {
 		return c.fail("cycle", span, "the result of %s is needed to work out what it is", d.name())
 	}
-	call := &typed.Call{Node: at(f.result, span), Func: f.Func}
+	call := &typed.Call{Node: at(f.compiledResult(), span), Func: f.Func}
 	if f.write != nil && !f.Library {
 		c.noteCall(f, span)
 		if d.has("comptime") && d.isGeneric() {
@@ -197,7 +205,7 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 	if isBad(call.Args...) || f.result == types.Invalid {
 		return c.bad(span)
 	} else if !d.takesSelf() && ref.receiver != nil {
-		return c.sendToClass(call, &ref, f)
+		return resultOf(c.sendToClass(call, &ref, f), f)
 	}
 	c.lintArguments(f, bound)
 	c.noteUnsafeCall(f.Func, span)
@@ -207,7 +215,10 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 	if f.yieldsVolatile {
 		return asVolatile(call)
 	}
-	return call
+	if f.handsOver() {
+		return resultOf(call, f)
+	}
+	return c.lookedUp(call)
 }
 
 func appendLast(order []int) []int {

@@ -19,6 +19,9 @@ func (c *context) cast(e typed.Expr, to types.Type, span source.Span) typed.Expr
 	if e = c.asValue(e, nil); isBad(e) {
 		return e
 	}
+	if to != types.Bool && !isInterface(to) {
+		e = c.unwrapped(e)
+	}
 	var result typed.Expr
 	switch {
 	case to == types.Bool:

@@ -87,10 +87,13 @@ type Checker struct {
 	any        *types.Interface
 
 	// The functions and variables.
-	outside  *function         // stands for no function
-	inferred map[any]*variable // by their *typed.Local, *typed.Global or *types.Field
-	exported map[string]source.Span
-	origins  lint.Origins
+	outside       *function                  // stands for no function
+	inferred      map[any]*variable          // by their *typed.Local, *typed.Global or *types.Field
+	generators    map[*typed.Func]*generator // by the function that is declared
+	signatures    map[source.Span]*funcDecl  // of the decorated functions, by their variables' names
+	optionalNames map[*typed.Local]bool      // the pointers that are written Optional[T]
+	exported      map[string]source.Span
+	origins       lint.Origins
 
 	memo    memo
 	pending pendingChecks
@@ -112,6 +115,7 @@ type memo struct {
 	providing map[key]bool        // whether a type provides an interface
 	warned    map[key]bool
 	resolved  map[*syntax.FuncDecl]*resolve.Scope
+	plain     map[*syntax.FuncDecl]plainFunction
 }
 
 // pendingChecks is how far the checking of what nothing has asked for has come.
@@ -125,20 +129,23 @@ type pendingChecks struct {
 // New returns a checker.
 func New(config Config) *Checker {
 	k := &Checker{
-		Config:     config,
-		modules:    map[*load.Module]*module{},
-		session:    cimport.NewSession(),
-		named:      map[types.Type]*named{},
-		structural: map[key]*named{},
-		placing:    map[*types.Record]bool{},
-		lifecycles: lifecycleTable{known: map[*types.Record]typed.Lifecycle{}, surveying: map[*types.Record]int{}},
-		metas:      metaTable{types: []types.Type{types.Void}, handles: map[key]int{}},
-		any:        &types.Interface{Named: types.Named{Name: "any"}},
-		outside:    &function{Func: &typed.Func{}},
-		inferred:   map[any]*variable{},
-		exported:   map[string]source.Span{},
-		memo:       newMemo(),
-		used:       usage{defaulting: map[any]bool{}},
+		Config:        config,
+		modules:       map[*load.Module]*module{},
+		session:       cimport.NewSession(),
+		named:         map[types.Type]*named{},
+		structural:    map[key]*named{},
+		placing:       map[*types.Record]bool{},
+		lifecycles:    lifecycleTable{known: map[*types.Record]typed.Lifecycle{}, surveying: map[*types.Record]int{}},
+		metas:         metaTable{types: []types.Type{types.Void}, handles: map[key]int{}},
+		any:           &types.Interface{Named: types.Named{Name: "any"}},
+		outside:       &function{Func: &typed.Func{}},
+		inferred:      map[any]*variable{},
+		exported:      map[string]source.Span{},
+		generators:    map[*typed.Func]*generator{},
+		signatures:    map[source.Span]*funcDecl{},
+		optionalNames: map[*typed.Local]bool{},
+		memo:          newMemo(),
+		used:          usage{defaulting: map[any]bool{}},
 	}
 	k.longer = map[keyStep]key{}
 	k.metas.handles[k.keyOf(types.Void)] = 0
@@ -157,6 +164,7 @@ func newMemo() memo {
 		providing: map[key]bool{},
 		warned:    map[key]bool{},
 		resolved:  map[*syntax.FuncDecl]*resolve.Scope{},
+		plain:     map[*syntax.FuncDecl]plainFunction{},
 	}
 }
 

@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
@@ -13,9 +14,16 @@ import (
 
 // closure is a function as a value of a type of its own. Its fields are what it captures.
 type closure struct {
-	decl     *funcDecl  // of a lambda
+	decl     *funcDecl  // of a lambda, or of a nested function that escapes
 	target   typed.Expr // or what it stands for; then its field, if it has one, is the receiver or the Env
 	captures []*variable
+	name     string // as __name__ gives it
+	wraps    string // the captured function whose name it takes instead
+
+	node  syntax.Node // the lambda, and
+	owner *function   // where that is written
+
+	lengths map[string]bool // the parameters that are given lengths
 }
 
 // usesThis reports whether a name is reached through the instance of a parameterized module.
@@ -24,37 +32,33 @@ func (c *context) usesThis(name string) bool {
 	return isMember || c.lookup(name) == nil && c.scope.module.parameter != nil
 }
 
-func (c *context) lambda(x *syntax.Lambda) typed.Expr {
+// lambdaName is what a lambda is called.
+const lambdaName = "<lambda>"
+
+func (c *context) lambda(x *syntax.Lambda, want types.Type) typed.Expr {
 	body := []syntax.Stmt{&syntax.Return{StmtNode: syntax.StmtNode{Span: x.Body.Range()}, Value: x.Body}}
-	names := resolve.Lambda(x).FreeNames()
-	if slices.ContainsFunc(names, c.usesThis) && !slices.Contains(names, "THIS") {
-		names = append(names, "THIS")
-	}
-	var captures []*variable
-	var values []typed.Expr
-	var fields []*types.Field
+	decl := &syntax.FuncDecl{StmtNode: syntax.StmtNode{Span: x.Span}, Name: nameAt(lambdaName, x.Span), Params: x.Params, Body: body}
 	id := c.keyOf(x, c.fn)
-	for _, name := range names {
+	describe := func(made *closure) { made.node, made.owner = x, c.fn }
+	if wanted := c.named[recordOf(want, types.Function)]; wanted != nil && wanted.prototype.result != types.Void {
+		result := spec{typ: wanted.prototype.result, optional: wanted.prototype.Optional}
+		decl.Result, id = ready(&typeRef{at(types.Meta, x.Span), result}), c.keyOf(id, want)
+	}
+	if c.fn.hints.escaping[x] {
+		return c.escapingClosure(c.keyOf(id, true), decl, c.scope, describe, x.Span)
+	}
+	k := &capturing{}
+	for _, name := range c.withThis(resolve.Lambda(x).FreeNames()) {
 		e := c.captured(name, x.Span)
 		if e == nil {
 			continue
-		} else if isBad(e) {
+		}
+		if isBad(e) {
 			return e
 		}
-		v := &variable{name: name, typ: e.Type(), span: declaredAt(c.lookup(name)), length: c.isLength(e)}
-		if d, isName := e.(*typed.Deref); isName && (types.IsClass(d.T) || heldArray(d.T) || c.Lifecycle(d.T).Drops) {
-			e = d.X
-		}
-		captures, values, fields = append(captures, v), append(values, c.owned(e)), append(fields, &types.Field{Name: name, Type: e.Type()})
-		id = c.keyOf(id, name, e.Type())
+		c.captureCopy(k, name, nil, e)
 	}
-	n := c.closureType(id, "lambda", x.Span, fields, func() *closure {
-		decl := &syntax.FuncDecl{StmtNode: syntax.StmtNode{Span: x.Span}, Name: nameAt("call", x.Span), Params: x.Params, Body: body}
-		lambda := &closure{decl: c.newFuncDecl(decl, nil), captures: captures}
-		lambda.decl.closure = lambda
-		return lambda
-	})
-	return c.closureOf(n, values, x.Span)
+	return c.closureWith(id, decl, k, describe, x.Span)
 }
 
 // captured returns the value that a lambda keeps for a name, or nil if it needs none.
@@ -62,11 +66,18 @@ func (c *context) captured(name string, span source.Span) typed.Expr {
 	switch e := c.lookup(name).(type) {
 	case *variable:
 		if e.local != nil && (e.body != c.body || c.has(e)) {
-			return c.asValue(c.read(e, span), nil)
+			value := c.asValue(c.read(e, span), nil)
+			if e.cell != nil && types.IsClass(e.typ) && !isBad(value) {
+				return trusted(addr(value))
+			}
+			return value
 		}
 	case *funcDecl:
 		if e.outer != nil {
 			return c.closureOver(funcAt(e, span))
+		}
+		if e.escapes {
+			return c.nestedClosure(e, span)
 		}
 	}
 	return nil
@@ -90,25 +101,6 @@ func (c *context) closureOf(n *named, values []typed.Expr, span source.Span) typ
 	return c.settled(made)
 }
 
-// unpackCaptures gives a lambda's body a variable for each thing that it captured.
-func (c *context) unpackCaptures(s *steps, lambda *closure) {
-	self := trusted(varOf(c.fn.Params[0], c.fn.Span))
-	for i, f := range recordOf(c.fn.self).Fields {
-		captured, e := lambda.captures[i], part(self, f)
-		if f.Type == captured.typ && types.IsAggregate(f.Type) {
-			e = addr(e)
-		}
-		local := &typed.Local{Name: f.Name, Type: e.Type(), Span: captured.span, Func: c.fn.Func}
-		if p, isPointer := e.Type().(types.Pointer); isPointer && e.Type() != captured.typ {
-			local.Type = types.Reference{Elem: p.Elem, Const: p.Const, Volatile: p.Volatile}
-		}
-		v := &variable{name: f.Name, span: captured.span, typ: captured.typ, local: local, borrowed: true, param: true, length: captured.length}
-		c.register(v, c.home)
-		c.flow.assign(v)
-		s.add(set(varOf(local, c.fn.Span), e))
-	}
-}
-
 // closureOver returns a function, a method with its receiver, a built-in or a type as a closure.
 func (c *context) closureOver(e typed.Expr) typed.Expr {
 	span := e.Range()
@@ -118,6 +110,8 @@ func (c *context) closureOver(e typed.Expr) typed.Expr {
 	switch ref := e.(type) {
 	case *typeRef:
 		id, name = c.keyOf(ref.typ), ref.typ.String()
+	case *genericRef:
+		id, name = c.keyOf(ref.decl), ref.decl.syntax.Name.ID
 	case *builtinRef:
 		id, name = c.keyOf(ref.name), ref.name
 		if c.universe.names[name] == nil || isSpecialForm(name) {
@@ -127,6 +121,8 @@ func (c *context) closureOver(e typed.Expr) typed.Expr {
 		id, name = c.keyOf(ref.decl, ref.self, ref.static, c.constantKeys(ref.typeArgs)), ref.decl.name()
 		if ref.decl.outer != nil {
 			values = append(values, c.environment(ref, span))
+		} else if handle := c.handleBehind(ref.receiver); handle != nil {
+			values = append(values, handle)
 		} else if ref.receiver != nil && types.IsClass(ref.self) {
 			values = append(values, liveAddr(ref.receiver))
 		} else if ref.receiver != nil {
@@ -137,7 +133,23 @@ func (c *context) closureOver(e typed.Expr) typed.Expr {
 	for _, value := range values {
 		id, fields = c.extend(id, value.Type()), append(fields, &types.Field{Name: "context", Type: value.Type()})
 	}
-	return c.closureOf(c.closureType(id, "function "+name, span, fields, func() *closure { return &closure{target: e} }), values, span)
+	return c.closureOf(c.closureType(id, "function "+name, span, fields, func() *closure { return &closure{target: e, name: name[strings.LastIndexByte(name, '.')+1:]} }), values, span)
+}
+
+// handleBehind returns the handle that a bound method keeps of its receiver, or nil if that is not shared.
+func (c *context) handleBehind(receiver typed.Expr) typed.Expr {
+	if receiver == nil {
+		return nil
+	}
+	if d, ok := receiver.(*typed.Deref); ok {
+		if pointer, ok := d.X.(*typed.Field); ok && pointer.Aliased {
+			return pointer.X
+		}
+	}
+	if types.IsClass(receiver.Type()) && c.isCounted(receiver.Type()) {
+		return c.asHandle(receiver)
+	}
+	return nil
 }
 
 // closureTarget returns what a call of a closure calls.
@@ -163,7 +175,7 @@ func (c *context) closureTarget(e typed.Expr) typed.Expr {
 // functionValue returns a function as a callable if it can be one, and otherwise as a closure.
 func (c *context) functionValue(e typed.Expr, want types.Type) typed.Expr {
 	ref, _ := e.(*funcRef)
-	if _, isCallable := want.(*types.Callable); isCallable || isInterface(want) || recordOf(want, types.Closure) != nil ||
+	if _, isCallable := want.(*types.Callable); isCallable || isInterface(want) || recordOf(want, types.Closure, types.Function) != nil ||
 		ref == nil || ref.receiver != nil || ref.decl.outer != nil || ref.decl.takesSelf() || ref.decl.isGeneric() && len(ref.typeArgs) == 0 {
 		return c.closureOver(e)
 	}
@@ -220,14 +232,30 @@ func (c *context) coerceCallable(e typed.Expr, to *types.Callable) typed.Expr {
 	return &typed.FuncAddr{Node: at(to, span), Func: thunk}
 }
 
-func (c *context) nestedFunction(s *syntax.FuncDecl) {
-	d := c.in(c.home).newFuncDecl(s, nil)
-	if c.capturesVariables(s, map[string]bool{}) {
+func (c *context) nestedFunction(out *steps, s *syntax.FuncDecl) {
+	plain := c.plainFunction(s)
+	d := c.in(c.home).newFuncDecl(plain.syntax, nil)
+	d.wraps = plain.wraps
+	var decorated *variable
+	if len(plain.decorators) > 0 {
+		decorated = c.declareDecorated(d)
+	}
+	switch {
+	case !c.capturesVariables(d.syntax, map[string]bool{}):
+	case c.fn.hints.escaping[d.syntax]:
+		d.escapes = true
+	case d.isGenerator():
+		d.outer, c.fn.hints.pending = c.body, append(c.fn.hints.pending, d.syntax)
+	default:
 		d.outer = c.body
 	}
-	c.in(c.home).define(s.Name, d)
 	c.observe(s.Name, d, d)
 	c.nested = append(c.nested, d)
+	if decorated != nil {
+		c.assignDecorated(out, decorated, d, plain.decorators)
+	} else {
+		c.in(c.home).define(s.Name, d)
+	}
 }
 
 // capturesVariables reports whether a nested function uses a variable around it, itself or through another.
@@ -248,7 +276,7 @@ func (c *context) capturesVariables(s *syntax.FuncDecl, seen map[string]bool) bo
 				return e.local != nil
 			}
 		case *funcDecl:
-			if e.outer != nil {
+			if e.outer != nil || e.escapes {
 				return true
 			}
 		}
@@ -262,13 +290,15 @@ func (c *context) shareVariables() {
 	for _, d := range c.nested {
 		if d.outer != nil {
 			used["THIS"], c.fn.Shared = true, []*typed.Local{}
+		}
+		if d.outer != nil || d.escapes { // one that uses the Env may make a closure of the other
 			for _, name := range c.namesOf(d.syntax).FreeNames() {
 				used[name] = true
 			}
 		}
 	}
 	for _, v := range c.variables {
-		if v.local != nil && used[v.name] && v.typ != nil {
+		if c.fn.Shared != nil && v.local != nil && used[v.name] && v.typ != nil {
 			c.fn.Shared = append(c.fn.Shared, v.local)
 			v.local.Shared = len(c.fn.Shared)
 		}

@@ -53,7 +53,7 @@ func (c *context) unite(values []typed.Expr, span source.Span) types.Type {
 		k, isInt := constInt(e)
 		switch {
 		case t != nil && isInt && types.IsInteger(t) && inRange(k, t):
-		case t != nil && (!isInt || !types.IsInteger(t)) && t != types.Bool && (!c.isLength(e) || bitsOf(t) == bitsOf(e.Type())) && c.converts(e, t):
+		case t != nil && t != types.None && (!isInt || !types.IsInteger(t)) && t != types.Bool && (!c.isLength(e) || bitsOf(t) == bitsOf(e.Type())) && c.converts(e, t):
 		case !add(e):
 			return types.Invalid
 		}
@@ -71,9 +71,14 @@ func (c *context) unitedTypes(a, b types.Type) types.Type {
 	case types.Identical(a, b):
 		return a
 	case a == types.None || b == types.None:
-		if t := crossingClass(pick[types.Type](a == types.None, b, a)); types.IsAddress(t) || isInterface(t) {
-			return t
+		return c.optionalType(crossingClass(pick[types.Type](a == types.None, b, a)), source.Span{})
+	case isShared(a) || isShared(b):
+		return c.unitedHandles(a, b)
+	case isOptionalType(a) || isOptionalType(b):
+		if t := c.unitedTypes(objectType(a), objectType(b)); t != nil {
+			return c.optionalType(t, source.Span{})
 		}
+		return nil
 	case types.IsInteger(a) && types.IsInteger(b) && types.IsSigned(a) == types.IsSigned(b) && bitsOf(a) != bitsOf(b):
 		return pick[types.Type](bitsOf(a) > bitsOf(b), a, b)
 	case types.IsInteger(a) && types.IsInteger(b) && types.IsSigned(a) != types.IsSigned(b) && commonType(a, b) == types.Uint32:
@@ -100,7 +105,7 @@ func (c *context) unitedTypes(a, b types.Type) types.Type {
 		return c.tupleType(parts, r.Span)
 	}
 	for _, pair := range [][2]types.Type{{a, b}, {b, a}} {
-		if _, isSlice := pair[1].(types.Slice); (isSlice || types.IsAddress(pair[1]) || isInterface(pair[1])) && c.converts(c.standIn(pair[0], source.Span{}), pair[1]) {
+		if _, isSlice := pair[1].(types.Slice); (isSlice || isNullable(pair[1])) && c.converts(c.standIn(pair[0], source.Span{}), pair[1]) {
 			return pair[1]
 		}
 	}

@@ -38,6 +38,9 @@ func (c *context) comparison(x *syntax.Compare) typed.Expr {
 				left = c.snapshot(&s, c.asValue(left, nil))
 				right = c.snapshot(&s, c.asValue(right, nil))
 			}
+			if right.Type() == types.None {
+				left = cmp.Or(c.widened[left], left)
+			}
 			isLowerBound := op == "<=" && i == 0 && len(x.Ops) > 1 // as in 0 <= i < n, which does no harm
 			if !isLowerBound && !c.isInstanceOfGeneric() {
 				c.linter().Comparison(op, left, right, x.Span)
@@ -53,6 +56,9 @@ func (c *context) comparison(x *syntax.Compare) typed.Expr {
 // comparedWith returns the type to expect of what e is compared with.
 func (c *context) comparedWith(e typed.Expr, op string) types.Type {
 	t := e.Type()
+	if isOptionalType(t) && c.isText(objectType(t)) {
+		return nil
+	}
 	if _, isRef := t.(marker); isRef || op == "in" || op == "not in" || c.isText(t) || isLiteral(e) {
 		return nil
 	}
@@ -85,6 +91,10 @@ func (c *context) compared(op string, x, y typed.Expr, span source.Span) typed.E
 		return c.identical(x, y, span)
 	case op == "is not" || op == "!=" && (a == types.None || b == types.None):
 		return c.negation(c.identical(x, y, span))
+	case isWrapper(a) || isWrapper(b):
+		return c.comparedWrappers(op, x, y, span)
+	case op == "==" && (types.IsHandle(a) || types.IsHandle(b)):
+		return c.sameFunction(x, y, true, span)
 	}
 	if e := c.comparedThroughPointers(op, x, y, span); e != nil {
 		return e
@@ -258,6 +268,10 @@ func (c *context) identical(x, y typed.Expr, span source.Span) typed.Expr {
 		return c.after(y, not(c.isPresent(x)))
 	case a == types.None:
 		return c.after(x, not(c.isPresent(y)))
+	case isWrapper(a) || isWrapper(b):
+		return c.comparedWrappers("is", x, y, span)
+	case types.IsHandle(a) || types.IsHandle(b):
+		return c.sameFunction(x, y, false, span)
 	case isInterface(a) || isInterface(b):
 		var s steps
 		x, y = c.snapshot(&s, c.convert(x, c.any)), c.snapshot(&s, c.convert(y, c.any))

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
@@ -9,7 +10,7 @@ import (
 	"github.com/viper/viper/internal/types"
 )
 
-// comprehension checks one of any kind. A generator is a list, except as the argument of any or all.
+// comprehension checks one of any kind. A generator that need not be lazy is a list.
 func (c *context) comprehension(x *syntax.Comprehension, want types.Type) typed.Expr {
 	kind := x.Kind
 	if kind == "generator" {
@@ -68,7 +69,10 @@ func (c *context) clauses(list []syntax.Clause, body func(*context) []typed.Stmt
 		}, nothing))
 		return steps{block(setup...)}
 	}
+	known := len(c.variables)
 	loops := nest(list)
+	own := c.variables[known:]
+	loops = slices.Concat(c.newCells(own), loops, c.letGo(own...))
 	c.home, c.dead = home, entry.dead
 	return loops
 }
@@ -99,6 +103,9 @@ func (c *context) quantifier(fn typed.Expr, call *syntax.Call) typed.Expr {
 		return nil
 	}
 	x, ok := syntax.Unparen(call.Args[0].Value).(*syntax.Comprehension)
+	if form := c.lazyForm(call.Args[0].Value); form == "map" || form == "filter" {
+		x, ok = collecting("generator", call.Args[0].Value), true
+	}
 	if !ok || x.Kind != "generator" {
 		return nil
 	}

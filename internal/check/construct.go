@@ -44,8 +44,14 @@ func (c *context) construct(t types.Type, args []syntax.Arg, span source.Span) t
 			return c.textOf(e, t, span)
 		}
 		return c.constructObject(r, arguments(e), span)
+	case isShared(t):
+		return c.constructShared(r, args, span)
+	case (types.IsHandle(t) || isOptionalType(t)) && len(args) == 1:
+		return c.convert(c.expr(args[0].Value, t), t)
+	case (types.IsHandle(t) || isOptionalType(t)) && c.arity(call, t.String(), 0, 1):
+		return c.zeroValue(t, span)
 	case r != nil:
-		return c.constructRecord(r, args, span)
+		return c.keptShared(c.constructRecord(r, args, span))
 	case isInterface(t) && len(args) == 0:
 		return c.fail("type", span, "%s is an interface, which cannot be made: make a class that satisfies it", t)
 	case len(args) == 0:
@@ -107,7 +113,7 @@ func (c *context) generatedItems(container *types.Record, x syntax.Expr) typed.E
 	}
 	call, _ := c.iterationCall(x)
 	generatesItems := generator != nil && (isList || generator.Kind != "dict")
-	if call == nil && !generatesItems {
+	if call == nil && !generatesItems || !isList && c.drawsOnIterator(x) {
 		return nil
 	}
 	item := container.Args[0]

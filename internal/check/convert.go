@@ -22,7 +22,7 @@ func (c *context) convert(e typed.Expr, to types.Type) typed.Expr {
 	if e = c.asValue(e, to); isBad(e) || e.Type() == to && !isLiteral(e) {
 		return e
 	}
-	if wide := c.widened[e]; wide != nil && (objectType(wide.Type()) == objectType(to) || !c.converts(e, to) && c.converts(wide, to)) {
+	if wide := c.widened[e]; wide != nil && (objectType(wide.Type()) == objectType(to) && (!isWrapper(wide.Type()) || isWrapper(to)) || !c.converts(e, to) && c.converts(wide, to)) {
 		e = wide
 	}
 	if converted := c.coerce(e, to); converted != nil {
@@ -56,7 +56,7 @@ func (c *context) mismatch(e typed.Expr, to types.Type) {
 		}
 	}
 	k, _ := e.(*typed.Const)
-	iface, _ := to.(*types.Interface)
+	iface, _ := objectType(to).(*types.Interface)
 	derived, base := recordOf(objectType(from), types.Class), recordOf(objectType(to), types.Class)
 	switch {
 	case k != nil && k.Int != nil && types.IsInteger(from) && types.IsInteger(to):
@@ -65,7 +65,7 @@ func (c *context) mismatch(e typed.Expr, to types.Type) {
 			shown = shown[:20] + "…"
 		}
 		c.errorf("type", span, "the constant %s does not fit %s", shown, to).Hint("%s(…) truncates it", to)
-	case iface != nil:
+	case iface != nil && !isWrapper(from) || iface != nil && !c.isA(objectType(from), iface):
 		c.errorf("interface", span, "%s does not satisfy %s: %s", objectType(from), to, strings.Join(c.unsatisfied(objectType(from), iface, iface), "; "))
 	case derived != nil && derived != base && to == base && derived.Inherits(base):
 		c.errorf("type", span, "a %s does not fit in storage for its base %s", derived, base).Hint("store a %s*, and make the object with new", base)
@@ -103,6 +103,12 @@ func (c *context) coerce(e typed.Expr, to types.Type) typed.Expr {
 		return e
 	case types.Identical(from, to):
 		return retype(e, to)
+	}
+	if isWrapper(from) || isWrapper(to) || types.IsHandle(to) {
+		return c.coerceWrapped(e, to)
+	}
+	if text := c.coerceText(e, to); text != nil {
+		return text
 	}
 	if older := c.olderValue(e, to); older != nil {
 		return older
@@ -378,6 +384,9 @@ func (c *context) objectFor(e typed.Expr, t types.Type) typed.Expr {
 	}
 	if wide := c.widened[e]; wide != nil && !fits(e) {
 		e = wide
+	}
+	if isWrapper(e.Type()) && fits(e) {
+		return addr(c.unwrapped(e))
 	}
 	if p, ok := e.Type().(types.Pointer); fits(e) || e.Type() == types.None || ok && p.Elem == types.Void {
 		return e

@@ -42,7 +42,7 @@ func (k *Checker) visit(m *module) {
 			k.validate(d.instances[key{}])
 		}
 	}
-	for _, d := range m.funcs {
+	for _, d := range slices.Concat(m.funcs, m.decorated) {
 		c.checkEagerly(d, nil)
 	}
 	k.checkPending()
@@ -116,6 +116,7 @@ func (k *Checker) validate(n *named) {
 			k.settleGlobal(v)
 		}
 	}
+	c.checkShared(n)
 	c.validateClass(n)
 	for _, m := range n.order {
 		if isInterface(n.typ) && m.isGeneric() {
@@ -169,7 +170,7 @@ func (c *context) needsSubclass(n *named) bool {
 
 // checkEagerly asks for a function to be checked, unless it is generic.
 func (c *context) checkEagerly(d *funcDecl, self types.Type) {
-	if c.observe(d.syntax.Name, d, d); d.isGeneric() {
+	if c.observe(d.syntax.Name, d, d); d.isGeneric() || d.escapes {
 		return
 	}
 	if d.scope != c.scope || c.fn != c.outside {

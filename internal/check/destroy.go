@@ -23,6 +23,9 @@ func (c *context) destroy(x, allocator typed.Expr, span source.Span) typed.Expr 
 	switch t := x.Type(); {
 	case isBad(x) || allocator != nil && isBad(allocator):
 		return c.bad(span)
+	case types.IsHandle(t) || c.isCounted(objectType(t)):
+		c.errorf("lifetime", span, "a shared object ends when its last reference does, and cannot be destroyed").Hint("assign None to those")
+		return c.bad(span)
 	case isInterface(t):
 		return c.destroyHeld(x, allocator, span)
 	case types.IsClass(t) && isExact(x) && (v == nil || v.global == nil):
@@ -125,6 +128,8 @@ func (c *context) move(call *syntax.Call, want types.Type) typed.Expr {
 	switch {
 	case !types.IsAggregate(t):
 		return e
+	case v.cell != nil:
+		return &typed.Copy{Node: at(t, span), X: c.owned(e)}
 	case v.local != nil:
 		return &typed.Move{Node: at(t, span), Local: v.local}
 	case !c.Lifecycle(t).Drops:

@@ -134,7 +134,7 @@ func (c *context) entry(t types.Type, m *funcDecl, ref *funcRef, prototype *func
 		sameForm := slices.EqualFunc(f.params, prototype.params, func(a, b *param) bool {
 			return a.local.IsReference() == b.local.IsReference() || !types.IsAggregate(a.local.Stored()) && !types.IsAggregate(b.local.Stored())
 		})
-		if self := recordOf(f.self); (self == t || self != nil && self.Virtual) && f.Located == prototype.Located && sameForm && c.sameSignature(f, prototype) {
+		if self := recordOf(f.self); (self == t || self != nil && self.Virtual) && f.Located == prototype.Located && f.handsOver() == prototype.handsOver() && sameForm && c.sameSignature(f, prototype) {
 			return f.Func
 		}
 	}
@@ -164,7 +164,7 @@ func (c *context) sendToClass(call *typed.Call, ref *funcRef, f *function) typed
 		call.Args[i] = placeholder(span)
 	}
 	object := c.box(deref(liveAddr(ref.receiver)), c.any)
-	dispatched := c.dispatchOn(object, name, c.keyOf(r, ref.omitted), call.Args, f.result, span, c.mayHold(r), func(c *context, object typed.Expr, args []typed.Expr) steps {
+	dispatched := c.dispatchOn(object, name, c.keyOf(r, ref.omitted), call.Args, f.compiledResult(), span, c.mayHold(r), func(c *context, object typed.Expr, args []typed.Expr) steps {
 		forwarded := c.forwardedArguments(c.method(object.Type(), name), f, ref.omitted, args, span)
 		return c.yielding(c.apply(c.staticMember(object.Type(), nameAt(name, source.Span{}), span), forwarded, span, f.result), span)
 	})
@@ -186,7 +186,7 @@ func (c *context) adapter(t types.Type, m *funcDecl, prototype *function, ref *f
 		params = append(params, local.Stored())
 	}
 	name := t.String() + "." + prototype.decl.name()
-	f := c.helper(name, c.keyOf(t, m, prototype, ref.omitted), params, prototype.result, span, func(c *context, args []typed.Expr) steps {
+	f := c.helper(name, c.keyOf(t, m, prototype, ref.omitted), params, prototype.compiledResult(), span, func(c *context, args []typed.Expr) steps {
 		forwarded := c.forwardedArguments(m, prototype, ref.omitted, args[1:], span)
 		return c.yielding(c.apply(target(c, trusted(args[0])), forwarded, span, prototype.result), span)
 	})

@@ -13,12 +13,12 @@ import (
 // isDynamic reports whether a value of a type, or what it points to, may turn out to have another.
 func isDynamic(t types.Type) bool {
 	r := recordOf(objectType(t))
-	return isInterface(t) || r != nil && r.Virtual
+	return isInterface(objectType(t)) || r != nil && r.Virtual
 }
 
 // classOrValue returns the type that a test for t looks for: a pointer to a class counts as that class.
 func classOrValue(t types.Type) types.Type {
-	if types.IsClass(objectType(t)) {
+	if types.IsClass(objectType(t)) || isShared(t) {
 		return objectType(t)
 	}
 	return t
@@ -35,6 +35,7 @@ func (c *context) isA(from, t types.Type) bool {
 
 // numberOf returns the number of the type of a dynamic value that is not None.
 func (c *context) numberOf(x typed.Expr) typed.Expr {
+	x = c.unwrapped(x)
 	if isDataPointer(x.Type()) {
 		x = trusted(x)
 	} else if d, ok := x.(*typed.Deref); ok {
@@ -80,6 +81,12 @@ func (c *context) narrowTo(x typed.Expr, t types.Type) typed.Expr {
 	from, t := objectType(x.Type()), classOrValue(t)
 	var e typed.Expr
 	switch iface, _ := t.(*types.Interface); {
+	case isOptionalType(x.Type()):
+		e = c.narrowTo(heldValue(x), t)
+	case isShared(x.Type()) && c.isA(from, t):
+		return x
+	case isShared(x.Type()):
+		e = c.narrowTo(c.unwrapped(x), t)
 	case iface != nil && (isDynamic(from) || c.isA(from, t)):
 		e = c.box(x, iface)
 	case c.isA(from, t) || !isDynamic(from) && types.Identical(x.Type(), t):
@@ -135,7 +142,7 @@ func (c *context) checkedCast(how string, x typed.Expr, t types.Type, span sourc
 	if t = classOrValue(t); t == types.Invalid {
 		return c.bad(span)
 	}
-	x = cmp.Or(c.widened[x], x)
+	x = c.unwrapped(cmp.Or(c.widened[x], x))
 	if how == "cast" {
 		if !c.isA(objectType(x.Type()), t) && !isInterface(t) {
 			c.errorf("cast", span, "%s is not proven to be a %s", objectType(x.Type()), t).Hint("test it with .as(%s), or insist with .expect(%s)", t, t)
@@ -146,7 +153,10 @@ func (c *context) checkedCast(how string, x typed.Expr, t types.Type, span sourc
 		return c.convert(x, crossingClass(t))
 	}
 	var s steps
-	x = c.once(&s, c.storable(x))
+	if !types.IsClass(x.Type()) {
+		x = c.storable(x)
+	}
+	x = c.once(&s, x)
 	test := c.isInstance(x, t, span)
 	if isBad(test) {
 		return test

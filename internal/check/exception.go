@@ -208,6 +208,7 @@ func (c *context) handler(h *syntax.Handler, entry flow, after *flow) catcher {
 func (c *context) newLocal(name *syntax.Name) *variable {
 	v := &variable{name: name.ID, span: name.Span, local: &typed.Local{Name: name.ID, Span: name.Span, Func: c.fn.Func}}
 	c.register(v, c.home)
+	c.useCell(v)
 	return v
 }
 

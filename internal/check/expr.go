@@ -21,8 +21,15 @@ func (c *context) expr(x syntax.Expr, want types.Type) typed.Expr {
 	if c.inComptime() {
 		e = c.typeComputation(x, want)
 	}
-	if e == nil {
+	switch {
+	case e != nil:
+	case c.isLazyHere(x, want):
+		e = c.lazily(x, want)
+	default:
 		e = c.form(x, want)
+	}
+	if isIterator(want) {
+		c.notePull(e)
 	}
 	c.broken = c.broken || e.Type() == types.Invalid
 	e.MoveTo(x.Range())
@@ -77,7 +84,7 @@ func (c *context) form(x syntax.Expr, want types.Type) typed.Expr {
 	case *syntax.Comprehension:
 		return c.comprehension(x, want)
 	case *syntax.Lambda:
-		return c.lambda(x)
+		return c.lambda(x, want)
 	case *syntax.Walrus:
 		if c.fn.Name == "" {
 			return c.fail("syntax", x.Span, "':=' makes a variable, so it cannot be part of a declaration")
@@ -133,7 +140,7 @@ func (c *context) asValue(e typed.Expr, want types.Type) typed.Expr {
 	case *typeRef:
 		if ref.typ == types.Invalid {
 			return c.bad(span)
-		} else if _, isCallable := want.(*types.Callable); !isCallable {
+		} else if _, isCallable := want.(*types.Callable); !isCallable && recordOf(want, types.Function) == nil {
 			return c.meta(ref.typ, span)
 		}
 		return c.functionValue(ref, want)
@@ -154,6 +161,9 @@ func (c *context) asValue(e typed.Expr, want types.Type) typed.Expr {
 		c.learnFromUse(ref, want)
 		return c.bad(span) // the next pass knows the type, or this one reports that nothing shows it
 	case *genericRef:
+		if recordOf(want, types.Function) != nil {
+			return c.closureOver(ref)
+		}
 		return c.fail("type", span, "%s is a generic type, not a value", ref.decl.syntax.Name.ID)
 	case *superRef:
 		return c.fail("type", span, "super() is only for calling a method, as in super().name(…)")
@@ -172,15 +182,15 @@ func (c *context) storable(e typed.Expr) typed.Expr {
 	if k, ok := e.(*typed.Const); ok && k.Untyped {
 		return c.convert(k, k.T)
 	}
-	return e
+	return c.asHandle(e)
 }
 
-// object looks through a pointer to a record, as the dot does.
+// object looks through a pointer to a record, an optional or a shared object's handle, as the dot does.
 func (c *context) object(e typed.Expr) typed.Expr {
-	if objectType(e.Type()) != e.Type() {
-		return deref(e)
+	if p, ok := e.Type().(types.Pointer); ok && recordOf(p.Elem) != nil {
+		e = deref(e)
 	}
-	return e
+	return c.unwrapped(e)
 }
 
 // once returns e in a form that can be evaluated again, so long as nothing else runs in between.
@@ -210,6 +220,10 @@ func (c *context) isPresent(e typed.Expr) typed.Expr {
 	span := e.Range()
 	d, _ := e.(*typed.Deref)
 	switch t := e.Type(); {
+	case types.IsHandle(t):
+		return c.handleIsPresent(e)
+	case isOptionalType(t):
+		return holdsValue(e)
 	case isInterface(t):
 		return compare("!=", part(e, typed.NumberField), intConst(types.Uint32, 0, span))
 	case types.IsAddress(t):
@@ -217,7 +231,7 @@ func (c *context) isPresent(e typed.Expr) typed.Expr {
 			return boolConst(k.Int == nil || k.Int.Sign() != 0, span)
 		}
 		return compare("!=", e, null(t, span))
-	case types.IsClass(t) && (d == nil || !d.Trusted):
+	case types.IsClass(t) && (d == nil || !d.Trusted), recordOf(t) != nil && d != nil && isFromHandle(d):
 		return c.isPresent(addr(e))
 	}
 	return c.after(e, boolConst(true, span))

@@ -114,6 +114,13 @@ func (c *context) condition(x syntax.Expr) (e typed.Expr, yes, no flow) {
 	if n, ok := c.narrowingOf(x); ok && !isBad(e) {
 		yes = yes.with(n)
 	}
+	switch n, outcome, ok := c.presenceOf(x); {
+	case !ok || isBad(e):
+	case outcome:
+		yes = yes.with(n)
+	default:
+		no = no.with(n)
+	}
 	return e, yes, no
 }
 

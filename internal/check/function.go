@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -27,11 +28,15 @@ type funcDecl struct {
 
 	closure *closure // for a lambda
 	outer   *body    // for a nested function that captures
+	escapes bool     // it is one that captures, and is used as a closure that needs no frame
+	wraps   string   // as for a closure
+
+	openKinds map[*syntax.Param]string
 }
 
 var (
 	functionWords = []string{"staticmethod", "classmethod", "abstractmethod", "property", ".setter", "override", "resizes"}
-	libraryWords  = []string{"overload", "noreturn", "defers_to", "closes"}
+	libraryWords  = []string{"overload", "noreturn", "defers_to", "closes", "names_wrapper", "for_none"}
 )
 
 func (c *context) newFuncDecl(s *syntax.FuncDecl, owner *named) *funcDecl {
@@ -92,7 +97,8 @@ func (d *funcDecl) params() []*syntax.Param {
 
 // isImplicit reports whether a parameter takes the type of its argument.
 func (d *funcDecl) isImplicit(p *syntax.Param) bool {
-	return p.Type == nil && !d.has("extern") && p.Name != nil && (p.Variadic || d.closure != nil || d.name() == "__exit__")
+	mayLackType := p.Variadic || d.closure != nil || d.name() == "__exit__"
+	return p.Type == nil && !d.has("extern") && p.Name != nil && mayLackType || d.openKindOf(p) != ""
 }
 
 func (d *funcDecl) isGeneric() bool {
@@ -117,6 +123,7 @@ type function struct {
 	volatile       []int // the parameters that this instance takes as volatile, though they are not declared so
 	yieldsVolatile bool  // its result refers to a volatile object
 
+	yields   *generator // if it is the body of one
 	hints    hints
 	write    func(*context) []typed.Stmt // checks the body
 	checking bool
@@ -169,7 +176,8 @@ func (c *context) sameSignature(have, want *function) bool {
 		return a.syntax.Move == b.syntax.Move && (types.Identical(a.local.Stored(), b.local.Stored()) || types.Identical(a.typ, b.typ))
 	}
 	derived, base := recordOf(objectType(have.result)), recordOf(objectType(want.result))
-	covariant := types.IsAddress(have.result) && types.IsAddress(want.result) && derived != nil && base != nil &&
+	areReferences := types.IsAddress(have.result) && types.IsAddress(want.result) || isShared(have.result) && isShared(want.result)
+	covariant := areReferences && derived != nil && base != nil &&
 		c.link(derived) != nil && derived.Virtual && derived.Inherits(base) && base.Virtual
 	return slices.EqualFunc(have.params, want.params, same) && (types.Identical(have.result, want.result) || covariant)
 }
@@ -285,13 +293,16 @@ func (c *context) declareSignature(f *function, implicit []types.Type) {
 			c.scope.bind(p.Name.ID, typeAt(implicit[0], p.Span))
 			f.params, implicit = append(f.params, &param{syntax: p, typ: types.Meta}), implicit[1:]
 		case d.isImplicit(p):
+			c.bindAnyParameters(implicit[0], p.Span)
 			c.addParam(f, p, spec{typ: implicit[0]})
 			implicit = implicit[1:]
 		case p.Type == nil:
 			c.errorf("type", p.Name.Span, "the parameter %s needs a type", p.Name.ID).Hint("write %s: int, or a type parameter as in def %s[T](%s: T)", p.Name.ID, d.name(), p.Name.ID)
 			c.addParam(f, p, spec{typ: types.Invalid})
-		default:
+		case p.Move:
 			c.addParam(f, p, c.spec(p.Type))
+		default:
+			c.addParam(f, p, nameSpec(c.spec(p.Type)))
 		}
 	}
 	c.declareResult(f)
@@ -304,6 +315,10 @@ func (c *context) declareSignature(f *function, implicit []types.Type) {
 	if f.Linkage != ir.Extern && !required {
 		f.write = (*context).functionBody
 		f.Check = func() { c.checkBody(f, c.Diagnostics) }
+	}
+	f.Result = f.compiledResult()
+	if f.write != nil && d.isGenerator() {
+		c.declareGenerator(f)
 	}
 }
 
@@ -334,10 +349,13 @@ func (c *context) addParam(f *function, p *syntax.Param, s spec) {
 	local := &typed.Local{Name: p.Name.ID, Type: t, Span: p.Name.Span, Func: f.Func, Owned: p.Move, Keeps: s.optional && types.IsClass(objectType(t)), Qualifiers: typed.Qualifiers{Const: s.Const, Volatile: s.Volatile}}
 	_, isArray := t.(types.Array)
 	// The library only reads the values that it is lent, so they need no copy.
-	lent := f.Library && !p.Move && !p.Variadic && recordOf(t) != nil && !types.IsClass(t) && c.Lifecycle(t).Drops
+	lent := f.Library && !p.Move && !p.Variadic && recordOf(t) != nil && !types.IsClass(t) && c.Lifecycle(t).Drops && !f.decl.isGenerator()
 	if types.IsClass(t) || isArray && !p.Move || lent {
 		isVolatile := s.Volatile || slices.Contains(f.volatile, len(f.params))
 		local.Type, local.Qualifiers = types.Reference{Elem: t, Const: s.Const, Volatile: isVolatile}, typed.Qualifiers{}
+	}
+	if s.owning {
+		c.optionalNames[local] = true
 	}
 	isIndex := f.Library && types.IsInteger(t) && !s.isParameter
 	f.params = append(f.params, &param{syntax: p, typ: t, local: local, isIndex: isIndex})
@@ -347,7 +365,7 @@ func (c *context) addParam(f *function, p *syntax.Param, s spec) {
 func (c *context) declareResult(f *function) {
 	d := f.decl
 	switch x := d.syntax.Result; {
-	case d.closure != nil || f.Library && isName(x, "auto"), x == nil && d.owner != nil && (d.name() == "__iter__" || d.name() == "__reversed__") && !isEmptyBody(d.syntax.Body):
+	case x == nil && d.infersResult(), f.Library && isName(x, "auto"), x == nil && d.owner != nil && (d.name() == "__iter__" || d.name() == "__reversed__") && !isEmptyBody(d.syntax.Body):
 		return
 	case x == nil && d.name() == "__new__":
 		f.result = pointerTo(f.self)
@@ -356,6 +374,7 @@ func (c *context) declareResult(f *function) {
 	default:
 		s := c.resolveSpec(x)
 		s.typ = cmp.Or(s.typ, types.Type(types.Void))
+		s = nameSpec(c.impliedHandle(s, x.Range()))
 		d.attrs = cmp.Or(d.attrs, s.attrs)
 		f.result, f.Optional = c.plain(s, x.Range()), s.optional
 		f.yieldsVolatile = types.IsClass(f.result) && (s.Volatile || c.liesInVolatileParameter(f))
@@ -372,6 +391,22 @@ func (c *context) declareResult(f *function) {
 		f.result = crossingClass(f.result)
 	}
 	f.Result, c.broken = f.result, c.broken || f.result == types.Invalid || d.syntax.Broken
+}
+
+// infersResult reports whether a function without a declared result has that of its body: a lambda, a generator, or a
+// wrapper that forwards a bare *args.
+func (d *funcDecl) infersResult() bool {
+	forwards := slices.ContainsFunc(d.params(), func(p *syntax.Param) bool { return p.Variadic && d.isImplicit(p) })
+	return d.name() == lambdaName || d.isGenerator() || forwards && returnsValue(d.syntax.Body)
+}
+
+func returnsValue(body []syntax.Stmt) bool {
+	for s := range resolve.Statements(body) {
+		if r, isReturn := s.(*syntax.Return); isReturn && r.Value != nil && !isKeyword(r.Value, "None") {
+			return true
+		}
+	}
+	return false
 }
 
 func crossingClass(t types.Type) types.Type {

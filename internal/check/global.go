@@ -33,6 +33,11 @@ func (c *context) declareGlobals(s syntax.Stmt, assigned map[string]bool) {
 	defer c.countOtherBindings(s, assigned)
 	for inner := range resolve.Statements([]syntax.Stmt{s}) {
 		targets := resolve.Targets(inner)
+		for _, name := range resolve.Starred(inner) {
+			if c.scope.names[name.ID] == nil {
+				targets = append(targets, name)
+			}
+		}
 		for _, x := range targets {
 			name, ok := x.(*syntax.Name)
 			if !ok {
@@ -273,7 +278,7 @@ func (c *context) moduleFunction(m *module) *function {
 		}
 		list := c.stmts(m.statements)
 		c.shareVariables()
-		return list
+		return append(c.newCells(c.variables), list...)
 	}
 	k := c.Checker
 	f.Check = func() { k.checkBody(f, k.Diagnostics) }

@@ -31,7 +31,7 @@ func (c *context) indexExpr(x *syntax.Index) typed.Expr {
 		instance.typeArgs = c.typeArgs(x.Args, params, ref.decl.scope)
 		return &instance
 	case *builtinRef:
-		if slices.Contains([]string{"slice", "tuple", "callable", "array", "rawarray"}, ref.name) {
+		if slices.Contains(typeConstructors, ref.name) {
 			return c.typeExpr(c.structuralType(ref.name, x), x.Span)
 		}
 	case *typeRef:
@@ -51,6 +51,7 @@ func (c *context) genericInstance(d *typeDecl, x *syntax.Index) typed.Expr {
 
 // indexed looks through a pointer to what has its own indexing.
 func (c *context) indexed(e typed.Expr) typed.Expr {
+	e = c.unwrapped(e)
 	p, isPointer := e.Type().(types.Pointer)
 	if !isPointer || c.isRaw(p) {
 		return e
@@ -64,6 +65,7 @@ func (c *context) indexed(e typed.Expr) typed.Expr {
 }
 
 func (c *context) index(container typed.Expr, x *syntax.Index) typed.Expr {
+	container = c.asTuple(container)
 	if bounds, ok := x.Args[0].(*syntax.Slice); ok && len(x.Args) == 1 {
 		return c.sliced(container, bounds, x.Span)
 	}
@@ -231,7 +233,7 @@ func (c *context) pointedElement(p, i typed.Expr, span source.Span) typed.Expr {
 
 // length returns len(e).
 func (c *context) length(e typed.Expr) typed.Expr {
-	e = c.object(e)
+	e = c.asTuple(c.object(e))
 	span, word := e.Range(), c.word(true)
 	switch t := e.Type().(type) {
 	case types.Array:
@@ -275,6 +277,7 @@ func (c *context) length(e typed.Expr) typed.Expr {
 
 // asIndex returns the integer that an object with __index__ stands for, and any other value as it is.
 func (c *context) asIndex(e typed.Expr) typed.Expr {
+	e = c.unwrapped(e)
 	object := c.operandObject(e)
 	if isNumeric(e.Type()) || c.method(object.Type(), "__index__") == nil {
 		return e

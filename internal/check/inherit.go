@@ -11,7 +11,9 @@ import (
 
 func (c *context) resolveBases(n *named) {
 	for _, x := range realBases(n.decl.syntax) {
-		t := c.typ(x)
+		s := c.spec(x)
+		s.typ = s.class()
+		t := c.plain(s, x.Range())
 		base := c.link(t)
 		switch {
 		case t == types.Invalid:
@@ -114,7 +116,8 @@ func (c *context) decideHeader(n *named, r *types.Record) {
 		}
 		r.Virtual = r.Virtual || (m.has("virtual") || m.abstract) && !n.novirtual
 	}
-	r.Virtual = r.Virtual || n.decl.says("virtual") || slices.ContainsFunc(r.Bases, func(b *types.Record) bool { return b.Virtual }) ||
+	r.Counted = c.isCounted(r)
+	r.Virtual = r.Virtual || r.Counted || n.decl.says("virtual") || slices.ContainsFunc(r.Bases, func(b *types.Record) bool { return b.Virtual }) ||
 		c.inVirtualFamily(n.decl)
 }
 

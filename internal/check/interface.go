@@ -197,7 +197,12 @@ func (c *context) box(e typed.Expr, to *types.Interface) typed.Expr {
 	} else if isInterface(e.Type()) || isBad(e) {
 		return retype(e, to)
 	}
-	e = c.storable(e)
+	if isWrapper(e.Type()) {
+		return c.convert(e, to)
+	}
+	if !types.IsClass(e.Type()) {
+		e = c.storable(e)
+	}
 	t := c.heldType(e.Type(), to)
 	if c.link(t); types.IsAggregate(e.Type()) {
 		if c.misaligned(e) || heldArray(t) && t.(types.Array).Len == types.Flexible {

@@ -36,6 +36,20 @@ func intrinsics() map[string]builtinFunc {
 			}
 			return key
 		}),
+		"__target__": ofOneValue("__target__", func(c *context, wrapper typed.Expr) typed.Expr {
+			if isInterface(objectType(wrapper.Type())) {
+				return c.unwrapped(wrapper)
+			}
+			return addr(c.unwrapped(wrapper))
+		}),
+		"__parameters__": ofOneType("__parameters__", func(c *context, t types.Type, span source.Span) typed.Expr {
+			args := c.signatureIn(t, span)
+			return c.typeExpr(spec{typ: c.tupleType(args[:len(args)-1], span)}, span)
+		}),
+		"__result__": ofOneType("__result__", func(c *context, t types.Type, span source.Span) typed.Expr {
+			args := c.signatureIn(t, span)
+			return c.typeExpr(spec{typ: args[len(args)-1], isParameter: true}, span)
+		}),
 		"__sqrt__": ofOneValue("__sqrt__", func(c *context, x typed.Expr) typed.Expr {
 			x = c.convert(x, commonType(x.Type(), types.Float32))
 			return &typed.Unary{Node: at(x.Type(), x.Range()), Op: "sqrt", X: x}

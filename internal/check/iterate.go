@@ -80,7 +80,10 @@ func (c *context) iterate(setup *steps, x syntax.Expr) cursor {
 		}
 		return c.cursorOver(setup, c.value(call.Args[0].Value, nil), true)
 	}
-	if items, ok := sequenceItems(x); ok && len(items) > 0 {
+	if form := c.lazyForm(x); form != "" && form != "iter" {
+		return c.cursorOver(setup, c.newPipeline(true).check(x, nil), false)
+	}
+	if items, ok := sequenceItems(x); ok && len(items) > 0 && !slices.ContainsFunc(items, c.isStarredItem) {
 		// A literal that is only iterated needs no allocation.
 		if _, isList := syntax.Unparen(x).(*syntax.List); !isList || !slices.ContainsFunc(items, c.hasEffects) {
 			values, t := c.uniform(items, nil, x.Range())
@@ -104,8 +107,11 @@ func (c *context) zipCursor(setup *steps, call *syntax.Call) cursor {
 	group := &several{Node: at(marker("tuple"), call.Span)}
 	var all []cursor
 	var step []typed.Stmt
-	for _, arg := range call.Args {
+	for i, arg := range call.Args {
 		cur := c.iterate(setup, arg.Value)
+		if i < len(call.Args)-1 {
+			cur = c.heldCursor(cur)
+		}
 		all, group.parts, step = append(all, cur), append(group.parts, cur.item), append(step, cur.step...)
 	}
 	return cursor{func(exhausted *typed.Label) (list []typed.Stmt) {
@@ -116,8 +122,24 @@ func (c *context) zipCursor(setup *steps, call *syntax.Call) cursor {
 	}, group, step, !slices.ContainsFunc(all, func(cur cursor) bool { return !cur.surely })}
 }
 
+// heldCursor finds a cursor's item as soon as it has advanced, since a later one may advance the same iterator.
+func (c *context) heldCursor(cur cursor) cursor {
+	d, isFound := cur.item.(*typed.Deref)
+	if !isFound || !typed.RunsCode(d.X) {
+		return cur
+	}
+	var s steps
+	advance := cur.advance
+	cur.item = trusted(c.keep(&s, d.X))
+	cur.advance = func(exhausted *typed.Label) []typed.Stmt { return append(advance(exhausted), s...) }
+	return cur
+}
+
 func (c *context) cursorOver(setup *steps, e typed.Expr, reversed bool) cursor {
-	e, span := c.object(e), e.Range()
+	if recordOf(e.Type(), types.Shared) != nil {
+		e = c.hold(setup, e)
+	}
+	e, span := c.asTuple(c.object(e)), e.Range()
 	if ref := c.typeIn(e); ref != nil {
 		if enum, ok := ref.(*types.Enum); ok {
 			e = c.enumValues(enum, span)
@@ -189,6 +211,9 @@ func (c *context) indexCursor(setup *steps, e typed.Expr, reversed bool) cursor 
 
 // protocolCursor drives an iterator: the library's, with __step__, or the user's, with __next__.
 func (c *context) protocolCursor(setup *steps, e typed.Expr) cursor {
+	if isIterator(e.Type()) {
+		return c.iteratorCursor(setup, e)
+	}
 	t, span := e.Type(), e.Range()
 	if c.method(t, "__step__") == nil && c.method(t, "__next__") == nil {
 		if !isBad(e) {

@@ -64,7 +64,7 @@ func (k *Checker) placeRecord(r *types.Record) bool {
 			report(cmp.Or(f.Span, inner.Span), "records are nested more than %d deep", maxNesting)
 			f.Type, f.Embedded, f.Base = types.Invalid, false, false
 		case k.placing[inner]:
-			report(cmp.Or(f.Span, inner.Span), "%s contains itself, through the field %s", inner, f.Name).Hint("make the field a pointer: %s*", f.Type)
+			report(cmp.Or(f.Span, inner.Span), "%s contains itself, through the field %s", inner, f.Name).Hint("declare it 'shared class %s', or make the field a shared[%s] or a pointer", inner, inner)
 			f.Type, f.Embedded, f.Base = types.Invalid, false, false
 		case !k.place(inner):
 			return false

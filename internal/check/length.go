@@ -72,6 +72,9 @@ func (c *context) comesFromLength(e typed.Expr) bool {
 	case *typed.Composite:
 		return (heldArray(e.T) || recordOf(e.T, types.Tuple) != nil) && slices.ContainsFunc(e.Items, func(item typed.Item) bool { return c.holdsLength(item.Value) })
 	case *typed.Call:
+		if g := c.generators[e.Func]; g != nil && g.yieldsLengths {
+			return true
+		}
 		return e.Func != nil && e.Func.Library && slices.ContainsFunc(e.Args, c.holdsLength)
 	}
 	return false

@@ -30,6 +30,9 @@ func (k *Checker) Lifecycle(t types.Type) typed.Lifecycle {
 
 // recordLifecycle remembers its answer, unless that rests on fields that are unknown or on a record around r.
 func (k *Checker) recordLifecycle(r *types.Record) typed.Lifecycle {
+	if types.IsHandle(r) {
+		return handleLifecycle(r)
+	}
 	life, known := k.lifecycles.known[r]
 	if known {
 		return life
@@ -61,7 +64,7 @@ func (k *Checker) recordLifecycle(r *types.Record) typed.Lifecycle {
 	if v := zeroVariant(r); v != nil {
 		life.Prepared = k.Lifecycle(v.Payload).Prepared
 	}
-	if k.method(r, "__del__") != nil {
+	if k.method(r, "__del__") != nil || r.Kind == types.Generator {
 		life.Drops, life.Custom, life.Copyable = true, true, false
 		life.Observed = life.Observed || !r.Library || !r.Owner || r.Role == types.Arena
 	}
@@ -88,7 +91,7 @@ func (k *Checker) recordLifecycle(r *types.Record) typed.Lifecycle {
 
 // copyMethod returns the __copy__ that makes a whole r. A base's serves only as part of a copy field by field.
 func (k *Checker) copyMethod(r *types.Record) *funcDecl {
-	if m := k.method(r, "__copy__"); m != nil && (m.owner.typ == r || m.owner.novirtual && isName(m.syntax.Result, "Self")) {
+	if m := k.method(r, "__copy__"); m != nil && !k.isCounted(r) && (m.owner.typ == r || m.owner.novirtual && isName(m.syntax.Result, "Self")) {
 		return m
 	}
 	return nil
@@ -111,6 +114,12 @@ func (k *Checker) Copier(r *types.Record) *typed.Func {
 
 // Destructors returns the __del__ methods of a record, in order. Each takes the whole object.
 func (k *Checker) Destructors(r *types.Record) []*typed.Func {
+	switch {
+	case types.IsHandle(r):
+		return []*typed.Func{k.releaser(r)}
+	case r.Kind == types.Generator:
+		return []*typed.Func{k.closer(k.named[r].generator)}
+	}
 	var list []*typed.Func
 	for _, n := range k.mro(r) {
 		m := n.methods["__del__"]

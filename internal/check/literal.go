@@ -13,6 +13,13 @@ func (c *context) tupleLiteral(x *syntax.Tuple, want types.Type) typed.Expr {
 	if _, isSlice := want.(types.Slice); isSlice || heldArray(want) {
 		return c.listLiteral(&syntax.List{ExprNode: x.ExprNode, Items: x.Items}, want)
 	}
+	if slices.ContainsFunc(x.Items, c.isStarredItem) {
+		var s steps
+		return s.then(c.tupleLiteral(&syntax.Tuple{ExprNode: x.ExprNode, Items: c.spreadTuple(&s, x.Items)}, want))
+	}
+	if isOptionalType(want) {
+		want = objectType(want)
+	}
 	r := recordOf(want, types.Tuple)
 	parts := make([]typed.Expr, len(x.Items))
 	for i, item := range x.Items {
@@ -127,6 +134,8 @@ func (c *context) wantedElements(kind string, want types.Type) []types.Type {
 		return recordOf(t).Args
 	} else if slice, ok := want.(types.Slice); ok && kind == "list" {
 		return []types.Type{slice.Elem}
+	} else if isIterator(want) && kind == "list" {
+		return recordOf(want).Args
 	}
 	return []types.Type{nil, nil}
 }
@@ -137,6 +146,8 @@ func (c *context) emptyValue(ref *emptyRef, want types.Type) typed.Expr {
 	switch t := objectType(want); {
 	case kind == "list" && (isSlice || heldArray(want)), types.RoleOf(t) == types.Role(kind), kind == "dict" && types.RoleOf(t) == types.Set:
 		return c.zeroValue(t, ref.Span)
+	case isIterator(want):
+		return c.zeroValue(c.container("list", ref.Span, recordOf(want).Args[0]), ref.Span)
 	case want == nil || isInterface(want):
 		c.errorf("type", ref.Span, "cannot tell what this empty %s holds", kind).Hint("write its type, as in %s[%s]()", kind, pick(kind == "dict", "String, int", "int"))
 		return c.bad(ref.Span)
@@ -156,6 +167,9 @@ func (c *context) listLiteral(x *syntax.List, want types.Type) typed.Expr {
 	if len(x.Items) == 0 {
 		return c.empty("list", want, x.Span)
 	}
+	if slices.ContainsFunc(x.Items, c.isStarredItem) {
+		return c.starredLiteral("list", "append", x.Items, want, x.Span)
+	}
 	_, isSlice := want.(types.Slice)
 	if isSlice || isDataPointer(want) && elemOf(want) != types.Void && types.RoleOf(elemOf(want)) != types.List {
 		want = types.Array{Elem: elementType(want), Len: types.Flexible}
@@ -169,6 +183,9 @@ func (c *context) listLiteral(x *syntax.List, want types.Type) typed.Expr {
 }
 
 func (c *context) setLiteral(x *syntax.Set, want types.Type) typed.Expr {
+	if slices.ContainsFunc(x.Items, c.isStarredItem) {
+		return c.starredLiteral("set", "add", x.Items, want, x.Span)
+	}
 	values, elem := c.uniform(x.Items, c.wantedElements("set", want)[0], x.Span)
 	return c.gathering(c.collected("set", "add", "update", values, elem, x.Span), values)
 }

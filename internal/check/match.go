@@ -53,12 +53,19 @@ func (c *context) matchStmt(out *steps, s *syntax.Match) {
 		labels[i] = &typed.Label{}
 	}
 	labels = append(labels, e.done)
-	rest, fallback := c.flow, -1
+	entry, rest, fallback := c.flow, c.flow, -1
 	for i, arm := range s.Cases {
 		if fallback >= 0 && !s.Switch {
 			c.errorf("flow", arm.Span, "no value reaches this case, as the one before it matches everything").Note(s.Cases[fallback].Span, "a bare name captures the subject")
 		}
 		c.flow = rest
+		if m.covered["None"] && isOptionalType(subject.Type()) {
+			subject = heldValue(subject)
+			if n, _, ok := c.presenceOf(s.Subject); ok {
+				rest = rest.with(n)
+				c.flow = rest
+			}
+		}
 		test := c.caseTest(m, arm, subject)
 		if m.total && arm.Guard == nil {
 			fallback = i
@@ -72,7 +79,7 @@ func (c *context) matchStmt(out *steps, s *syntax.Match) {
 	}
 	c.popExit()
 	c.flow = join(e.broke, e.continued)
-	c.forget(func(n narrowing) bool { return !slices.Contains(rest.narrowed, n) })
+	c.forget(func(n narrowing) bool { return !slices.Contains(entry.narrowed, n) })
 	if fallback >= 0 {
 		tests.add(jump(labels[fallback]))
 	} else if after := join(c.flow, rest); c.exhaustive(m, subject) && (c.dead || !slices.Equal(after.assigned, c.assigned)) {
@@ -110,6 +117,9 @@ func (c *context) both(x, y typed.Expr) typed.Expr {
 
 // exhaustive reports whether the cases name every value of the subject's type, and warns of those that they miss.
 func (c *context) exhaustive(m *matching, subject typed.Expr) bool {
+	if m.covered["None"] && m.covered["Some"] && isOptionalType(subject.Type()) {
+		return true
+	}
 	var missing []string
 	switch t := objectType(subject.Type()).(type) {
 	case *types.Enum:

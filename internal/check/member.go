@@ -49,7 +49,7 @@ func (c *context) member(x typed.Expr, name *syntax.Name, span source.Span) type
 		}
 	}
 	if t := c.typeIn(x); t != nil {
-		return c.staticMember(t, name, span)
+		return c.staticMember(pick(isShared(t), objectType(t), t), name, span)
 	}
 	if x = c.asValue(x, nil); isBad(x) {
 		return x
@@ -66,6 +66,12 @@ func (c *context) member(x typed.Expr, name *syntax.Name, span source.Span) type
 
 // valueMember returns a member of a value, or nil.
 func (c *context) valueMember(x typed.Expr, name *syntax.Name, span source.Span) typed.Expr {
+	if m := c.method(objectType(x.Type()), name.ID); m != nil && !m.scope.module.Library {
+		x = c.pinned(x)
+	}
+	if recordOf(x.Type(), types.Function) != nil && name.ID == "__name__" {
+		return c.functionName(x, span)
+	}
 	object := c.object(x)
 	t := object.Type()
 	if t == types.Str || t == types.Char {
@@ -171,7 +177,10 @@ func (c *context) universalMember(x typed.Expr, name *syntax.Name) typed.Expr {
 	case "copy":
 		return method(0, 0, func(c *context, call *syntax.Call) typed.Expr {
 			object := c.object(x)
-			return &typed.Copy{Node: at(object.Type(), call.Span), X: c.owned(object)}
+			if c.isCounted(object.Type()) && c.method(object.Type(), "__copy__") != nil {
+				return c.callMethod(object, "__copy__", call.Span)
+			}
+			return c.keptShared(&typed.Copy{Node: at(object.Type(), call.Span), X: c.owned(object)})
 		})
 	}
 	return olderMethod(x.Type(), name)
@@ -311,6 +320,9 @@ func (k *Checker) query(name string, id key, root *types.Record, answer func(typ
 		k.memo.queries[id] = &typed.Query{Name: name, Root: root, Answer: func(t types.Type) typed.Expr {
 			if r := recordOf(t); root != nil && (r == nil || !r.Inherits(root)) {
 				return nil
+			}
+			if n := k.named[t]; n != nil && n.box != nil {
+				return nil // no value has such a type
 			}
 			return answer(t)
 		}}

@@ -12,7 +12,7 @@ import (
 // membership returns x in items.
 func (c *context) membership(x typed.Expr, items syntax.Expr, span source.Span) typed.Expr {
 	var s steps
-	if list, ok := c.literalItems(items); ok && len(list) <= 64 && !slices.ContainsFunc(list, c.hasEffects) {
+	if list, ok := c.literalItems(items); ok && len(list) <= 64 && !slices.ContainsFunc(list, c.isStarredItem) && !slices.ContainsFunc(list, c.hasEffects) {
 		x = c.snapshot(&s, x)
 		found := typed.Expr(boolConst(false, span))
 		for _, item := range list {
@@ -30,6 +30,10 @@ func (c *context) membership(x typed.Expr, items syntax.Expr, span source.Span) 
 	container := c.object(c.value(items, nil))
 	if isBad(x, container) {
 		return c.bad(span)
+	}
+	if r := recordOf(container.Type()); isOptionalType(x.Type()) && r != nil && len(r.Args) > 0 && !isNullable(r.Args[0]) {
+		x = c.hold(&s, x)
+		return s.then(c.both(holdsValue(x), c.membership(heldValue(x), ready(container), span)))
 	}
 	container = c.stringFor(container)
 	if c.hasEffects(items) || !isStable(x) {

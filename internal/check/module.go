@@ -22,6 +22,7 @@ type module struct {
 	resolved   *resolve.Scope // made when it is first needed
 	stars      []*lazy        // from … import *
 	imports    []*lazy
+	decorated  []*funcDecl // which no name leads to
 	funcs      []*funcDecl
 	types      []*typeDecl
 	names      []*lazy       // defines and typedefs
@@ -102,7 +103,7 @@ func (c *context) declareModule(m *module) {
 // of cif are evaluated last, so that they can use the names around them.
 func (c *context) declareAll(list []syntax.Stmt) []syntax.Stmt {
 	var rest, chosen []syntax.Stmt
-	for _, s := range list {
+	for _, s := range c.expandDecorators(list) {
 		if !c.declare(s) {
 			rest = append(rest, s)
 		}

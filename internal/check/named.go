@@ -19,8 +19,10 @@ type typeDecl struct {
 	origin    *origin
 	instances map[key]*named
 	family    family
-	extends   syntax.Expr // of a module
-	params    []*syntax.Param
+
+	isSurveyed, isShared bool        // see declaresShared
+	extends              syntax.Expr // of a module
+	params               []*syntax.Param
 }
 
 // stage is how much is known of a named type.
@@ -56,10 +58,13 @@ type named struct {
 	parent               types.Type // of a module that extends another
 	derived              bool       // some class inherits from it
 
-	defaults map[*types.Field]func(*context, source.Span) typed.Expr
-	hints    hints
-	closure  *closure
-	module   *module // for a plain module as a value
+	defaults  map[*types.Field]func(*context, source.Span) typed.Expr
+	hints     hints
+	closure   *closure
+	module    *module   // for a plain module as a value
+	prototype *function // of a Callable
+	box       *box
+	generator *generator
 	undispatched
 }
 
@@ -195,12 +200,13 @@ func (c *context) instanceAmong(t types.Type, decl *typeDecl) *named {
 	return nil
 }
 
-// objectType looks through a pointer to a record.
+// objectType looks through a pointer to a record, and through an optional or a shared object's handle.
 func objectType(t types.Type) types.Type {
-	if p, ok := t.(types.Pointer); ok {
-		if r, ok := p.Elem.(*types.Record); ok {
-			return r
-		}
+	if p, ok := t.(types.Pointer); ok && recordOf(p.Elem) != nil {
+		t = p.Elem
+	}
+	if isWrapper(t) {
+		return recordOf(t).Args[0]
 	}
 	return t
 }

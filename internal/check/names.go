@@ -39,7 +39,7 @@ func (c *context) assignsLocal(name string) bool {
 // changesUnseen reports whether a variable may change by other means than this function's assignments.
 func (c *context) changesUnseen(v *variable) bool {
 	b := c.ownNames().Lookup(v.name)
-	return b != nil && (b.AddressTaken || b.AssignedElsewhere)
+	return v.isCapture && v.cell != nil || b != nil && (b.AddressTaken || b.AssignedElsewhere)
 }
 
 // assignedInFunctions reports whether a global statement names the variable.

@@ -79,6 +79,9 @@ func (c *context) newValue(x syntax.Expr, want types.Type) typed.Expr {
 			return c.fail("type", x.Range(), "new takes a type, as in new T(…), and '%s' is not one", c.text(call.Fun.Range()))
 		}
 	}
+	if r != nil && c.isCounted(r) {
+		return c.fail("type", x.Range(), "%s is a shared class, so it needs no new: write %s(…)", r, r)
+	}
 	var e typed.Expr
 	if r != nil && c.method(r, "__new__") != nil && c.abstractMethods(r) == nil {
 		e = c.constructObject(r, args, call.Span)

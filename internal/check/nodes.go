@@ -274,7 +274,7 @@ func (c *context) hold(s *steps, e typed.Expr) typed.Expr {
 		}
 		return held
 	}
-	if c.misaligned(e) {
+	if c.misaligned(e) || types.IsHandle(t) {
 		return c.keep(s, e)
 	}
 	held := trusted(c.keep(s, addr(e)))

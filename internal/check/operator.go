@@ -42,6 +42,8 @@ func (c *context) target(p typed.Expr, span source.Span) typed.Expr {
 	switch t := p.Type(); {
 	case isBad(p) || isCallable || types.IsClass(t):
 		return p
+	case isShared(t):
+		return c.unwrapped(p)
 	case heldArray(t):
 		return c.element(p, number(0, span), span)
 	case !types.IsAddress(t) || t == types.None:
@@ -67,6 +69,10 @@ func (c *context) addressOf(x *syntax.Unary, want types.Type) typed.Expr {
 	}
 	if e = c.asValue(e, hint); isBad(e) {
 		return e
+	}
+	wantsHandle := hint != nil && types.IsHandle(hint) || c.scope.module.Library
+	if isShared(e.Type()) && !wantsHandle {
+		e = c.unwrapped(e)
 	}
 	if _, isFunc := e.(*typed.FuncAddr); isFunc {
 		return e
@@ -129,6 +135,12 @@ func (c *context) hasPlainOperand(x syntax.Expr) bool {
 }
 
 func (c *context) binaryExpr(x *syntax.Binary, want types.Type) typed.Expr {
+	if operand := c.orElse(x, want); operand != nil {
+		return operand
+	}
+	if array := c.repeatedArray(x, want); array != nil {
+		return array
+	}
 	if x.Op == "and" || x.Op == "or" {
 		return c.truthValue(x)
 	}
@@ -139,7 +151,7 @@ func (c *context) binaryExpr(x *syntax.Binary, want types.Type) typed.Expr {
 		want = nil
 	}
 	left := c.expr(x.X, want)
-	if t := c.typeIn(left); t != nil && x.Op == "|" {
+	if t := c.typeIn(left); (t != nil || left.Type() == types.None) && x.Op == "|" {
 		return c.typeExpr(c.spec(x), x.Span)
 	} else if t != nil && (x.Op == "*" || x.Op == "**") {
 		return c.productCast(x, t)

@@ -21,8 +21,8 @@ func (c *context) pattern(m *matching, x syntax.Expr, subject typed.Expr, outer 
 			return c.capture(m, x, subject)
 		}
 	case *syntax.Unary:
-		if name, ok := x.X.(*syntax.Name); ok && x.Op == "*" {
-			return c.both(c.fail("syntax", x.Span, "a starred pattern is not supported: test len() and take a slice"), c.capture(m, name, c.bad(x.Span)))
+		if isStarredPattern(x) {
+			return c.fail("syntax", x.Span, "a starred pattern belongs in a sequence, as in [first, *rest]")
 		}
 	case *syntax.AsPattern:
 		m.narrowed = nil
@@ -41,7 +41,12 @@ func (c *context) pattern(m *matching, x syntax.Expr, subject typed.Expr, outer 
 			items, _ := sequenceItems(x)
 			return c.anyPattern(m, items, subject, outer, &total)
 		}
-		return c.sequencePattern(m, x, c.object(subject), &total)
+		test := c.sequencePattern(m, x, c.asTuple(c.object(subject)), &total)
+		if isWrapper(subject.Type()) {
+			total = false
+			return c.both(c.isPresent(subject), test)
+		}
+		return test
 	case *syntax.Call:
 		subject = c.asValue(subject, nil)
 		switch head := c.expr(x.Fun, nil).(type) {
@@ -96,6 +101,9 @@ func (c *context) anyPattern(m *matching, list []syntax.Expr, subject typed.Expr
 func (c *context) valuePattern(m *matching, value, subject typed.Expr, outer bool) typed.Expr {
 	span := value.Range()
 	if value.Type() == types.None {
+		if outer {
+			m.whole = append(m.whole, "None")
+		}
 		return c.compared("is", subject, value, span)
 	}
 	if !isBad(value) && m.Switch && !typed.IsConstant(value) {
@@ -115,6 +123,9 @@ func (c *context) valuePattern(m *matching, value, subject typed.Expr, outer boo
 
 func (c *context) sequencePattern(m *matching, x syntax.Expr, subject typed.Expr, total *bool) typed.Expr {
 	items, _ := sequenceItems(x)
+	if star := c.starAmong(items, isStarredPattern); star >= 0 {
+		return c.starredPattern(m, items, star, subject, total)
+	}
 	span := x.Range()
 	test := typed.Expr(boolConst(true, span))
 	parts := make([]typed.Expr, len(items))
@@ -202,6 +213,9 @@ func (c *context) variantTest(subject typed.Expr, ref *variantRef) (test, object
 	if v == nil {
 		return c.noMember(r, ref.name), nil
 	}
+	if isWrapper(subject.Type()) {
+		subject = addr(c.unwrapped(subject))
+	}
 	if types.IsAddress(subject.Type()) {
 		return and(not(isNull(subject)), hasTag(trusted(subject), v)), trusted(subject)
 	}
@@ -231,6 +245,9 @@ func (c *context) classPattern(m *matching, x *syntax.Call, head, subject typed.
 	}
 	if n, ok := c.narrow(m.Subject, head); ok && outer {
 		c.flow = c.with(n)
+	}
+	if all && outer && isOptionalType(subject.Type()) && c.isA(objectType(subject.Type()), t) {
+		m.whole = append(m.whole, "Some")
 	}
 	k, proven := constInt(test)
 	*total, m.narrowed = all && proven && k.Sign() != 0, narrowed

@@ -37,11 +37,12 @@ func (c *context) operandObject(e typed.Expr) typed.Expr {
 	if c.standsForObject(e.Type()) {
 		return deref(e)
 	}
-	return e
+	return c.unwrapped(e)
 }
 
 // arithmeticOperands returns the operands of x op y, with objects for the pointers unless op is to move them.
 func (c *context) arithmeticOperands(op string, x, y typed.Expr, span source.Span) (left, right typed.Expr) {
+	x, y = c.unwrapped(x), c.unwrapped(y)
 	left, right = c.operandObject(x), c.operandObject(y)
 	if !isPointerArithmetic(op, x.Type(), y.Type()) {
 		return left, right

@@ -41,7 +41,11 @@ func (c *context) shown(s *steps, x syntax.Expr) piece {
 	if k, ok := constInt(e); ok && isLiteral(e) && !inRange(k, e.Type()) {
 		return piece{text: k.String()}
 	}
-	e = c.storable(e)
+	if isShared(e.Type()) && types.IsClass(objectType(e.Type())) {
+		e = c.unwrapped(c.snapshot(s, e))
+	} else if !types.IsClass(e.Type()) {
+		e = c.storable(e)
+	}
 	value := c.snapshot(s, e)
 	_, isLent := value.(*typed.Deref)
 	isFollowed := isDataPointer(e.Type()) && types.IsAggregate(elemOf(e.Type()))
@@ -59,9 +63,10 @@ func (c *context) formatted(s *steps, list []piece, parts []syntax.FPart, span s
 			if p.value == nil || part.Conversion != 0 {
 				p = piece{value: c.hold(s, c.joined([]piece{p}, span))}
 			}
+			p.value = c.unwrapped(p.value)
 			p.spec = c.hold(s, c.convert(c.joined(c.formatted(s, nil, part.Spec, span), span), types.Str))
 		}
-		p.custom = part.Spec == nil && part.Conversion == 0 && p.value != nil && c.mayFormatItself(p.value)
+		p.custom = part.Spec == nil && part.Conversion == 0 && p.value != nil && !isWrapper(p.value.Type()) && c.mayFormatItself(p.value)
 		p.due = len(*s)
 		list = append(list, p)
 	}

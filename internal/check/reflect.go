@@ -94,7 +94,7 @@ func (c *context) subjectType(x syntax.Expr) types.Type {
 func kindOf(t types.Type) string {
 	switch t := t.(type) {
 	case *types.Record:
-		return t.Kind.String()
+		return pick(isOptionalType(t), "optional", t.Kind.String())
 	case types.Pointer:
 		return "pointer"
 	case types.Array:
@@ -138,7 +138,7 @@ func (c *context) descriptions(name string, values []typed.Expr, span source.Spa
 // placedFields returns a record's named fields, with their offsets from its start.
 func (c *context) placedFields(t types.Type, span source.Span) ([]*types.Field, bool) {
 	r := recordOf(t)
-	if r == nil || r.Kind == types.Renum || r.Kind == types.Closure {
+	if r == nil || r.Kind == types.Renum || r.Kind == types.Closure || types.IsHandle(r) {
 		return nil, true
 	} else if _, ok := c.sizeOf(r, span); !ok {
 		return nil, false

@@ -191,6 +191,9 @@ func (c *context) use(e entity, name *syntax.Name) typed.Expr {
 	case *variable:
 		return c.read(e, span)
 	case *funcDecl:
+		if e.escapes {
+			return c.nestedClosure(e, span)
+		}
 		return funcAt(e, span)
 	case *typeDecl:
 		if len(e.syntax.TypeParams) > 0 {

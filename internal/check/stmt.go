@@ -47,6 +47,8 @@ func (c *context) stmt(out *steps, s syntax.Stmt) {
 		c.jumpStmt(out, s)
 	case *syntax.Return:
 		c.returnStmt(out, s)
+	case *syntax.Yield:
+		c.yieldStmt(out, s)
 	case *syntax.Raise:
 		c.raiseStmt(out, s)
 	case *syntax.Try:
@@ -64,7 +66,7 @@ func (c *context) stmt(out *steps, s syntax.Stmt) {
 	case *syntax.Scope:
 		c.scopeStmt(s)
 	case *syntax.FuncDecl:
-		c.nestedFunction(s)
+		c.nestedFunction(out, s)
 	default:
 		c.in(c.home).declare(s)
 	}
@@ -132,6 +134,10 @@ func (c *context) returnStmt(out *steps, s *syntax.Return) {
 		out.add(&typed.Return{Span: s.Span})
 		return
 	}
+	if f.yields != nil {
+		c.errorf("type", s.Value.Range(), "a generator cannot return a value").Hint("yield it, and then return")
+		return
+	}
 	e := c.expr(s.Value, f.result)
 	if f.result == nil && e.Type() != types.Void {
 		e = c.storable(e)
@@ -148,7 +154,10 @@ func (c *context) returnStmt(out *steps, s *syntax.Return) {
 
 // returning returns e from the function.
 func (c *context) returning(e typed.Expr, span source.Span) typed.Stmt {
-	t := c.fn.result
+	t := c.fn.compiledResult()
+	if c.fn.handsOver() && (e.Type() != t || !typed.IsTemporary(e)) {
+		e = c.convert(e, c.fn.result)
+	}
 	switch {
 	case t == types.Void:
 	case types.IsClass(t):
@@ -171,7 +180,7 @@ func (c *context) returning(e typed.Expr, span source.Span) typed.Stmt {
 // lastUse moves a returned variable, where that cannot be told from a copy.
 func (c *context) lastUse(e typed.Expr) typed.Expr {
 	v := c.variableOf(e)
-	if v == nil || v.local == nil || v.body != c.body || v.local.IsReference() || v.param && !v.local.Owned || !c.Lifecycle(v.typ).Drops {
+	if v == nil || v.local == nil || v.body != c.body || v.local.IsReference() || v.cell != nil || v.param && !v.local.Owned || !c.Lifecycle(v.typ).Drops {
 		return e
 	}
 	if c.Lifecycle(v.typ).Copyable && c.fn.decl != nil && c.hasCleanups() {
@@ -198,6 +207,8 @@ func (c *context) scopeStmt(s *syntax.Scope) {
 		}
 		v, _ := c.force(e).(*variable)
 		switch local, _ := c.home.names[name.ID].(*variable); {
+		case local != nil && local.isCapture && s.Word == "nonlocal":
+			c.observeVariable(name, local)
 		case v == nil && s.Word == "global":
 			c.errorf("name", name.Span, "there is no global %s", name.ID).Hint("declare it at the top level, as in %s: int = 0", name.ID)
 		case v == nil || s.Word == "nonlocal" && v.local == nil:
@@ -234,6 +245,7 @@ func (c *context) delete(out *steps, x syntax.Expr) {
 		}
 	case *syntax.Name:
 		if v := c.variableOf(c.name(x)); v != nil && v.body == c.body {
+			out.add(c.letGo(v)...)
 			c.end(v, "del", x.Span)
 			return
 		}

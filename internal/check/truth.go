@@ -12,6 +12,12 @@ func (c *context) truth(e typed.Expr) typed.Expr {
 	switch {
 	case c.standsForObject(t):
 		return c.truthThroughPointer(e)
+	case isOptionalType(t):
+		return c.optionalTruth(e)
+	case isShared(t) && (types.IsClass(objectType(t)) || isInterface(objectType(t))):
+		return c.truth(c.unwrapped(e))
+	case types.IsHandle(t):
+		return c.isPresent(e)
 	case t == types.Bool || t == types.Invalid:
 		return e
 	case t == types.Str:

@@ -17,10 +17,11 @@ type inference struct {
 	outer      *scope
 	known      []typed.Expr   // written, or found inside another type
 	candidates [][]typed.Expr // values whose whole type is the parameter
+	decl       *funcDecl      // nil for a type
 }
 
 func (c *context) newInference(params []syntax.TypeParam, outer *scope, written []typed.Expr) *inference {
-	in := &inference{c, params, outer, make([]typed.Expr, len(params)), make([][]typed.Expr, len(params))}
+	in := &inference{c, params, outer, make([]typed.Expr, len(params)), make([][]typed.Expr, len(params)), nil}
 	copy(in.known, written)
 	return in
 }
@@ -79,7 +80,7 @@ func isFunction(e typed.Expr) bool {
 // genericOperand is asValue, where a function keeps a type of its own, so that calls of it are direct.
 func (c *context) genericOperand(e typed.Expr) typed.Expr {
 	switch e.(type) {
-	case *funcRef, *builtinRef:
+	case *funcRef, *builtinRef, *genericRef:
 		return c.closureOver(e)
 	case *typeRef:
 		if !c.inComptime() {
@@ -120,6 +121,8 @@ func (in *inference) unify(x syntax.Expr, t types.Type) {
 	case *syntax.Binary:
 		if word, _ := in.in(in.outer).modifier(x.Y); word == "*" {
 			in.unifyTarget(x.X, t)
+		} else if isKeyword(x.Y, "None") && isOptionalType(t) {
+			in.unify(x.X, objectType(t))
 		} else {
 			in.unify(x.X, t)
 		}
@@ -163,6 +166,7 @@ func (in *inference) unifyInstance(x *syntax.Index, t types.Type) {
 	case *typeRef:
 		in.unifyTarget(x.Args[0], t)
 	case *builtinRef:
+		in.unifyOpen(head.name, x.Args, t)
 		in.unifyStructural(head.name, x.Args, objectType(t))
 	}
 	if decl == nil {
@@ -181,6 +185,29 @@ func (in *inference) unifyInstance(x *syntax.Index, t types.Type) {
 		} else if j := in.indexOf(x.Args[i]); j >= 0 {
 			in.set(j, arg)
 		}
+	}
+}
+
+// unifyOpen learns from a type for the annotations that several kinds of value convert to.
+func (in *inference) unifyOpen(name string, args []syntax.Expr, t types.Type) {
+	switch r := recordOf(t, types.Function); name {
+	case "Optional":
+		in.unify(args[0], pick(isShared(t), t, objectType(t)))
+	case "shared", "weak":
+		in.unify(args[0], objectType(t))
+	case "Iterator", "Iterable", "Sequence":
+		if item := in.itemType(t, args[0].Range()); item != nil {
+			in.unify(args[0], item)
+		}
+	case "Callable":
+		if r == nil || len(args) != 2 {
+			return
+		}
+		params, _ := sequenceItems(args[0])
+		last := len(r.Args) - 1
+		in.unifyAll(params, r.Args[:last])
+		in.unify(args[0], in.tupleType(r.Args[:last], r.Span))
+		in.unify(args[1], r.Args[last])
 	}
 }
 
@@ -207,6 +234,13 @@ func (in *inference) takeFunction(x syntax.Expr, e typed.Expr) {
 	if !ok || !isFunction(e) {
 		return
 	}
+	if head, _ := in.in(in.outer).headOf(x, 0).(*builtinRef); head != nil && head.name == "Callable" {
+		if own := in.ownFunctionType(e); own != nil {
+			in.unify(x, own)
+			return
+		}
+		e = in.genericOperand(e)
+	}
 	params, isCallable := sequenceItems(index.Args[0])
 	var operands []typed.Expr
 	for _, p := range params {
@@ -216,7 +250,7 @@ func (in *inference) takeFunction(x syntax.Expr, e typed.Expr) {
 	}
 	in.quietly(func() {
 		if _, isNamed := e.(*funcRef); isCallable && len(operands) == len(params) && !isNamed {
-			in.unify(index.Args[len(index.Args)-1], in.apply(e, arguments(operands...), e.Range(), nil).Type())
+			in.unify(index.Args[len(index.Args)-1], in.typeOf(in.apply(e, arguments(operands...), e.Range(), nil)))
 		} else {
 			in.unify(x, in.asValue(e, nil).Type())
 		}
@@ -253,11 +287,7 @@ func (in *inference) finish(name string, span source.Span, quiet bool) ([]typed.
 func (in *inference) fromArguments(params []*syntax.Param, bound []argument) (faulty bool) {
 	for i := range bound {
 		x := params[bound[i].param].Type
-		e := in.checkArgument(&bound[i], in.hint(x))
-		if isName(x, "I") && in.outer.module.Library && isLibrarys(objectType(e.Type())) { // an iterable
-			e = in.object(e)
-			bound[i].value = e
-		}
+		e := in.checkGenericArgument(&bound[i], params[bound[i].param])
 		if starred, ok := e.(*spreading); ok {
 			e = in.standIn(cmp.Or(in.itemType(starred.items.Type(), e.Range()), types.Type(types.Invalid)), e.Range())
 		}
@@ -281,6 +311,35 @@ func (in *inference) fromArguments(params []*syntax.Param, bound []argument) (fa
 	return faulty
 }
 
+// checkGenericArgument checks an argument for a parameter whose type may not be known yet.
+func (in *inference) checkGenericArgument(a *argument, p *syntax.Param) typed.Expr {
+	kind := ""
+	if in.decl != nil {
+		kind = in.decl.openKindOf(p)
+	}
+	// The library says by the name of a type parameter what it does with an iterable.
+	isNamed := func(name string) bool { return in.outer.module.Library && isName(p.Type, name) }
+	hint := in.hint(p.Type)
+	if a.value == nil && (kind == "Iterable" || isNamed("Lazy")) {
+		a.value = in.lazily(a.syntax, hint)
+	}
+	e := in.checkArgument(a, hint)
+	if _, isEmpty := e.(*emptyRef); isEmpty && kind != "" && hint != nil {
+		e = in.asValue(e, hint)
+	}
+	if isNamed("I") {
+		in.noteWalk(e)
+	}
+	isIterable := isNamed("I") || isNamed("Lazy") || isNamed("Indexed")
+	switch {
+	case kind != "":
+		a.value = in.openArgument(kind, p, e)
+	case isIterable && isLibrarys(objectType(e.Type())):
+		a.value = in.object(e)
+	}
+	return a.value
+}
+
 // instanceFor returns the instance of a function that a call needs, or nil after an error.
 func (c *context) instanceFor(ref *funcRef, bound []argument, span source.Span, want types.Type) *function {
 	d, self := ref.decl, c.methodSelf(ref.decl, ref.self)
@@ -294,6 +353,7 @@ func (c *context) instanceFor(ref *funcRef, bound []argument, span source.Span, 
 	}
 	params := d.params()
 	in := c.newInference(d.syntax.TypeParams, outer, ref.typeArgs)
+	in.decl = d
 	faulty := in.fromArguments(params, bound)
 	if want != nil && d.syntax.Result != nil && slices.Contains(in.known, nil) {
 		c.quietly(func() { in.unify(d.syntax.Result, want) })

@@ -32,6 +32,11 @@ func (k *Checker) basicTypes() map[string]types.Type {
 // builtinFunc checks a call of a function of the compiler's own.
 type builtinFunc = func(c *context, call *syntax.Call, want types.Type) typed.Expr
 
+// typeConstructors are the built-in names that make a type of their arguments.
+var typeConstructors = []string{
+	"slice", "tuple", "callable", "array", "rawarray", "shared", "weak", "Optional", "Callable", "Iterator", "Iterable", "Sequence",
+}
+
 func (k *Checker) newUniverse() *scope {
 	s := &scope{}
 	for name, t := range k.basicTypes() {
@@ -42,7 +47,7 @@ func (k *Checker) newUniverse() *scope {
 			s.bind(name, builtinAt(name, source.Span{}, call))
 		}
 	}
-	for _, name := range []string{"slice", "tuple", "callable", "array", "rawarray"} {
+	for _, name := range typeConstructors {
 		s.bind(name, typeConstructor(name, source.Span{}))
 	}
 	s.bind("t", olderModule("t", source.Span{}))

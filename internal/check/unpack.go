@@ -15,7 +15,7 @@ import (
 func (c *context) assignParallel(out *steps, target, x syntax.Expr) {
 	targets, _ := sequenceItems(target)
 	tuple, ok := syntax.Unparen(x).(*syntax.Tuple)
-	if !ok || len(tuple.Items) != len(targets) {
+	if !ok || len(tuple.Items) != len(targets) || slices.ContainsFunc(targets, c.isStarred) || slices.ContainsFunc(tuple.Items, c.isStarredItem) {
 		c.unpack(out, target, c.value(x, nil), false)
 		return
 	}
@@ -31,7 +31,7 @@ func (c *context) assignParallel(out *steps, target, x syntax.Expr) {
 		} else if refers := types.IsAddress(want) && want != types.Str || isInterface(want) || isSlice; refers && types.IsAggregate(e.Type()) {
 			values[i] = c.snapshot(out, c.convert(e, want))
 		} else {
-			values[i] = c.setAside(out, targets, i, c.asValue(e, nil))
+			values[i] = c.setAside(out, targets, i, c.asHandle(c.asValue(e, nil)))
 		}
 	}
 	for i, target := range targets {
@@ -118,7 +118,7 @@ func (c *context) setAside(out *steps, targets []syntax.Expr, i int, e typed.Exp
 	if isView || toName && types.IsClass(t) && !c.holdsOwnObject(name) {
 		return c.holdObject(out, e)
 	}
-	if !c.Lifecycle(t).Drops {
+	if !c.Lifecycle(t).Drops || types.IsHandle(t) {
 		return c.keep(out, c.owned(e))
 	}
 	local := c.hidden(types.Reference{Elem: t}, e.Range())
@@ -147,28 +147,23 @@ func (c *context) holdObject(out *steps, e typed.Expr) typed.Expr {
 // unpack assigns the parts of a value to a tuple of targets.
 func (c *context) unpack(out *steps, target syntax.Expr, e typed.Expr, looping bool) {
 	targets, _ := sequenceItems(target)
+	if star := c.starAmong(targets, c.isStarred); star >= 0 {
+		c.unpackStarred(out, targets, star, e, looping)
+		return
+	}
 	parts := c.partsOf(out, e, targets)
-	if parts != nil && len(parts) != len(targets) && !slices.ContainsFunc(targets, c.isStarred) {
+	if parts != nil && len(parts) != len(targets) {
 		c.errorf("type", target.Range(), "cannot unpack %s into %s", plural(len(parts), "value"), plural(len(targets), "target"))
 		parts = nil
 	}
 	for i, x := range targets {
-		if c.isStarred(x) {
-			c.errorf("type", x.Range(), "a starred target is not supported: take a slice instead")
-			x, parts = x.(*syntax.Unary).X, nil
-		}
+
 		if i >= len(parts) {
 			c.bindTarget(out, x, c.bad(x.Range()), looping)
 		} else {
 			c.bindTarget(out, x, parts[i], looping)
 		}
 	}
-}
-
-// isStarred tells Python's *rest from a store through a pointer.
-func (c *context) isStarred(x syntax.Expr) bool {
-	star, ok := x.(*syntax.Unary)
-	return ok && star.Op == "*" && !types.IsAddress(c.peek(star.X).Type())
 }
 
 // several is the values that a loop yields together, which become a tuple only if one name takes them all.
@@ -181,7 +176,7 @@ func (c *context) partsOf(out *steps, e typed.Expr, targets []syntax.Expr) []typ
 	if group, ok := e.(*several); ok {
 		return group.parts
 	}
-	e, span := c.object(e), e.Range()
+	e, span := c.unpackable(e), e.Range()
 	parts := []typed.Expr{}
 	if r := recordOf(e.Type(), types.Tuple); r != nil {
 		// The parts of a temporary are moved out, so that each name owns its object.
@@ -200,11 +195,7 @@ func (c *context) partsOf(out *steps, e typed.Expr, targets []syntax.Expr) []typ
 		return parts
 	}
 	array, isArray := e.Type().(types.Array)
-	_, isSlice := e.Type().(types.Slice)
-	if !isArray && !isSlice && types.RoleOf(e.Type()) != types.List {
-		if !isBad(e) {
-			c.errorf("type", span, "cannot unpack a value of type %s", e.Type())
-		}
+	if isBad(e) {
 		return nil
 	}
 	e = c.hold(out, e)

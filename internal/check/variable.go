@@ -28,14 +28,24 @@ type variable struct {
 	followers []func(typed.Expr) // which learn from it when its type is refined
 
 	param       bool
-	length      bool // it came from len or enumerate, so it narrows without a cast
-	owns        bool // it is sometimes bound to an object of the function's own
-	borrowed    bool // it is sometimes bound to another's
-	loopCopy    bool // it is a for loop's copy of an element
-	stored      bool // some line before this assigns it
-	patternCopy bool // it is a pattern's copy of a plain value
-	endedAt     source.Span
-	endedWith   string // "move" or "del"
+	length      bool      // it came from len or enumerate, so it narrows without a cast
+	owns        bool      // it is sometimes bound to an object of the function's own
+	borrowed    bool      // it is sometimes bound to another's
+	loopCopy    bool      // it is a for loop's copy of an element
+	stored      bool      // some line before this assigns it
+	patternCopy bool      // it is a pattern's copy of a plain value
+	lazy        *laziness // set while it may be an Iterator in place of a list
+
+	cell            *cell
+	origin          *variable // for what a closure that escapes has captured
+	escapes         bool      // such a closure captures it
+	changes         bool      // it may be assigned after that
+	refersElsewhere bool      // it is sometimes bound to something that exists already
+	isCapture       bool
+	isIndirect      bool // it is captured only for another nested function, so its name is not in scope
+
+	endedAt   source.Span
+	endedWith string // "move" or "del"
 }
 
 // hole is the type of a variable that started as [], {}, set() or None.
@@ -83,6 +93,7 @@ func (c *context) newVariable(name *syntax.Name) *variable {
 			Note(name.Span, "it is assigned here; to assign the global, first write 'global %s'", name.ID)
 	}
 	c.register(v, c.home)
+	c.useCell(v)
 	return v
 }
 
@@ -103,6 +114,12 @@ func (c *context) giveType(v *variable, s spec) {
 	default:
 		v.field.Type, storage = stored, v.field
 	}
+	if v.cell != nil {
+		c.typeCell(v, stored)
+	}
+	if s.owning && v.local != nil {
+		c.optionalNames[v.local] = true
+	}
 	v.setKeeps(s.optional || v.hints != nil && v.hints.optional[v.key])
 	if v.hints != nil && c.mayChange(s.typ) {
 		c.inferred[storage] = v
@@ -121,6 +138,13 @@ func (v *variable) setKeeps(keeps bool) {
 
 // isOptional reports whether e is a pointer that the source does not spell as one.
 func (c *context) isOptional(e typed.Expr) bool {
+	if address, ok := e.(*typed.Addr); ok {
+		call, _ := address.X.(*typed.Call)
+		return call != nil && call.Func != nil && call.Func.Optional
+	}
+	if isOptionalType(e.Type()) {
+		return true
+	}
 	if call, ok := e.(*typed.Call); ok && call.Func != nil {
 		return call.Func.Optional || call.Func.Role == ir.RoleLookup
 	}
@@ -134,6 +158,10 @@ func (c *context) variableOf(x typed.Expr) *variable {
 		x = d.X
 	}
 	switch x := x.(type) {
+	case *typed.Field:
+		if v, ok := c.lookup(x.Field.Name).(*variable); ok && v.cell != nil && v.cell.field == x.Field {
+			return v
+		}
 	case *typed.Var:
 		if v, ok := c.lookup(x.Local.Name).(*variable); ok && x.Local.Name != "" && v.local == x.Local {
 			return v
@@ -148,6 +176,10 @@ func (c *context) variableOf(x typed.Expr) *variable {
 
 // storage returns the place that holds a variable's value, or its pointer.
 func (v *variable) storage(span source.Span) (place typed.Expr, isRef bool) {
+	if v.cell != nil && v.cell.field != nil {
+		place = v.cell.storage(span)
+		return place, types.IsClass(v.typ) && isDataPointer(place.Type())
+	}
 	if v.local != nil {
 		return varOf(v.local, span), v.local.IsReference()
 	}
@@ -156,6 +188,9 @@ func (v *variable) storage(span source.Span) (place typed.Expr, isRef bool) {
 
 func (v *variable) place(span source.Span) typed.Expr {
 	place, isRef := v.storage(span)
+	if isOptionalType(place.Type()) && types.IsClass(v.typ) { // a cell that owns its object
+		return heldValue(place)
+	}
 	if isRef {
 		return &typed.Deref{Node: at(v.typ, span), X: place, Name: true, Trusted: v.local != nil && (v.local.Self || v.local.Owned && !v.borrowed)}
 	}
@@ -180,10 +215,13 @@ func (c *context) read(v *variable, span source.Span) typed.Expr {
 	case v.local != nil && v.body != c.body && !c.reaches(v.body):
 		return c.fail("name", span, "%s is a variable of another function, which this one cannot capture", v.name)
 	}
+	c.noteLazyRead(v, span)
 	x := v.place(span)
 	for _, n := range c.narrowed {
 		switch {
 		case n.variable != v:
+		case isOptionalType(v.typ) && !types.IsClass(n.to):
+			x = c.narrowTo(x, n.to)
 		case v.local != nil && c.changesUnseen(v):
 			x = c.checkedCast("expect", x, n.to, span) // a nested function may have bound it anew since the test
 		default:

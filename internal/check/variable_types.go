@@ -14,7 +14,8 @@ import (
 // mayChange reports whether later lines may refine an inferred type.
 func (c *context) mayChange(t types.Type) bool {
 	r := recordOf(t)
-	return isHole(t) || t == types.Str || r != nil && r.Library && slices.ContainsFunc(r.Args, holdsStr)
+	isContainer := r != nil && r.Library
+	return isHole(t) || t == types.Str || isContainer && (slices.ContainsFunc(r.Args, holdsStr) || slices.ContainsFunc(r.Args, isShared))
 }
 
 func holdsStr(t types.Type) bool {
@@ -45,11 +46,40 @@ func (c *context) initialType(v *variable, value typed.Expr) types.Type {
 	if empty, ok := value.(*emptyRef); ok {
 		return empty.T
 	}
-	switch t := c.storable(value).Type(); t {
-	case types.None:
+	t := c.storable(value).Type()
+	switch {
+	case t == types.None:
 		return hole("None")
-	default:
+	case v.local == nil && v.global == nil:
+		return c.fieldType(value, t)
+	case c.scope.module.Library:
 		return t
+	}
+	return nameType(t)
+}
+
+// fieldType returns the type of a field whose first value has the type t. It owns what a name only refers to.
+func (c *context) fieldType(value typed.Expr, t types.Type) types.Type {
+	if from := c.variableOf(value); from != nil && c.optionalNames[from.local] {
+		return c.optionalType(elemOf(t), value.Range())
+	}
+	return t
+}
+
+// widen gives an inferred variable a type that holds one more value: None, or a shared object of another class.
+func (c *context) widen(v *variable, value typed.Expr) {
+	t := value.Type()
+	_, isNode := t.(marker)
+	mayWiden := t == types.None && !types.IsClass(v.typ) && !heldArray(v.typ) || isShared(v.typ) && !isNode || isOptionalType(t) && !isNullable(v.typ)
+	if v.hints == nil || !mayWiden || isHole(v.typ) || isHole(t) || v.body == nil || !v.body.fn.checking {
+		return
+	}
+	if !isOptionalType(t) && c.converts(value, v.typ) || types.IsClass(v.typ) {
+		return
+	}
+	if united := c.unitedTypes(v.typ, c.storable(value).Type()); united != nil && united != v.typ {
+		delete(v.hints.types, v.key)
+		c.settle(v, united)
 	}
 }
 
@@ -112,17 +142,19 @@ func (c *context) learn(v *variable, value typed.Expr) {
 	t := c.storable(value).Type()
 	switch role := types.RoleOf(objectType(t)); {
 	case v.typ == hole("None") && t != types.None:
+		if v.field == nil && nameType(t) != t {
+			t = recordOf(t).Args[0]
+		}
 		if types.IsClass(t) {
 			c.settle(v, pointerTo(t))
 			v.noteOptional()
-		} else if types.IsAddress(t) || isInterface(t) {
+		} else if isNullable(t) {
 			c.settle(v, t)
 			if c.isOptional(value) {
 				v.noteOptional()
 			}
 		} else if t != types.Invalid {
-			c.errorf("type", value.Range(), "%s starts as None, which a %s cannot be", v.name, t).Note(v.span, "start it with a value of that type")
-			c.giveType(v, spec{typ: types.Invalid})
+			c.settle(v, c.optionalType(t, value.Range()))
 		}
 	case v.typ == hole(role), v.typ == types.Str && role == types.Text, c.differsByText(v.typ, t):
 		c.settle(v, objectType(t))
@@ -136,8 +168,8 @@ func (c *context) learnFromUse(ref *holeRef, want types.Type) {
 	case want == nil || want == types.VoidPointer || want == types.None || want == c.any:
 	case ref.T == hole(types.RoleOf(objectType(want))):
 		c.settle(ref.variable, objectType(want))
-	case ref.T == hole("None") && (types.IsAddress(want) || isInterface(want)):
-		c.settle(ref.variable, want)
+	case ref.T == hole("None") && isNullable(want):
+		c.settle(ref.variable, pick(ref.variable.field == nil, nameType(want), want))
 	case ref.T == hole("list") && isSlice:
 		c.settle(ref.variable, c.container("list", ref.Span, slice.Elem))
 	}
@@ -170,7 +202,13 @@ func (c *context) learnElements(x typed.Expr, elements ...typed.Expr) {
 			c.learnElements(x, others...)
 		})
 		var t types.Type
-		if e != nil && c.quietly(func() { t = c.storable(e).Type() }) && t != types.None && (args[i] == nil || holdsStr(args[i])) {
+		if e == nil || !c.quietly(func() { t = c.storable(e).Type() }) || t == types.None {
+			continue
+		}
+		if isShared(args[i]) && !c.converts(e, args[i]) {
+			args[i] = cmp.Or(c.unitedHandles(args[i], t), args[i])
+		}
+		if args[i] == nil || holdsStr(args[i]) {
 			if args[i] = c.withStrings(cmp.Or(args[i], t), t); c.holdsLength(e) {
 				mark(&v.hints.lengths, v.key)
 			}

@@ -19,6 +19,8 @@ func (d *document) statement(s syntax.Stmt) {
 		d.operands(s.Value)
 	case *syntax.Return:
 		d.operands(s.Value)
+	case *syntax.Yield:
+		d.operands(s.Value)
 	case *syntax.Assert:
 		d.operands(s.Cond, s.Message)
 	case *syntax.FromImport:

@@ -6,6 +6,7 @@ import (
 	"github.com/viper/viper/internal/layout"
 	"github.com/viper/viper/internal/lower"
 	"github.com/viper/viper/internal/own"
+	"github.com/viper/viper/internal/split"
 	"github.com/viper/viper/internal/target"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
@@ -21,7 +22,11 @@ type interpreter struct {
 func (c *compilation) newInterpreter() *interpreter {
 	machine := comptime.New(c.Target, c.Files, comptime.Limits{Steps: c.ComptimeSteps, Memory: c.ComptimeMemory})
 	lowerer := c.newLowerer()
-	machine.Prepare = own.New(c.ownConfig(lowerer)).Prepare
+	analysis, splitter := own.New(c.ownConfig(lowerer)), split.New(c.Target)
+	machine.Prepare = func(f *ir.Func) {
+		analysis.Prepare(f)
+		splitter.Run(f)
+	}
 	return &interpreter{machine, lowerer, c.Target}
 }
 

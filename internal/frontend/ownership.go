@@ -9,6 +9,7 @@ import (
 	"github.com/viper/viper/internal/lower"
 	"github.com/viper/viper/internal/own"
 	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/split"
 )
 
 // ownConfig connects the ownership analysis to one lowerer's functions.
@@ -44,13 +45,17 @@ func (c *compilation) isPastLimit() bool {
 	return slices.ContainsFunc(c.Diagnostics.Items, func(d *diag.Diagnostic) bool { return d.Code == "limit" && d.Severity == diag.Error })
 }
 
-// applyOwnership rewrites a program as the analysis has decided, and returns what it then reaches.
+// applyOwnership rewrites a program as the analysis has decided, splits its generators, and returns what it then reaches.
 func applyOwnership(p *ir.Program, analysis *own.Analysis) *link.World {
 	for {
 		analysis.Rewrite()
 		world := link.Reach(p, nil)
 		analysis.Targets = world.Targets
 		if !analysis.Analyse(world.Funcs) {
+			splitter := split.New(p.Target)
+			for _, f := range world.Funcs {
+				splitter.Run(f)
+			}
 			return world
 		}
 	}

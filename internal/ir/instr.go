@@ -96,6 +96,12 @@ const (
 	OpCheck    // condition, *Func that never returns, arguments: calls it unless the condition holds
 	OpHost     // only at compile time: Aux is a Host, called with the arguments
 
+	// The instructions of generators, which package split replaces. See generator.go.
+
+	OpYield     // address of an item: suspends the function, and then yields whether it is being closed
+	OpFrame     // *Func: yields storage for its variables, or null if they would hold themselves
+	OpFrameSize // *Func: yields the size of that storage
+
 	// Ownership instructions, which package own decides and replaces. See object.go.
 	OpBorn     // yields storage for Aux, an *Object; a heap object's is the argument
 	OpMade     // result, storage, drop glue if any: yields the result, which is a new object if it is in the storage

@@ -155,11 +155,12 @@ type Func struct {
 	Attributes
 
 	Slots     []*Slot
-	Blocks    []*Block  // the first is the entry, and nothing jumps to it; none for an Extern
-	Exception *Slot     // open: holds the exception on the way to an Unwind block; may be nil if unused
-	Objects   []*Object // open: those that its parameters and variables own from the start
-	Values    int       // every Instr.ID is below this
-	Broken    bool      // open: its source has errors, so it has no body
+	Blocks    []*Block   // the first is the entry, and nothing jumps to it; none for an Extern
+	Exception *Slot      // open: holds the exception on the way to an Unwind block; may be nil if unused
+	Generator *Generator // open: set until a function with an OpYield has been split
+	Objects   []*Object  // open: those that its parameters and variables own from the start
+	Values    int        // every Instr.ID is below this
+	Broken    bool       // open: its source has errors, so it has no body
 
 	Build func() // open: fills in the body; use Define
 }

@@ -69,6 +69,9 @@ type Captured struct {
 // Elements marks the load of a container's pointer to storage that it owns.
 type Elements struct{}
 
+// Aliased is Elements, for the object of a handle, which others share.
+type Aliased struct{}
+
 // Arena is Elements, for storage whose owner does not report what it moves and ends there.
 type Arena struct{}
 
@@ -82,6 +85,7 @@ type Member struct {
 	Allocator bool // it refers to where that storage comes from
 	Payload   bool // it is a variant's, and shares its bytes with the others
 	Held      bool // it is the number or the str that an interface value holds in itself
+	Taken     bool // it is a reference that a generator takes when it starts, and never reads again
 }
 
 // MemberOf describes a field of a record.
@@ -89,7 +93,10 @@ func MemberOf(r *types.Record, f *types.Field) Member {
 	_, isPointer := f.Type.(types.Pointer)
 	_, isInterface := f.Type.(*types.Interface)
 	isPayload := r.Kind == types.Renum && slices.ContainsFunc(r.Variants, func(v *types.Variant) bool { return v.Payload == f.Type })
-	return Member{Field: f, Storage: isPointer && r.Owner, Allocator: isInterface && r.Owner, Payload: isPayload}
+	isPayload = isPayload || r.Role == types.Optional && f != r.Fields[0]
+	_, isSlice := f.Type.(types.Slice)
+	isTaken := r.Kind == types.Generator && (types.IsAddress(f.Type) || isInterface || isSlice)
+	return Member{Field: f, Storage: isPointer && r.Owner, Allocator: isInterface && r.Owner, Payload: isPayload, Taken: isTaken}
 }
 
 // InterfaceData is the offset of an interface value's pointer.
@@ -110,6 +117,7 @@ const (
 	RoleEmpty   FuncRole = "empty"   // removes every element
 	RoleReset   FuncRole = "reset"   // frees all that an arena has handed out
 	RoleMemory  FuncRole = "memory"  // obtains or returns raw memory, and keeps no argument
+	RoleShare   FuncRole = "share"   // likewise, and its result is the storage of a shared object
 	RoleBytes   FuncRole = "bytes"   // stands in for a function of C's, such as memcpy or fwrite, and is taken for that
 	RoleFresh   FuncRole = "fresh"   // its result is always a new object
 	RoleExtreme FuncRole = "extreme" // min or max
@@ -119,7 +127,7 @@ const (
 
 // DeclaredRoles lists the roles that @role can give a function.
 var DeclaredRoles = []FuncRole{
-	RoleElement, RoleItem, RoleStep, RoleLength, RoleLookup, RoleLetter, RoleAssign, RoleEmpty, RoleReset, RoleMemory, RoleBytes,
+	RoleElement, RoleItem, RoleStep, RoleLength, RoleLookup, RoleLetter, RoleAssign, RoleEmpty, RoleReset, RoleMemory, RoleShare, RoleBytes,
 	RoleFresh, RoleExtreme, RoleView, RoleUnsafe,
 }
 

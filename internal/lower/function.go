@@ -106,7 +106,11 @@ func (b *builder) function(f *typed.Func) {
 	if b.out.Result != ir.Void {
 		b.result = b.cell(b.out.Result)
 	}
-	b.parameters()
+	if f.Generator != nil {
+		b.startGenerator()
+	} else {
+		b.parameters()
+	}
 	b.share()
 	b.scope(func() { b.stmts(f.Body) })
 	if b.at(endOf(f)); f.Result == types.Void {

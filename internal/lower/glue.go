@@ -183,6 +183,10 @@ func (b *builder) writeCopy(t types.Type, to, from ir.Value) {
 		return
 	}
 	b.copyBytes(t, b.natural(t, to), b.natural(t, from))
+	if types.IsHandle(t) {
+		b.invoke(b.checker.Retainer(t.(*types.Record)), to)
+		return
+	}
 	if isVirtual(t) {
 		b.put(b.offset(to, typed.HomeField.Offset), integer(ir.I32, typed.HomeFrame))
 	}

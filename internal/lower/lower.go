@@ -71,9 +71,13 @@ func (l *Lowerer) Func(f *typed.Func) *ir.Func {
 	if types.IsAggregate(f.Result) {
 		addParam(out, &ir.Param{Name: "result", Of: ir.Ptr, Role: ir.ResultSlot})
 	}
-	for _, p := range f.Params {
-		l.checker.Place(p.Stored())
-		addParam(out, paramOf(p))
+	if f.Generator != nil {
+		l.declareGenerator(out, f.Generator)
+	} else {
+		for _, p := range f.Params {
+			l.checker.Place(p.Stored())
+			addParam(out, paramOf(p))
+		}
 	}
 	if f.Located {
 		addParam(out, &ir.Param{Name: "where", Of: ir.Ptr, Role: ir.Hidden})

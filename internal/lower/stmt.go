@@ -68,6 +68,8 @@ func (b *builder) stmt(s typed.Stmt) {
 		b.jump(b.labels[s.Label].block)
 	case *typed.Return:
 		b.returnStmt(s)
+	case *typed.Yield:
+		b.yield(s)
 	case *typed.Raise:
 		b.raise(s)
 	case *typed.Try:

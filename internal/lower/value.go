@@ -72,6 +72,10 @@ func (b *builder) value(e typed.Expr) ir.Value {
 		return b.disown(e.X.Type().(types.Pointer).Elem, b.value(e.X))
 	case *typed.Sole:
 		return b.sole(e)
+	case *typed.Frame:
+		return b.emit(ir.OpFrame, ir.Ptr, b.Func(e.Of))
+	case *typed.FrameSize:
+		return b.emit(ir.OpFrameSize, b.word, b.Func(e.Of))
 	case *typed.Asm:
 		return b.asm(e)
 	case *typed.Host:
@@ -105,6 +109,8 @@ func describeLoad(e *typed.Field) any {
 	case *types.Record:
 		switch {
 		case !ir.MemberOf(outer, e.Field).Storage:
+		case e.Aliased:
+			return ir.Aliased{}
 		case outer.Role == types.Arena:
 			return ir.Arena{}
 		default:

@@ -53,6 +53,8 @@ func (f *function) evaluateCall(in *ir.Instr) refs {
 	switch c.role() {
 	case ir.RoleMemory:
 		return nil
+	case ir.RoleShare:
+		return refs{{place: f.common.counted}}
 	case ir.RoleBytes:
 		var result refs
 		c.passToC(&result)
@@ -68,6 +70,8 @@ func (f *function) evaluateCall(in *ir.Instr) refs {
 	s := f.summaryOf(in)
 	isC := callee != nil && callee.Linkage == ir.Extern
 	switch {
+	case s != nil && in.Starts():
+		c.applyStart(s)
 	case s != nil:
 		result = c.apply(s)
 	case !isC:

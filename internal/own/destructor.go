@@ -30,7 +30,7 @@ func (a *Analysis) mayReachOwner(t types.Type, glue *ir.Func) bool {
 	}
 	looksAt := func(p *place) bool {
 		g := p.root.global
-		return g != nil && g.Variable != "" && a.holds(objectIn(g), t, true)
+		return p.isCounted() || g != nil && g.Variable != "" && a.holds(objectIn(g), t, true)
 	}
 	return slices.ContainsFunc(destructor.events, disturbs) || slices.ContainsFunc(destructor.summary.reads, looksAt)
 }

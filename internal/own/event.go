@@ -38,6 +38,7 @@ const (
 	probed                    // text that will be changed in place if nothing else refers to it
 	offered                   // copied; that can be a move if nothing still refers to them
 	released                  // a tracked holder lets go, so an object that it kept on the heap may end
+	suspended                 // a generator waits, and its consumer may do anything
 	reset                     // given back to an arena
 	destroyed                 // by destroy()
 )
@@ -115,7 +116,11 @@ func (f *function) read(in *ir.Instr, p *place) {
 
 // overwrite notes that an instruction replaces all that a place held, if it is sure which place that is.
 func (f *function) overwrite(in *ir.Instr, address ir.Value, at refs) {
-	if p := at.only(); p != nil && p.isSingle() && !isElement(address) {
+	p := at.only()
+	if p == nil || !p.isSingle() || isElement(address) {
+		return
+	}
+	if consumerMayWrite := f.Generator != nil && !f.isOfFrame(p); !consumerMayWrite {
 		f.replaceAll(in, p)
 	}
 }
@@ -243,6 +248,10 @@ func (f *function) relate(l loan, e *event) overlap {
 	switch {
 	case e.change == released:
 		return f.relateRelease(l)
+	case e.change == suspended:
+		return f.relateSuspension(l)
+	case l.place == f.common.counted:
+		return apart // it ends with its last handle, which is another place of the same reference
 	case e.change == offered && l.isUnder(e.place):
 		return overlaps
 	case l.base == e.base && l.base.kind != beyond && !l.isWild():

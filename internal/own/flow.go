@@ -129,6 +129,8 @@ func (f *function) evaluate(in *ir.Instr) refs {
 		return alone
 	case ir.OpReturn:
 		return f.evaluateReturn(in)
+	case ir.OpYield:
+		f.evaluateYield(in)
 	default:
 		f.evaluateEnd(in)
 	}
@@ -159,6 +161,9 @@ func (f *function) evaluateLoad(in *ir.Instr) (result refs) {
 		case ir.Elements{}:
 			f.addRef(&result, ref{ownerOf(at.place).then(step{kind: elements}), at.marks})
 			f.loadLinks(&result, at, in)
+		case ir.Aliased{}:
+			f.addRef(&result, ref{ownerOf(at.place).then(step{kind: elements}), at.marks})
+			f.addRef(&result, ref{place: f.common.counted})
 		case ir.Arena{}:
 			f.addRef(&result, ref{ownerOf(at.place).then(step{kind: arena}), at.marks})
 		default:

@@ -16,6 +16,7 @@ type function struct {
 
 	dirty        bool
 	addressTaken bool
+	generator
 
 	graph     *graph
 	variables map[ir.Value]*variable
@@ -257,10 +258,12 @@ func (f *function) analyse() {
 	f.offerMoves()
 	f.indexEffects()
 	f.checkResult()
+	f.findExposed()
 	f.step(f.checkHolders)
 	f.step(f.checkKept)
 	f.step(f.checkCopies)
 	f.step(f.checkDestroyed)
+	f.exportFrame()
 	f.summarise()
 }
 

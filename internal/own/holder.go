@@ -380,6 +380,7 @@ func (f *function) conflict(h holder, r ref, e *event) {
 	switch {
 	case e.change == offered:
 		delete(f.moves, e.in)
+	case e.change == suspended && !f.holdAcross(h, r, e):
 	case e.change == reset, e.change == destroyed, e.change == ended && !f.canSave(r.place, e.known()):
 		f.checkLateUse(h, r, e)
 	case e.change == movedOut && !f.canSave(r.place, e.known()):

@@ -27,8 +27,10 @@ func (f *function) checkKept() {
 	for _, l := range f.links {
 		switch {
 		case l.kind == twin:
-		case l.kind != refers || l.to.has(guessed):
+		case l.kind != refers || l.to.has(guessed) || l.at.isUnchecked():
 			f.export(*l)
+		case l.at.holdingGenerator() != nil:
+			f.checkSuspended(l)
 		default:
 			f.checkEscape(l)
 			if !f.completes(func() { f.checkStale(l) }) {
@@ -45,7 +47,7 @@ func (f *function) export(l link) {
 	if at == nil || to == nil || isLost {
 		return
 	}
-	if !f.isOverwrittenAtExit(l.at, l.in) {
+	if f.Generator != nil || !f.isOverwrittenAtExit(l.at, l.in) {
 		l.at, l.to = at, ref{to, l.to.marks &^ (older | sole)}
 		f.exported = append(f.exported, l)
 	}

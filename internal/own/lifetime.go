@@ -190,7 +190,7 @@ func (f *function) canSaveResult(p *place) bool {
 // canOutlastFrame reports whether a place can be saved on the heap when the function returns.
 func (f *function) canOutlastFrame(p *place) bool {
 	t := f.typeOfRoot(p.root)
-	holdsObjects := p.root.origin == fromCatch || t != nil && f.Lifecycle(t).HoldsObjects
+	holdsObjects := p.root.origin == fromCatch || t != nil && (f.Lifecycle(t).HoldsObjects || types.IsHandle(t))
 	return holdsObjects && !f.NoHeap && f.canSave(p, p.root)
 }
 

@@ -30,6 +30,8 @@
 // The same facts say which temporaries must outlast their statements (lifetime.go), and which copies can be
 // moves or deserve a warning (copy.go). Each of these steps has a budget (budget.go), which keeps it linear.
 //
+// Shared objects (shared.go) and generators (generator.go) add places and events, and no other analysis.
+//
 // # The program
 //
 // What a function does to its parameters and to globals is its summary (summary.go), which a call translates

@@ -45,6 +45,7 @@ type step struct {
 	held      bool         // it is inside an interface value, whose own place has the links
 	declared  source.Pos   // where it is, which orders the fields of a record
 	captured  *ir.Captured // the variable that a pointee is
+	generatorStep
 }
 
 type stepKind uint8
@@ -71,10 +72,15 @@ type sharedRoots struct {
 	globals map[*ir.Global]*place
 	fresh   *place // whatever a callee puts on the heap
 	wild    *place
+
+	// counted stands for every shared object. See shared.go.
+	counted *place
 }
 
 func newSharedRoots() sharedRoots {
-	return sharedRoots{globals: map[*ir.Global]*place{}, fresh: newRoot(place{origin: fromHeap}), wild: newRoot(place{origin: wild})}
+	roots := sharedRoots{globals: map[*ir.Global]*place{}, fresh: newRoot(place{origin: fromHeap}), wild: newRoot(place{origin: wild})}
+	roots.counted = roots.global(countedHeap).then(step{kind: elements})
+	return roots
 }
 
 func newRoot(p place) *place {

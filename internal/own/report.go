@@ -68,6 +68,8 @@ func (f *function) describe(root *place) string {
 		return "the parameter " + f.Params[root.index].Name
 	case root.global != nil && root.global.Variable != "":
 		return "the global " + root.global.Variable
+	case root.isCounted():
+		return "a shared object"
 	case root.object != nil:
 		return article(root.object.Type.String())
 	case root.origin == fromCatch:
@@ -188,6 +190,8 @@ func (f *function) describeKeeper(root *place) string {
 	switch {
 	case root.origin == fromHeap:
 		return "an object made with new"
+	case root.isCounted():
+		return "a shared object"
 	case root.origin == fromParam && f.Params[root.index].Name == "":
 		return "a variable of the function around this one"
 	case root.origin == fromParam:

@@ -94,6 +94,8 @@ func (r *rewriter) replace(in *ir.Instr, args []ir.Value) ir.Value {
 		}
 	case ir.OpLeave:
 		r.leaveFrame(in)
+	case ir.OpYield:
+		r.yield(in, args)
 	case ir.OpRelease:
 	default:
 		return r.keep(in, args)
@@ -108,7 +110,7 @@ func (r *rewriter) keep(in *ir.Instr, args []ir.Value) ir.Value {
 		if k, isFixed := args[1].(ir.Const); isFixed && k.Bits == 0 {
 			return args[0]
 		}
-	case ir.Arena, *ir.Captured, ir.InterfaceObject:
+	case ir.Arena, ir.Aliased, *ir.Captured, ir.InterfaceObject:
 		in.Aux = nil
 	}
 	callee, _ := firstOf(args).(*ir.Func)

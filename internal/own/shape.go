@@ -89,7 +89,9 @@ func (s *shapes) holds(outer, inner types.Type, owned bool) bool {
 	key := holdsKey{partsKey{outer, owned}, inner}
 	answer, known := s.answers[key]
 	if !known {
-		answer = slices.ContainsFunc(s.parts(outer, owned), func(part types.Type) bool { return passesFor(part, inner) })
+		answer = slices.ContainsFunc(s.parts(outer, owned), func(part types.Type) bool {
+			return passesFor(part, inner) || owned && mayOwnAnything(part)
+		})
 		s.answers[key] = answer
 	}
 	return answer
@@ -189,6 +191,7 @@ func stepTo(member ir.Member) step {
 	return step{
 		kind: field, name: member.Field.Name, declared: member.Field.Span.Start,
 		lends: member.Storage, allocates: member.Allocator, overlaid: member.Payload, held: member.Held,
+		generatorStep: generatorStep{unchecked: member.Taken},
 	}
 }
 

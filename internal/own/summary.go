@@ -214,6 +214,7 @@ func (f *function) summarise() {
 			}
 		}
 	}
+	grew = f.summariseYields() || grew
 	for _, l := range f.exported {
 		grew = f.addLinkTo(s, l) || grew
 	}
@@ -248,7 +249,7 @@ func (f *function) summariseEffects(in *ir.Instr) (grew bool) {
 		}
 	}
 	for _, p := range effects.replaced {
-		if f.isOutward(p) && len(s.replaced) < maxExactFacts && f.graph.always(in) {
+		if f.isOutward(p) && len(s.replaced) < maxExactFacts && f.Generator == nil && f.graph.always(in) {
 			s.replaced = append(s.replaced, p)
 		}
 	}

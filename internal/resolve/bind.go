@@ -47,6 +47,12 @@ func (b *binder) region(r *region) {
 		if o.role == matches {
 			o.role = b.roleInPattern(o)
 		}
+		if o.role == mayAssign {
+			o.role = assigns
+			if b.find(o).binding.Kind != Undefined {
+				o.role = uses
+			}
+		}
 		if o.role == assigns && !b.assignsAroundLoop(o) {
 			b.define(o)
 		}

@@ -15,7 +15,7 @@ var builtins = []struct {
 	names    string
 }{
 	{Type, true, `any bool bytes callable char double float int int8 int16 int32 int64 long short size_t slice ssize_t
-		str tuple uint uint8 uint16 uint32 uint64 void`},
+		str tuple uint uint8 uint16 uint32 uint64 void shared weak Optional Callable Iterator Iterable Sequence`},
 	{Type, false, `array float32 float64 intptr_t longlong rawarray rawptr sizet type uchar uintptr_t ulong ulonglong
 		ushort`},
 	{Function, true, `alignof bytes_of enumerate isinstance len offsetof print range reversed sizeof static_assert super
@@ -23,7 +23,7 @@ var builtins = []struct {
 	{Function, false, `apply defined element fields getattr hasattr is_virtual kind make_struct methods move setattr
 		variants`},
 	{Function, false, `__copyable__ __drop__ __dynamic__ __iterable__ __moved__ __needs_drop__ __payload__ __put__
-		__reallocated__ __reordered__ __sqrt__ __swap__ __take__ __vacate__`},
+		__reallocated__ __reordered__ __sqrt__ __swap__ __take__ __target__ __vacate__`},
 	{Constant, false, `__doc__ __name__ __where__`},
 	{Module, false, `c t`},
 }

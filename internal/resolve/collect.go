@@ -17,7 +17,8 @@ const (
 	takesAddress
 	declares
 	assigns
-	matches // a bare name in a pattern, until the second pass finds that it uses or assigns
+	matches   // a bare name in a pattern, until the second pass finds that it uses or assigns
+	mayAssign // *name among targets, which stores through a pointer if the name has another meaning
 	saysGlobal
 	saysNonlocal
 )
@@ -124,7 +125,7 @@ func (c *collector) assign(role role, name *syntax.Name, node syntax.Node) {
 	switch {
 	case at.inHeader:
 		at = position{scope: at.scope.Parent}
-	case role == assigns && at.scope.home.Kind == FileScope:
+	case (role == assigns || role == mayAssign) && at.scope.home.Kind == FileScope:
 		at.scope = at.scope.home
 	}
 	kind := Variable
@@ -249,6 +250,11 @@ func (c *collector) targets(node syntax.Node, list ...syntax.Expr) {
 		c.constants(list...)
 		return
 	}
+	for _, x := range list {
+		for _, name := range starredIn(x) {
+			c.assign(mayAssign, name, node)
+		}
+	}
 	for _, x := range appendTargets(nil, list...) {
 		if name, ok := x.(*syntax.Name); ok {
 			c.assign(assigns, name, node)
@@ -331,6 +337,8 @@ func (c *collector) pattern(s *syntax.Match, x syntax.Expr) (walked bool) {
 			return false
 		}
 		c.assign(matches, x, s)
+	case *syntax.Unary:
+		return x.Op == "*" && c.pattern(s, x.X)
 	case *syntax.AsPattern:
 		c.patterns(s, x.X)
 		c.assign(assigns, x.Name, s)

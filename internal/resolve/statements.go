@@ -91,3 +91,33 @@ func appendTargets(targets []syntax.Expr, list ...syntax.Expr) []syntax.Expr {
 	}
 	return targets
 }
+
+// Starred returns the names after a star among the targets of an assignment or a for. Each is either Python's
+// starred target or a pointer that is stored through.
+func Starred(s syntax.Stmt) (names []*syntax.Name) {
+	switch s := s.(type) {
+	case *syntax.Assign:
+		for _, x := range s.Targets {
+			names = append(names, starredIn(x)...)
+		}
+	case *syntax.For:
+		names = starredIn(s.Target)
+	}
+	return names
+}
+
+func starredIn(target syntax.Expr) (names []*syntax.Name) {
+	if _, isAlone := syntax.Unparen(target).(*syntax.Unary); isAlone {
+		return nil
+	}
+	for _, x := range appendTargets(nil, target) {
+		star, isStar := x.(*syntax.Unary)
+		if !isStar || star.Op != "*" {
+			continue
+		}
+		if name, isName := star.X.(*syntax.Name); isName {
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -64,12 +64,22 @@ type Func struct {
 	Optional bool // its result is a pointer that is written T | None
 	Module   bool // a module's top level, whose objects last until the program ends
 
+	Generator *Generator // set if it is the body of a generator
+
 	Outer  *Func    // for a nested function that captures; its last parameter is then Outer's Env
 	Shared []*Local // what its own Env holds
 
 	Body   []Stmt
 	Broken bool
 	Check  func() // fills in Body; use Define
+}
+
+// Generator describes a body that can be suspended. A call of it passes the address of its Record and an ir.Resumption,
+// and yields the address of an item, or None at the end.
+type Generator struct {
+	Record       *types.Record
+	Arguments    []*types.Field // one for each of the function's Params
+	State, Frame *types.Field
 }
 
 // Define makes sure that the body has been checked, or is being checked.
@@ -117,6 +127,8 @@ type Checker interface {
 	Destructors(r *types.Record) []*Func
 	// Copier returns the __copy__ method of a record, or nil.
 	Copier(r *types.Record) *Func
+	// Retainer returns a function that takes the address of a handle, and counts one more.
+	Retainer(r *types.Record) *Func
 	// Runtime returns a function of the run-time library.
 	Runtime(name string) *Func
 	// Uncaught returns a function that takes an exception and panics.

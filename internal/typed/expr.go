@@ -65,6 +65,8 @@ type (
 		Field *types.Field
 		// Offset answers with the field's offset, when X is a virtual object whose class may be a derived one.
 		Offset *Query
+		// Aliased says that this is the pointer of a handle, whose object other handles lead to as well.
+		Aliased bool
 	}
 	// Index is an element of an array or a slice, checked against its length.
 	Index struct {
@@ -170,6 +172,16 @@ type (
 		Node
 		Variable Expr
 		MustOwn  bool // the target must not be part of anything else, either
+	}
+	// Frame is storage in this function for the variables of a generator, or None if that would hold itself.
+	Frame struct {
+		Node
+		Of *Func
+	}
+	// FrameSize is how many bytes those variables take.
+	FrameSize struct {
+		Node
+		Of *Func
 	}
 	// Asm is inline assembly.
 	Asm struct {

@@ -103,6 +103,11 @@ type (
 		source.Span
 		X Expr
 	}
+	// Yield hands the pointer X to a generator's consumer, and waits. If the generator is then closed, it returns.
+	Yield struct {
+		source.Span
+		X Expr
+	}
 	// Raise raises the exception that X points to. Again says that it was caught here.
 	Raise struct {
 		source.Span

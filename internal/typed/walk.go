@@ -135,6 +135,8 @@ func (w walker) stmt(s Stmt) {
 		w.blocks(s.Body)
 	case *Return:
 		w.exprs(s.X)
+	case *Yield:
+		w.exprs(s.X)
 	case *Raise:
 		w.exprs(s.X)
 	case *Try:

@@ -49,12 +49,28 @@ const (
 	Class
 	Renum
 	Tuple
-	Closure  // what a lambda or a nested function captures
-	Instance // the parameters of a module
+	Closure   // what a lambda or a nested function captures
+	Instance  // the parameters of a module
+	Generator // the arguments of a call of a generator, and its state
+
+	// The handles. Each counts a block on the heap, and may be None.
+
+	Shared   // shared[T]
+	Weak     // weak[T]
+	Function // Callable[[…], R], whose Args end with the result
+	Iterator // Iterator[T]
 )
 
 func (k RecordKind) String() string {
-	return [...]string{"struct", "union", "class", "renum", "tuple", "function", "module"}[k]
+	return [...]string{
+		"struct", "union", "class", "renum", "tuple", "function", "module", "generator", "shared", "weak", "closure", "iterator",
+	}[k]
+}
+
+// IsHandle reports whether t is a counted reference.
+func IsHandle(t Type) bool {
+	r, ok := t.(*Record)
+	return ok && r.Kind >= Shared
 }
 
 // Role is what a class of the library means to the compiler. The library declares it with @role.
@@ -62,16 +78,17 @@ type Role string
 
 // The roles. A class that has one tells the run time of every element that it moves or ends.
 const (
-	Text    Role = "text"
-	List    Role = "list"
-	Dict    Role = "dict"
-	Set     Role = "set"
-	Deque   Role = "deque"
-	Counter Role = "counter"
-	Store   Role = "store"   // the storage under another container
-	Arena   Role = "arena"   // hands out storage, and reports nothing
-	Letters Role = "letters" // a cursor over text
-	Values  Role = "values"  // a view of a dict's values
+	Text     Role = "text"
+	List     Role = "list"
+	Dict     Role = "dict"
+	Set      Role = "set"
+	Deque    Role = "deque"
+	Counter  Role = "counter"
+	Store    Role = "store"    // the storage under another container
+	Arena    Role = "arena"    // hands out storage, and reports nothing
+	Letters  Role = "letters"  // a cursor over text
+	Values   Role = "values"   // a view of a dict's values
+	Optional Role = "optional" // the renum that the compiler makes for Optional[T]
 )
 
 // Roles lists the roles that @role can give a class.
@@ -108,6 +125,7 @@ type Record struct {
 	Owner   bool  // its pointers lead to storage that it owns
 
 	Virtual bool      // has a header, which is not among Fields
+	Counted bool      // a shared class: each object lies in a block of its own, after its counts
 	Bases   []*Record // as written, without interfaces
 	MRO     []*Record // the C3 order, starting with the class itself
 
