@@ -98,7 +98,7 @@ func (c *context) apply(fn typed.Expr, args []syntax.Arg, span source.Span, want
 	} else if recordOf(fn.Type(), types.Function) != nil {
 		return c.callHandle(fn, args, span)
 	} else if recordOf(fn.Type(), types.Closure) != nil {
-		return c.apply(c.closureTarget(fn), args, span, want)
+		return c.callClosure(fn, args, span, want)
 	} else if c.method(fn.Type(), "__call__") != nil {
 		return c.apply(c.member(fn, nameAt("__call__", source.Span{}), span), args, span, want)
 	} else if !isBad(fn) {

@@ -289,8 +289,8 @@ func (c *context) withThis(names []string) []string {
 
 // escapingClosure returns a function that is written in some scope as a record of what it captures.
 // Two with one id and the same captures have one type.
-func (c *context) escapingClosure(id key, s *syntax.FuncDecl, from *scope, describe func(*closure), span source.Span) typed.Expr {
-	k, names := &capturing{}, c.capturedNames(s)
+func (c *context) escapingClosure(id key, s *syntax.FuncDecl, k *capturing, from *scope, describe func(*closure), span source.Span) typed.Expr {
+	names := c.capturedNames(s)
 	if !c.captureAll(k, names, from, map[entity]bool{}, span) {
 		return c.bad(span)
 	}
@@ -319,7 +319,7 @@ func (c *context) closureWith(id key, s *syntax.FuncDecl, k *capturing, describe
 
 // nestedClosure returns a nested function that escapes, as a value.
 func (c *context) nestedClosure(d *funcDecl, span source.Span) typed.Expr {
-	return c.escapingClosure(c.keyOf(d), d.syntax, d.scope, func(made *closure) { made.wraps = d.wraps }, span)
+	return c.escapingClosure(c.keyOf(d), d.syntax, &capturing{}, d.scope, func(made *closure) { made.wraps = d.wraps }, span)
 }
 
 // unpackCaptures gives a closure's body a variable for each thing that it captured.

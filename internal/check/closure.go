@@ -44,10 +44,13 @@ func (c *context) lambda(x *syntax.Lambda, want types.Type) typed.Expr {
 		result := spec{typ: wanted.prototype.result, optional: wanted.prototype.Optional}
 		decl.Result, id = ready(&typeRef{at(types.Meta, x.Span), result}), c.keyOf(id, want)
 	}
-	if c.fn.hints.escaping[x] {
-		return c.escapingClosure(c.keyOf(id, true), decl, c.scope, describe, x.Span)
+	k := c.captureDefaults(x.Params)
+	if isBad(k.values...) {
+		return c.bad(x.Span)
 	}
-	k := &capturing{}
+	if c.fn.hints.escaping[x] {
+		return c.escapingClosure(c.keyOf(id, true), decl, k, c.scope, describe, x.Span)
+	}
 	for _, name := range c.withThis(resolve.Lambda(x).FreeNames()) {
 		e := c.captured(name, x.Span)
 		if e == nil {
@@ -81,6 +84,48 @@ func (c *context) captured(name string, span source.Span) typed.Expr {
 		}
 	}
 	return nil
+}
+
+// defaultName is the name under which a lambda captures the default of a parameter.
+func defaultName(p *syntax.Param) string { return "default of " + p.Name.ID }
+
+// captureDefaults evaluates the defaults that name a variable when their lambda is made, as in lambda k=k: k.
+func (c *context) captureDefaults(params []*syntax.Param) *capturing {
+	k := &capturing{}
+	isVariable := func(name string) bool {
+		_, ok := c.lookup(name).(*variable)
+		return ok
+	}
+	for _, p := range params {
+		if p.Default != nil && slices.ContainsFunc(resolve.Expr(p.Default).FreeNames(), isVariable) {
+			c.captureCopy(k, defaultName(p), nil, c.storable(c.expr(p.Default, nil)))
+		}
+	}
+	return k
+}
+
+// callClosure checks a call of a closure, and passes the defaults that it has captured.
+func (c *context) callClosure(fn typed.Expr, args []syntax.Arg, span source.Span, want types.Type) typed.Expr {
+	var s steps
+	closure, fields := c.closureIn(fn.Type()), recordOf(fn.Type()).Fields
+	var params []*syntax.Param
+	if closure.decl != nil {
+		params = closure.decl.params()
+	}
+	for n, p := range params {
+		i := slices.IndexFunc(fields, func(f *types.Field) bool { return p.Default != nil && f.Name == defaultName(p) })
+		isNamed := func(arg syntax.Arg) bool { return isName(argumentName(arg), p.Name.ID) }
+		if i < 0 || n < len(args) && args[n].Name == nil || slices.ContainsFunc(args, isNamed) {
+			continue
+		}
+		fn = c.once(&s, fn)
+		value := part(fn, fields[i])
+		if value.Type() != closure.captures[i].typ {
+			value = deref(value)
+		}
+		args = append(slices.Clip(args), syntax.Arg{Name: p.Name, Value: ready(value)})
+	}
+	return s.then(c.apply(c.closureTarget(fn), args, span, want))
 }
 
 // closureType returns the one type of an id, so that each pass over a function sees the same.

@@ -268,6 +268,9 @@ func (c *context) instantiateVolatile(d *funcDecl, self types.Type, typeArgs []t
 		}
 		f.Check = nil
 		c.checkBody(f, diagnostics)
+		if f.Broken && d.closure != nil {
+			delete(d.instances, id) // this may be a trial, whose errors no one sees
+		}
 	}
 	return f
 }

@@ -162,14 +162,22 @@ func (c *context) stepper(g *generator) *typed.Func {
 	return f
 }
 
-// closer returns the destructor of a generator's record.
+// closer returns a function that takes a generator's record, and runs its cleanups if it is waiting. That comes before
+// the record is destroyed, since the body's own references into the record would keep that alive.
 func (k *Checker) closer(g *generator) *typed.Func {
-	f := k.glue("close", g.Record, func(c *context, record typed.Expr) steps {
+	f := k.glue("close", g.Record, func(_ *context, record typed.Expr) steps {
 		isWaiting := compare(">", part(record, g.State), intConst(types.Int32, ir.Finished, record.Range()))
-		return steps{when(isWaiting, eval(g.resume(record, ir.Close))), eval(c.countWith("discard_frame", part(record, g.heap)))}
+		return steps{when(isWaiting, eval(g.resume(record, ir.Close)))}
 	})
 	f.Sealed = true
 	return f
+}
+
+// frameFreer returns the destructor of a generator's record.
+func (k *Checker) frameFreer(g *generator) *typed.Func {
+	return k.glue("free the frame of", g.Record, func(c *context, record typed.Expr) steps {
+		return steps{eval(c.countWith("discard_frame", part(record, g.heap)))}
+	})
 }
 
 func (c *context) yieldStmt(out *steps, s *syntax.Yield) {
@@ -206,7 +214,7 @@ func (c *context) yield(out *steps, g *generator, e typed.Expr, span source.Span
 		item = addr(c.keep(&s, c.owned(c.convert(e, g.item))))
 	}
 	if !isBad(item) {
-		out.add(&typed.Block{Span: span, Body: append(s, &typed.Yield{Span: span, X: item})})
+		out.add(&typed.Block{Span: span, Body: append(s, &typed.Yield{Span: span, X: item, Copied: c.isCopiedItem(g.item)})})
 	}
 }
 
@@ -244,6 +252,7 @@ func (c *context) generatorCursor(setup *steps, e typed.Expr) (cursor, bool) {
 	frame := part(record, g.Frame)
 	setup.add(set(frame, &typed.Frame{Node: at(types.VoidPointer, call.Span), Of: g.body.Func}))
 	setup.add(when(isNull(frame), c.allocateFrame(g, record)...), eval(g.resume(record, ir.Start)))
+	setup.add(&typed.Defer{Span: call.Span, Body: steps{eval(directCall(c.closer(g), call.Span, addr(record)))}})
 	return c.steppingCursor(g.resume(record, ir.Step), g.item, e), true
 }
 
@@ -261,14 +270,18 @@ func (c *context) iteratorCursor(setup *steps, e typed.Expr) cursor {
 	return c.steppingCursor(step, r.Args[0], e)
 }
 
-// steppingCursor makes a cursor of a call that gives the address of the next item, or None. An object stays where
-// it is, as in Python, and any other item is copied at once.
+// isCopiedItem reports whether consumers copy an item of type t. An object stays where it is, as in Python.
+func (c *context) isCopiedItem(t types.Type) bool {
+	return !types.IsClass(t) && nameType(t) == t && c.Lifecycle(t).Copyable
+}
+
+// steppingCursor makes a cursor of a call that gives the address of the next item, or None.
 func (c *context) steppingCursor(step typed.Expr, t types.Type, source typed.Expr) cursor {
 	var fetch, take steps
 	p := c.keep(&fetch, retype(step, pointerTo(t)))
 	c.derive(p.Local, source)
 	item := typed.Expr(trusted(p))
-	if !types.IsClass(nameType(t)) && nameType(t) == t && c.Lifecycle(t).Copyable {
+	if c.isCopiedItem(t) {
 		copied := c.keep(&take, &typed.Copy{Node: at(t, step.Range()), X: item})
 		c.derive(copied.Local, source)
 		item = copied

@@ -142,8 +142,12 @@ func (c *context) endBlock(handle typed.Expr) typed.Expr {
 // ender returns a function that destroys and frees a block that holds exactly one type.
 func (k *Checker) ender(r *types.Record) *typed.Func {
 	f := k.glue("end", r, func(c *context, object typed.Expr) steps {
+		var s steps
+		if g := k.named[r].generator; g != nil {
+			s.add(eval(directCall(k.closer(g), r.Span, addr(object))))
+		}
 		end := c.libraryInstance("_shared", "end", r.Span, r)
-		return steps{eval(c.apply(end, arguments(addr(object)), r.Span, nil))}
+		return append(s, eval(c.apply(end, arguments(addr(object)), r.Span, nil)))
 	})
 	f.Inline, f.NoInline = false, true
 	return f

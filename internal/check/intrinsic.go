@@ -30,6 +30,9 @@ func intrinsics() map[string]builtinFunc {
 			why := pick(c.reusesStorage(), ir.Overwritten, ir.Expired)
 			return steps{&typed.Drop{Span: p.Range(), X: c.rawTarget(p), Why: why}}.done(p.Range())
 		}),
+		"__destroy__": ofOneValue("__destroy__", func(c *context, p typed.Expr) typed.Expr {
+			return steps{&typed.Drop{Span: p.Range(), X: c.rawTarget(p), Why: ir.Destroyed}}.done(p.Range())
+		}),
 		"__key__": ofOneValue("__key__", func(c *context, key typed.Expr) typed.Expr {
 			if p, ok := key.Type().(types.Pointer); ok && p.Raw == types.RawInLibrary {
 				return deref(key)

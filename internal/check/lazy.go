@@ -216,7 +216,7 @@ func (p *pipeline) run(clauses []syntax.Clause, item syntax.Expr, want types.Typ
 	if isIterator(want) {
 		decl.Result = ready(typeAt(want, span))
 	}
-	function := p.escapingClosure(p.keyOf(decl), decl, p.scope, func(made *closure) { made.lengths = p.lengths }, span)
+	function := p.escapingClosure(p.keyOf(decl), decl, &capturing{}, p.scope, func(made *closure) { made.lengths = p.lengths }, span)
 	return p.apply(function, p.args, span, nil)
 }
 

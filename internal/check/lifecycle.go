@@ -118,7 +118,7 @@ func (k *Checker) Destructors(r *types.Record) []*typed.Func {
 	case types.IsHandle(r):
 		return []*typed.Func{k.releaser(r)}
 	case r.Kind == types.Generator:
-		return []*typed.Func{k.closer(k.named[r].generator)}
+		return []*typed.Func{k.frameFreer(k.named[r].generator)}
 	}
 	var list []*typed.Func
 	for _, n := range k.mro(r) {

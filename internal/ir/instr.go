@@ -98,7 +98,9 @@ const (
 
 	// The instructions of generators, which package split replaces. See generator.go.
 
-	OpYield     // address of an item: suspends the function, and then yields whether it is being closed
+	// OpYield takes the address of an item, suspends the function, and then yields whether it is being closed.
+	// Type is the item's if the consumer copies it at once.
+	OpYield
 	OpFrame     // *Func: yields storage for its variables, or null if they would hold themselves
 	OpFrameSize // *Func: yields the size of that storage
 

@@ -80,12 +80,13 @@ type InterfaceObject struct{ Of *types.Interface }
 
 // Member marks an OpOffset that leads to a field.
 type Member struct {
-	Field     *types.Field
-	Storage   bool // the field points to storage that its record owns
-	Allocator bool // it refers to where that storage comes from
-	Payload   bool // it is a variant's, and shares its bytes with the others
-	Held      bool // it is the number or the str that an interface value holds in itself
-	Taken     bool // it is a reference that a generator takes when it starts, and never reads again
+	Field       *types.Field
+	Storage     bool // the field points to storage that its record owns
+	Allocator   bool // it refers to where that storage comes from
+	Payload     bool // it is a variant's, and shares its bytes with the others
+	Held        bool // it is the number or the str that an interface value holds in itself
+	OfGenerator bool // it is in the record of a generator
+	Taken       bool // it is a reference that a generator takes when it starts, and never reads again
 }
 
 // MemberOf describes a field of a record.
@@ -96,7 +97,10 @@ func MemberOf(r *types.Record, f *types.Field) Member {
 	isPayload = isPayload || r.Role == types.Optional && f != r.Fields[0]
 	_, isSlice := f.Type.(types.Slice)
 	isTaken := r.Kind == types.Generator && (types.IsAddress(f.Type) || isInterface || isSlice)
-	return Member{Field: f, Storage: isPointer && r.Owner, Allocator: isInterface && r.Owner, Payload: isPayload, Taken: isTaken}
+	return Member{
+		Field: f, Storage: isPointer && r.Owner, Allocator: isInterface && r.Owner, Payload: isPayload,
+		OfGenerator: r.Kind == types.Generator, Taken: isTaken,
+	}
 }
 
 // InterfaceData is the offset of an interface value's pointer.

@@ -46,5 +46,8 @@ func (b *builder) yield(s *typed.Yield) {
 	item := b.value(s.X)
 	b.at(s.Span)
 	isClosed := b.emit(ir.OpYield, ir.Bool, item)
+	if s.Copied {
+		isClosed.Type = s.X.Type().(types.Pointer).Elem
+	}
 	b.when(isClosed, func() { b.returnStmt(&typed.Return{Span: s.Span}) })
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
-	"github.com/viper/viper/internal/types"
 )
 
 // A generator is analysed as the one function that it was written as. Each call of it, whether to start it, to step it
@@ -27,9 +26,11 @@ type generator struct {
 
 // generatorStep marks the fields of a generator's record.
 type generatorStep struct {
-	unchecked bool      // its links only say what a load yields
-	heldBy    *function // its links are the holders of that generator
-	exposes   *place    // the root of the frame that it stands for
+	isArgument  bool
+	isSuspended bool      // it stands for what the frame refers to while it waits
+	unchecked   bool      // its links only say what a load yields
+	heldBy      *function // its links are the holders of that generator
+	exposes     *place    // the root of the frame that it stands for
 }
 
 func (p *place) isUnchecked() bool {
@@ -41,13 +42,24 @@ func (p *place) isUnchecked() bool {
 	return false
 }
 
+// hops returns how many pointers a path follows. One that is vague about them follows many.
+func (p *place) hops() (n int) {
+	for q := p.base; q.parent != nil; q = q.parent.base {
+		if q.kind == beyond {
+			return maxHops
+		}
+		n++
+	}
+	return n
+}
+
 // holdingGenerator returns the generator whose holders a place stands for, or nil.
 func (p *place) holdingGenerator() *function { return p.heldBy }
 
 // suspendedFrame returns the place for what a waiting generator refers to. With a nil holder, those are references in
 // memory, which nothing can track.
 func (f *function) suspendedFrame(holder *function) *place {
-	return f.common.param(0).then(step{kind: field, generatorStep: generatorStep{heldBy: holder}})
+	return f.common.param(0).then(step{kind: field, generatorStep: generatorStep{isSuspended: true, heldBy: holder}})
 }
 
 // exposedPart returns a place of the frame as the consumer sees it, in the record.
@@ -108,7 +120,7 @@ func (f *function) relateSuspension(l loan) overlap {
 		return l.isUnder(item.known()) && (l.isVague() || item.isVague() || !l.isInline(item.place))
 	}
 	for _, in := range f.yields {
-		if slices.ContainsFunc(f.refsOf(in.Args[0]), liesDeepIn) {
+		if in.Type == nil && slices.ContainsFunc(f.refsOf(in.Args[0]), liesDeepIn) {
 			return overlaps
 		}
 	}
@@ -117,7 +129,9 @@ func (f *function) relateSuspension(l loan) overlap {
 
 // holdAcross tells the consumers of a reference that is live across a yield, and reports whether to track it.
 func (f *function) holdAcross(h holder, r ref, yield *event) bool {
-	if r.isWild() || f.isGenerators(r.place) || !f.isWhole() {
+	// Consumers find what the links lead to when the generator starts, and a pointer on the way could change later.
+	isIndirect := r.hops() > 1
+	if r.isWild() || isIndirect || f.isGenerators(r.place) || !f.isWhole() {
 		f.trackAcrossYields()
 	}
 	if to := f.outward(r.place); !f.isGenerators(r.place) && !r.isWild() {
@@ -151,7 +165,9 @@ func (f *function) exportFrame() {
 			}
 		}
 		isHolder := f.trackable[l.at] || l.at.isUnchecked()
-		if l.kind == refers && !isHolder && !f.isGenerators(l.to.place) && f.isHeldAcrossYield(l) {
+		isTracked := l.to.isWild() && l.at.isSuspended
+		isOutward := l.kind == refers && !f.isGenerators(l.to.place)
+		if isOutward && !isHolder && !isTracked && f.isHeldAcrossYield(l) {
 			held := *l
 			held.at, held.to = f.suspendedFrame(l.at.holdingGenerator()), ref{f.outward(l.to.place), l.to.marks &^ (older | sole)}
 			f.exported = append(f.exported, held)
@@ -184,11 +200,16 @@ func (f *function) summariseYields() (grew bool) {
 	s := &f.summary
 	for _, in := range f.yields {
 		for _, r := range f.refsOf(in.Args[0]) {
-			grew = f.addRefs(&s.result, f.seenByConsumer(r), 0) || grew
+			switch {
+			case in.Type == nil:
+				grew = f.addRefs(&s.result, f.seenByConsumer(r), 0) || grew
+			case f.Lifecycle(in.Type).Borrows:
+				grew = f.addRef(&s.result, ref{place: f.exposedPart(r.place)}) || grew
+			}
 		}
 	}
 	for _, l := range f.exported {
-		if !l.at.isUnchecked() && l.at.parent == f.common.param(0) {
+		if l.at.isSuspended {
 			grew = f.addReadTo(s, l.at) || grew
 		}
 	}
@@ -207,10 +228,11 @@ func (f *function) summariseYields() (grew bool) {
 
 // summariseExposed says that a step may end an exposed root, or change it after it has been yielded.
 func (f *function) summariseExposed(root *place) (grew bool) {
-	t := f.typeOfRoot(root)
-	if t != nil && !types.IsAggregate(t) {
-		return false // the consumer reads it at once
+	isCopiedItem := func(in *ir.Instr) bool { return in.Type != nil && f.refsOf(in.Args[0]).mayLeadTo(root) }
+	if slices.ContainsFunc(f.yields, isCopiedItem) {
+		return false
 	}
+	t := f.typeOfRoot(root)
 	grew = f.addEventTo(&f.summary, event{change: ended, place: f.exposedAlias(root), typ: t, pos: f.Pos})
 	isMadeOnce := root.object != nil && !root.object.InLoop
 	if !isMadeOnce {
@@ -234,8 +256,7 @@ func (f *function) followsYieldOf(root *place, in *ir.Instr) bool {
 // applyStart notes what a generator will refer to while it waits. It runs none of the user's code yet.
 func (c *call) applyStart(s *summary) {
 	for _, l := range s.stored {
-		isHeld := l.at.parent == c.common.param(0) && l.at.name == "" && !l.at.unchecked
-		if isHeld {
+		if l.at.isSuspended {
 			c.applyLink(l)
 		}
 	}
@@ -263,7 +284,7 @@ func (f *function) checkSuspended(l *link) {
 // watchHarms makes sure that the run time hears of each event that may harm a link, and reports whether there is one.
 func (f *function) watchHarms(l *link) (found bool) {
 	for _, e := range f.eventsNear(l.to.place, f.graph.following(l.in, f.spanOfCell(l.at))) {
-		if !f.harms(e, l) || f.reach(l.in, f.whileNeeded(l), func(in *ir.Instr) bool { return in == e.in }) == nil {
+		if !f.harms(e, l) || !f.liesBetweenSteps(l, e.in) {
 			continue
 		}
 		if !f.canSave(l.to.place, l.to.base) || e.change == reset || e.change == destroyed {
@@ -273,6 +294,15 @@ func (f *function) watchHarms(l *link) (found bool) {
 		f.hookFor(l.target, e)
 	}
 	return found
+}
+
+// liesBetweenSteps reports whether an instruction may run after a generator has started, and before it runs again.
+func (f *function) liesBetweenSteps(l *link, in *ir.Instr) bool {
+	if f.reach(l.in, f.whileNeeded(l), func(other *ir.Instr) bool { return other == in }) == nil {
+		return false
+	}
+	resumes := func(later *ir.Instr) bool { return f.reads(later, l.at) || isExit(later) && !f.isOfFrame(l.at) }
+	return f.reads(in, l.at) || f.reach(in, f.whileNeeded(l), resumes) != nil
 }
 
 // saveForGenerator lets a generator that outlasts this function keep an object of its frame.

@@ -140,7 +140,8 @@ func (p *place) repeats(s step) bool {
 	}
 	passedElements := false
 	for q := p; q != p.base; q = q.parent {
-		if q.step == s && passedElements {
+		isNestedGenerator := q.isArgument && s.isArgument
+		if (q.step == s || isNestedGenerator) && passedElements {
 			return true
 		}
 		passedElements = passedElements || q.kind != field

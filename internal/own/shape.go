@@ -191,7 +191,7 @@ func stepTo(member ir.Member) step {
 	return step{
 		kind: field, name: member.Field.Name, declared: member.Field.Span.Start,
 		lends: member.Storage, allocates: member.Allocator, overlaid: member.Payload, held: member.Held,
-		generatorStep: generatorStep{unchecked: member.Taken},
+		generatorStep: generatorStep{isArgument: member.OfGenerator, unchecked: member.Taken},
 	}
 }
 

@@ -22,7 +22,8 @@ var builtins = []struct {
 		typeid typeinfo typename typeof zip`},
 	{Function, false, `apply defined element fields getattr hasattr is_virtual kind make_struct methods move setattr
 		variants`},
-	{Function, false, `__copyable__ __drop__ __dynamic__ __iterable__ __moved__ __needs_drop__ __payload__ __put__
+	{Function, false, `__copyable__ __destroy__ __drop__ __dynamic__ __iterable__ __moved__ __needs_drop__ __parameters__
+		__payload__ __put__ __result__
 		__reallocated__ __reordered__ __sqrt__ __swap__ __take__ __target__ __vacate__`},
 	{Constant, false, `__doc__ __name__ __where__`},
 	{Module, false, `c t`},

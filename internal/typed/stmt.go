@@ -106,7 +106,8 @@ type (
 	// Yield hands the pointer X to a generator's consumer, and waits. If the generator is then closed, it returns.
 	Yield struct {
 		source.Span
-		X Expr
+		X      Expr
+		Copied bool // every consumer copies the item at once
 	}
 	// Raise raises the exception that X points to. Again says that it was caught here.
 	Raise struct {
