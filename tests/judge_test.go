@@ -50,6 +50,9 @@ func wording(d *diag.Diagnostic) string {
 	if d.Fix != nil {
 		text += "\n" + d.Fix.Message + "\n" + d.Fix.Replacement
 	}
+	for _, mend := range d.Mends {
+		text += "\n" + mend.Message + "\n" + mend.Replacement
+	}
 	return text
 }
 

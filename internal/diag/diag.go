@@ -3,6 +3,8 @@ package diag
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/viper/viper/internal/source"
 )
@@ -24,7 +26,8 @@ type Diagnostic struct {
 	Span     source.Span
 	Message  string
 	Notes    []Note
-	Fix      *Fix
+	Fix      *Fix   // one edit to offer: a suggestion, or else a copy of the only mend
+	Mends    []*Fix // the edits of a fix that has just one reading, to be applied together
 }
 
 // Note explains a diagnostic. Its span may be zero.
@@ -51,10 +54,44 @@ func (d *Diagnostic) Hint(format string, args ...any) *Diagnostic {
 	return d.Note(source.Span{}, format, args...)
 }
 
-// Replace offers to replace the text of span.
+// Replace suggests replacing the text of span. A person must agree to it, unlike a Mend.
 func (d *Diagnostic) Replace(span source.Span, replacement, message string) *Diagnostic {
 	d.Fix = &Fix{message, span, replacement}
 	return d
+}
+
+// Mend adds an edit to the fix that has just one reading, which `viper check --fix` applies without asking.
+// The span may be empty, to insert, and may lie in any of the user's files. Write a line end as "\n".
+func (d *Diagnostic) Mend(span source.Span, replacement, message string) *Diagnostic {
+	suggestion := d.Suggestion()
+	d.Mends = append(d.Mends, &Fix{message, span, replacement})
+
+	// A reader that knows only Fix, as older users of the JSON do, gets a whole mend or none of it.
+	d.Fix = suggestion
+	if suggestion == nil && len(d.Mends) == 1 {
+		d.Fix = &Fix{message, span, replacement}
+	}
+	return d
+}
+
+// Suggestion returns the fix that needs a person's judgement, or nil.
+func (d *Diagnostic) Suggestion() *Fix {
+	isCopyOfMend := d.Fix != nil && len(d.Mends) == 1 && *d.Fix == *d.Mends[0]
+	if isCopyOfMend {
+		return nil
+	}
+	return d.Fix
+}
+
+// MendSummary says in one line what the mends do.
+func (d *Diagnostic) MendSummary() string {
+	var messages []string
+	for _, mend := range d.Mends {
+		if mend.Message != "" && !slices.Contains(messages, mend.Message) {
+			messages = append(messages, mend.Message)
+		}
+	}
+	return strings.Join(messages, "; ")
 }
 
 // List collects the diagnostics of a compilation.

@@ -118,3 +118,38 @@ func TestSuggest(t *testing.T) {
 		}
 	}
 }
+
+func TestMends(t *testing.T) {
+	var files source.Set
+	var l List
+	main, shapes := files.Add("main.vp", "x: float = y\n"), files.Add("shapes.vp", "\nclass Box:\n")
+	d := l.Errorf("type", find(main, "y"), "wrong").Mend(find(main, "float"), "double", "use double")
+	if d.Fix == nil || d.Suggestion() != nil {
+		t.Errorf("a lone mend gives the fix %v and the suggestion %v", d.Fix, d.Suggestion())
+	}
+	class := find(shapes, "class").Start
+	d.Mend(source.Span{Start: class, End: class}, "shared ", "share it")
+	want := `main.vp:1:12: error: wrong
+    x: float = y
+               ^
+  fix: use double
+    x: double = y
+  fix: shapes.vp:2: share it
+    shared class Box:
+  note: ` + "`viper check --fix` does this\n"
+	if got := rendered(t, &files, &l, false); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+
+	var out strings.Builder
+	if err := RenderJSON(&out, &files, &l); err != nil {
+		t.Fatal(err)
+	}
+	var got []jsonDiagnostic
+	if err := json.Unmarshal([]byte(out.String()), &got); err != nil {
+		t.Fatal(err)
+	}
+	if got[0].Fix != nil || len(got[0].Mends) != 2 || got[0].Mends[1].File != "shapes.vp" {
+		t.Errorf("got %s", out.String())
+	}
+}

@@ -27,6 +27,7 @@ type jsonDiagnostic struct {
 	jsonPlace
 	Notes []jsonPlace `json:"notes"`
 	Fix   *jsonFix    `json:"fix,omitempty"`
+	Mends []jsonFix   `json:"mends,omitempty"`
 }
 
 // RenderJSON writes the diagnostics as one JSON array. Lines and columns count from 1, and ends are exclusive.
@@ -40,12 +41,15 @@ func RenderJSON(w io.Writer, files *source.Set, l *List) error {
 	}
 	items := []jsonDiagnostic{}
 	for _, d := range l.Items {
-		item := jsonDiagnostic{d.Severity.String(), d.Code, place(d.Span, d.Message), []jsonPlace{}, nil}
+		item := jsonDiagnostic{d.Severity.String(), d.Code, place(d.Span, d.Message), []jsonPlace{}, nil, nil}
 		for _, note := range d.Notes {
 			item.Notes = append(item.Notes, place(note.Span, note.Message))
 		}
 		if d.Fix != nil {
 			item.Fix = &jsonFix{place(d.Fix.Span, d.Fix.Message), d.Fix.Replacement}
+		}
+		for _, mend := range d.Mends {
+			item.Mends = append(item.Mends, jsonFix{place(mend.Span, mend.Message), mend.Replacement})
 		}
 		items = append(items, item)
 	}

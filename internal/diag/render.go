@@ -45,8 +45,12 @@ func Render(w io.Writer, files *source.Set, l *List, colour bool) error {
 			}
 			r.message(note.Span, label, printable(note.Message))
 		}
-		if d.Fix != nil {
-			r.fix(d.Fix)
+		if suggestion := d.Suggestion(); suggestion != nil {
+			r.fix(suggestion.Message)
+			r.preview(suggestion)
+		}
+		if len(d.Mends) > 0 {
+			r.mends(d)
 		}
 	}
 	return r.out.Flush()
@@ -76,9 +80,43 @@ func (r renderer) message(span source.Span, label, text string) {
 	}
 }
 
-// fix describes an edit and, if it stays within a line, shows the result.
-func (r renderer) fix(fix *Fix) {
-	r.printf("  %s %s\n", r.styled(green, "fix:"), printable(fix.Message))
+func (r renderer) fix(message string) {
+	r.printf("  %s %s\n", r.styled(green, "fix:"), printable(message))
+}
+
+// mends describes a certain fix, a line of source at a time, and says how to have it applied.
+func (r renderer) mends(d *Diagnostic) {
+	var lines []source.Position
+	onLine := map[source.Position][]*Fix{}
+	for _, mend := range d.Mends {
+		line := r.lineOf(mend.Span)
+		if onLine[line] == nil {
+			lines = append(lines, line)
+		}
+		onLine[line] = append(onLine[line], mend)
+	}
+	for _, line := range lines {
+		part := Diagnostic{Mends: onLine[line]}
+		message := part.MendSummary()
+		isElsewhere := line.File != nil && line != r.lineOf(d.Span)
+		if isElsewhere {
+			message = fmt.Sprintf("%s:%d: %s", line.File.Name, line.Line, message)
+		}
+		r.fix(message)
+		if len(part.Mends) == 1 { // one edit of several would show a line that is half done
+			r.preview(part.Mends[0])
+		}
+	}
+	r.printf("  %s `viper check --fix` does this\n", r.styled(cyan, "note:"))
+}
+
+func (r renderer) lineOf(span source.Span) source.Position {
+	at := r.files.Position(span.Start)
+	return source.Position{File: at.File, Line: at.Line}
+}
+
+// preview shows the result of an edit, if it stays within a line.
+func (r renderer) preview(fix *Fix) {
 	if f := r.files.File(fix.Span.Start); f != nil && !strings.ContainsAny(r.files.Text(fix.Span)+fix.Replacement, "\r\n") {
 		before, _, _ := excerpt(f, fix.Span)
 		_, _, after := excerpt(f, source.Span{Start: max(fix.Span.Start, fix.Span.End)})
