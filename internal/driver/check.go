@@ -10,7 +10,7 @@ import (
 )
 
 // CheckAll checks each program whose root no earlier one has imported. It gives their diagnostics as one list, in
-// which a mistake in a module that they share appears once.
+// which a mistake in a module that they share appears once. The set holds every one of the user's modules.
 func (d *Driver) CheckAll(ctx context.Context, programs []frontend.Options) (*source.Set, *diag.List, error) {
 	all := merger{files: &source.Set{}, list: &diag.List{}, known: map[fileKey]*source.File{}}
 	checked := map[string]bool{}
@@ -24,6 +24,12 @@ func (d *Driver) CheckAll(ctx context.Context, programs []frontend.Options) (*so
 		}
 		for _, path := range result.Inputs {
 			checked[ospath.Real(path)] = true
+		}
+		for _, f := range result.Files.Files {
+			if !f.Library { // Inputs lacks the modules that came from the overlay
+				checked[ospath.Real(f.Name)] = true
+				all.file(f)
+			}
 		}
 		all.add(result)
 	}
@@ -61,6 +67,9 @@ func (m *merger) add(result *frontend.Result) {
 		}
 		if d.Fix != nil {
 			move(&d.Fix.Span)
+		}
+		for _, mend := range d.Mends {
+			move(&mend.Span)
 		}
 		m.list.Items = append(m.list.Items, d)
 	}
