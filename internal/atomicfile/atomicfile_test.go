@@ -29,3 +29,17 @@ func TestFailureNamesTheFile(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestRewriteAllChangesNothingIfOneFails(t *testing.T) {
+	dir := t.TempDir()
+	first := filepath.Join(dir, "first")
+	if err := Write(first, []byte("old"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	err := RewriteAll([]File{{first, []byte("new")}, {filepath.Join(dir, "missing"), nil}})
+	text, _ := os.ReadFile(first)
+	entries, _ := os.ReadDir(dir)
+	if err == nil || string(text) != "old" || len(entries) != 1 {
+		t.Errorf("got %v, %q, %v", err, text, entries)
+	}
+}
