@@ -217,7 +217,7 @@ func (p *parser) escape(out []byte, text string, at source.Pos, bytes bool) ([]b
 		value, n = uint64(r), len(name)+3
 	default:
 		r, size := utf8.DecodeRuneInString(text[1:])
-		p.warnf(span(1+size), `unknown escape '\%c' keeps its backslash`, r).Replace(span(1), `\\`, "double the backslash")
+		p.warnf(span(1+size), `unknown escape '\%c' keeps its backslash`, r).Mend(span(1), `\\`, "double the backslash")
 		return append(out, '\\'), 1
 	}
 	switch {
