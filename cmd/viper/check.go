@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/driver"
+	"github.com/viper/viper/internal/fix"
 	"github.com/viper/viper/internal/frontend"
 	"github.com/viper/viper/internal/ospath"
 	"github.com/viper/viper/internal/source"
@@ -14,6 +16,8 @@ import (
 
 type checkCommand struct {
 	JSON bool `name:"json" help:"Print the diagnostics on stdout, as one JSON array."`
+	Fix  bool `help:"Apply every fix that has just one reading, and report what is left."`
+	Diff bool `help:"Change nothing: print those fixes on stdout, as a unified diff."`
 	audit
 	program
 	driver.Code
@@ -32,12 +36,16 @@ Examples:
 
     viper check main.vp
     viper check --safe myproject
+    viper check --fix myproject
     viper check --json --target wasm32-wasi myproject`
 }
 
 func (c *checkCommand) Run(s *session) error {
 	if c.Safe && c.Unchecked {
 		return errors.New("--unchecked is unsafe, so it cannot go with --safe")
+	}
+	if c.Diff && c.JSON {
+		return errors.New("--diff and --json both print on stdout: use one, as the JSON holds each diagnostic's edits too")
 	}
 	files, diagnostics, err := c.diagnose(s)
 	if _, fault := errors.AsType[*driver.Fault](err); err != nil && (!c.JSON || fault || errors.Is(err, context.Canceled)) {
@@ -82,5 +90,39 @@ func (c *checkCommand) diagnose(s *session) (*source.Set, *diag.List, error) {
 			programs[i].Includes = append([]string{found.SourceDir}, o.Includes...)
 		}
 	}
-	return s.driver.CheckAll(s.ctx, programs)
+	check := func(overlay map[string]string) (*source.Set, *diag.List, error) {
+		for i := range programs {
+			programs[i].Overlay = overlay
+		}
+		return s.driver.CheckAll(s.ctx, programs)
+	}
+	switch {
+	case c.Diff:
+		return showFixes(check)
+	case c.Fix:
+		return applyFixes(check)
+	}
+	return check(nil)
+}
+
+// showFixes prints a diff. It returns the diagnostics of the files as they are, since those are what the user has.
+func showFixes(check fix.Check) (*source.Set, *diag.List, error) {
+	result, err := fix.Run(check, fix.Preview)
+	if err != nil {
+		return nil, nil, err
+	}
+	_, err = os.Stdout.Write(result.Diff())
+	return result.Before.Files, result.Before.Diagnostics, err
+}
+
+// applyFixes rewrites the files, and returns the diagnostics that are left.
+func applyFixes(check fix.Check) (*source.Set, *diag.List, error) {
+	result, err := fix.Run(check, fix.Rewrite)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, change := range result.Changes {
+		fmt.Fprintln(os.Stderr, change)
+	}
+	return result.After.Files, result.After.Diagnostics, nil
 }
