@@ -46,8 +46,11 @@ func (p *program) convert(d *diag.Diagnostic) protocol.Diagnostic {
 			message += "\n" + note.Message
 		}
 	}
-	if d.Fix != nil {
-		message += "\n" + d.Fix.Message
+	if suggestion := d.Suggestion(); suggestion != nil {
+		message += "\n" + suggestion.Message
+	}
+	if len(d.Mends) > 0 {
+		message += "\n" + d.MendSummary()
 	}
 	converted := wholeFile(d.Code, message)
 	if converted.RelatedInformation = related; p.isUsers(d.Span) {

@@ -9,6 +9,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/viper/viper/internal/diag"
+	"github.com/viper/viper/internal/fix"
 )
 
 // applyFix is the command that carries a fix to an editor whose code actions cannot hold edits. Its argument is the edit.
@@ -31,34 +32,65 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 		return nil, err
 	}
 	var actions []protocol.CommandOrCodeAction
+	judge := fix.NewJudge(p.Files)
 	for _, found := range p.diagnosticsByFile()[d.path] {
 		at := p.rangeOf(found.Span)
 		isInRange := at.End.Line >= params.Range.Start.Line && at.Start.Line <= params.Range.End.Line
-		if found.Fix == nil || !p.isUsers(found.Fix.Span) || !isInRange {
+		if !isInRange {
 			continue
 		}
-		action, err := s.fix(p, found, open)
-		if err != nil {
-			return nil, err
+		for _, offered := range p.offers(found, judge) {
+			action, err := s.action(p, found, offered, open)
+			if err != nil {
+				return nil, err
+			}
+			actions = append(actions, action)
 		}
-		actions = append(actions, action)
 	}
 	return actions, nil
 }
 
-func (s *server) fix(p *program, d *diag.Diagnostic, open snapshot) (protocol.CommandOrCodeAction, error) {
-	target, _ := p.location(d.Fix.Span)
-	changes := map[uri.URI][]protocol.TextEdit{target.URI: {{Range: target.Range, NewText: d.Fix.Replacement}}}
+// offer is one way to be rid of a diagnostic.
+type offer struct {
+	title       string
+	edits       []diag.Fix
+	isPreferred bool
+}
+
+// offers returns the mends of a diagnostic, if `viper check --fix` would apply them, and then its suggestion.
+func (p *program) offers(d *diag.Diagnostic, judge *fix.Judge) []offer {
+	var offers []offer
+	edits, refusal := judge.Edits(d)
+	isMendable := refusal == nil && len(edits) > 0
+	if isMendable {
+		offers = append(offers, offer{d.MendSummary(), edits, true})
+	}
+	suggestion := d.Suggestion()
+	if !isMendable {
+		suggestion = d.Fix // a person may still want an edit that is not safe to make unseen
+	}
+	if suggestion != nil && p.isUsers(suggestion.Span) {
+		offers = append(offers, offer{suggestion.Message, []diag.Fix{*suggestion}, len(d.Mends) == 0})
+	}
+	return offers
+}
+
+func (s *server) action(p *program, d *diag.Diagnostic, o offer, open snapshot) (protocol.CommandOrCodeAction, error) {
+	changes := map[uri.URI][]protocol.TextEdit{}
+	for _, e := range o.edits {
+		target, _ := p.location(e.Span)
+		changes[target.URI] = append(changes[target.URI], protocol.TextEdit{Range: target.Range, NewText: e.Replacement})
+	}
 	edit := s.editor.workspaceEdit(changes, open)
 	if !s.editor.takesActions {
 		argument, err := protocol.Marshal(edit)
-		return &protocol.Command{Title: d.Fix.Message, Command: applyFix, Arguments: []protocol.LSPAny{argument}}, err
+		return &protocol.Command{Title: o.title, Command: applyFix, Arguments: []protocol.LSPAny{argument}}, err
 	}
 	action := &protocol.CodeAction{
-		Title: d.Fix.Message, Kind: new(protocol.CodeActionKindQuickFix),
+		Title: o.title, Kind: new(protocol.CodeActionKindQuickFix),
 		Diagnostics: []protocol.Diagnostic{p.convert(d)}, Edit: edit,
 	}
-	if s.editor.prefersActions {
+	if s.editor.prefersActions && o.isPreferred {
 		action.IsPreferred = new(true)
 	}
 	return action, nil
