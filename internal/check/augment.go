@@ -167,6 +167,7 @@ func (c *context) operandFor(m *funcDecl, t types.Type, s *syntax.AugAssign) typ
 }
 
 func (c *context) changeInPlace(object typed.Expr, m *funcDecl, operand typed.Expr, span source.Span) typed.Stmt {
+	m = c.bytesInPlace(m, object, operand)
 	return &typed.Eval{Span: span, X: c.apply(c.bindMethod(object, m, span), arguments(operand), span, nil)}
 }
 

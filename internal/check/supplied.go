@@ -50,7 +50,8 @@ func (c *context) suppliedMethod(x typed.Expr, name *syntax.Name) typed.Expr {
 // bytesOperator returns x op y for bytes of two kinds, or for two slices, by the method of that name; or nil.
 func (c *context) bytesOperator(method string, x, y typed.Expr, span source.Span) typed.Expr {
 	areLists := types.IsClass(x.Type()) && types.IsClass(y.Type())
-	if !isBytes(x.Type()) || !isBytes(y.Type()) || areLists {
+	listHasIt := areLists && method != "__contains__" // a list's own looks for one element
+	if !isBytes(x.Type()) || !isBytes(y.Type()) || listHasIt {
 		return nil
 	}
 	supplied := c.suppliedMethod(x, nameAt(method, span))
@@ -58,6 +59,16 @@ func (c *context) bytesOperator(method string, x, y typed.Expr, span source.Span
 		return nil
 	}
 	return c.apply(supplied, arguments(y), span, nil)
+}
+
+// bytesInPlace returns the method for x op= y. That is m, but a list of bytes takes a slice or an array by extend,
+// since its __iadd__ takes only a list.
+func (c *context) bytesInPlace(m *funcDecl, x, y typed.Expr) *funcDecl {
+	isMixed := isBytes(x.Type()) && isBytes(y.Type()) && !types.IsClass(y.Type())
+	if isMixed && m.syntax.Name.ID == "__iadd__" {
+		return c.method(x.Type(), "extend")
+	}
+	return m
 }
 
 // libraryInstance returns a generic function of the library, with its first type arguments.
