@@ -201,6 +201,7 @@ def f(box: Box):
     if (False): (r1_xs).append((1))
     if (False): box.items = (box.items)
     r1_part = (r1_xs[1:])
+    if (False): r1_xs[1:] = (r1_xs[1:])
     print((f"{box=}"), (len((r1_part))))
     (r1_xs).append((1))
     if (False): (r1_xs).append((1))
@@ -212,7 +213,7 @@ f((Box(([1]))))
 	if got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
-	const wantLine = 12
+	const wantLine = 13
 	if line := moved.marks[0].line; line != wantLine {
 		t.Errorf("the mark is on line %d, want %d", line, wantLine)
 	}
