@@ -17,7 +17,7 @@ var (
 // Both languages have the same generator, so one program makes the same random choices in each.
 func TestRandomOperations(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"containers", "text", "formats"} {
+	for _, name := range []string{"containers", "text", "formats", "bytes"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			root := "_programs/" + name + ".vp"
