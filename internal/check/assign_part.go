@@ -137,6 +137,8 @@ func (c *context) writable(place typed.Expr) bool {
 		c.errorf("type", span, "cannot assign to '%s': it is a value, not a place that holds one", c.text(span))
 	case typed.QualifiersOf(place).Const && !building:
 		c.errorf("type", span, "cannot assign to '%s', which is const", c.text(span))
+	case field != nil && c.rulesOf(field.Field).Frozen && !building:
+		c.errorf("type", span, "cannot assign to %s, since a %s is frozen", field.Field.Name, field.X.Type()).Hint("make another, as replace(…) does")
 	case field != nil && recordOf(field.X.Type(), types.Instance) != nil:
 		c.errorf("type", span, "%s is a parameter of a module, and an instance never changes", field.Field.Name)
 	case v != nil && v.loopCopy && !heldArray(v.typ) && whole != place && !c.throughObject(place):

@@ -52,6 +52,11 @@ func (c *context) spread(s *steps, args []syntax.Arg) []syntax.Arg {
 			list = append(list, arg)
 			continue
 		}
+		if enum, isEnum := c.typeIn(c.peek(star.X)).(*types.Enum); isEnum {
+			members, _ := c.elementsOf(c.enumValues(enum, star.Span))
+			list = append(list, arguments(members...)...)
+			continue
+		}
 		t := c.peek(star.X).Type()
 		if _, isSlice := t.(types.Slice); isSlice || types.RoleOf(t) == types.List {
 			list = append(list, arguments(&spreading{at(marker("a starred sequence"), star.Span), c.value(star.X, nil)})...)

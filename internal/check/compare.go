@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/viper/viper/internal/python"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -164,6 +165,8 @@ func (c *context) comparedNumbers(op string, x, y typed.Expr, span source.Span) 
 	first, isEnum := x.Type().(*types.Enum)
 	if second, also := y.Type().(*types.Enum); isEnum && also && first != second && c.named[first] != nil {
 		return c.noOperator(op, x, y, span)
+	} else if x.Type() != y.Type() && (c.hasEnumTrait(x.Type(), python.Opaque) || c.hasEnumTrait(y.Type(), python.Opaque)) {
+		return c.fail("type", span, "a member of an Enum is not a number: compare its .value, or derive from IntEnum")
 	} else if a != nil && b != nil {
 		return boolConst(holds(op, a.Cmp(b)), span)
 	} else if x.Type() == types.Meta {

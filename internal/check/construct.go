@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/viper/viper/internal/lint"
+	"github.com/viper/viper/internal/python"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -44,6 +45,8 @@ func (c *context) construct(t types.Type, args []syntax.Arg, span source.Span) t
 			return c.textOf(e, t, span)
 		}
 		return c.constructObject(r, arguments(e), span)
+	case c.hasEnumTrait(t, python.Member) && len(args) == 1:
+		return c.lookUpMember(t, "__of__", args, span)
 	case isShared(t):
 		return c.constructShared(r, args, span)
 	case (types.IsHandle(t) || isOptionalType(t)) && len(args) == 1:

@@ -117,6 +117,7 @@ func (k *Checker) validate(n *named) {
 		}
 	}
 	c.checkShared(n)
+	c.checkTraitBases(n)
 	c.validateClass(n)
 	for _, m := range n.order {
 		if isInterface(n.typ) && m.isGeneric() {
@@ -129,6 +130,9 @@ func (k *Checker) validate(n *named) {
 	open := c.needsSubclass(n)
 	waits := n.novirtual && open // its own methods are checked for its heirs, or when they are called
 	for _, m := range c.allMethods(n.typ) {
+		if m.isBorrowed() {
+			continue
+		}
 		if m.owner == n && !waits || m.owner != n && m.owner.novirtual && !open && !m.scope.module.Library && len(m.owner.args) == 0 {
 			c.checkEagerly(m, c.methodSelf(m, n.typ))
 		}

@@ -17,7 +17,7 @@ import (
 var calledDunders = func() map[string]bool {
 	names := dunderSet(`init new del copy post_init call enter exit str repr format bool hash int float index abs round
 		divmod rdivmod neg pos invert eq ne lt le gt ge len getitem setitem delitem contains iter reversed next
-		at getslice setslice delslice tuple step item second slice span show show_error sink view`)
+		at getslice setslice delslice step item second slice span show show_error sink view`)
 	for op, inPlace := range inPlaceDunders {
 		names[inPlace], names[dunderFor(op, "")], names[dunderFor(op, "r")] = true, true, true
 	}

@@ -4,6 +4,8 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/viper/viper/internal/python"
+	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
@@ -64,9 +66,12 @@ func (c *context) enumMembers(n *named, e *types.Enum) {
 		c.errorf("declaration", e.Span, "an enum cannot have type parameters")
 	}
 	earlier := c.scope.child()
-	next := zero
+	next := pick(n.decl.hasTrait(python.Member), one, zero)
 	for _, s := range n.body {
 		c.enumerators(s, func(name *syntax.Name, annotation, value syntax.Expr) {
+			if n.decl.hasTrait(python.Opaque) {
+				value = c.in(earlier).numbered(n, name, value, len(e.Members) == 0)
+			}
 			limits := []types.Type{e.Base}
 			if annotation != nil {
 				limits = []types.Type{c.typ(annotation), e.Base}
@@ -99,4 +104,69 @@ func (c *context) enumName(x typed.Expr, e *types.Enum) typed.Expr {
 		}
 		return append(s, &typed.Return{X: textConst("?", span)})
 	}), span, x)
+}
+
+// numbered returns the number that stands for a member of Python's Enum, whose value may be any constant.
+func (c *context) numbered(n *named, name *syntax.Name, value syntax.Expr, isFirst bool) syntax.Expr {
+	var label typed.Expr
+	if value != nil {
+		label = c.constant(value, nil)
+	}
+	isInteger := label == nil || types.IsInteger(label.Type())
+	switch {
+	case isInteger && n.labels == nil:
+		return value
+	case label != nil && isBad(label):
+		return ready(label)
+	case isInteger || n.labels == nil && !isFirst:
+		return ready(c.fail("declaration", name.Span, "the values of %s must all have one type", n.typ))
+	}
+	i := slices.IndexFunc(n.labels, func(earlier typed.Expr) bool { return c.constantKey(earlier) == c.constantKey(label) })
+	if i < 0 {
+		i, n.labels = len(n.labels), append(n.labels, label)
+	}
+	return ready(number(int64(i), name.Span))
+}
+
+// enumValue returns x.value.
+func (c *context) enumValue(x typed.Expr, e *types.Enum) typed.Expr {
+	n, span := c.named[e], x.Range()
+	if n == nil || n.labels == nil {
+		return renumber(x, e.Base, false)
+	}
+	values, t := c.uniform(readyAll(n.labels), nil, span)
+	table := c.arrayOf(values, types.Array{Elem: t, Len: int64(len(values))}, span)
+	return &typed.Copy{Node: at(t, span), X: c.element(table, renumber(x, e.Base, false), span)}
+}
+
+// hasEnumTrait reports whether t is an enum in Python's spelling that has a trait.
+func (k *Checker) hasEnumTrait(t types.Type, trait string) bool {
+	enum, isEnum := t.(*types.Enum)
+	return isEnum && k.named[enum] != nil && k.named[enum].decl.hasTrait(trait)
+}
+
+// lookUpMember calls the borrowed method that finds a member of such an enum.
+func (c *context) lookUpMember(t types.Type, method string, args []syntax.Arg, span source.Span) typed.Expr {
+	return c.apply(&funcRef{Node: at(marker("function"), span), decl: c.method(t, method), self: t, static: true}, args, span, nil)
+}
+
+// distinctMembers returns the members that a loop over an enum gives. Python's leave out the aliases.
+func (k *Checker) distinctMembers(e *types.Enum) []types.EnumMember {
+	if !k.hasEnumTrait(e, python.Member) {
+		return e.Members
+	}
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(e.Members), func(m types.EnumMember) bool {
+		isAlias := seen[m.Value.String()]
+		seen[m.Value.String()] = true
+		return isAlias
+	})
+}
+
+// membersOf returns the members of an enum that is named as a value, and any other value as it is.
+func (c *context) membersOf(e typed.Expr) typed.Expr {
+	if enum, isEnum := c.typeIn(e).(*types.Enum); isEnum {
+		return c.enumValues(enum, e.Range())
+	}
+	return e
 }

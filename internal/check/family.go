@@ -58,6 +58,9 @@ func surveyFamilies(s *scope) {
 	}
 	for _, d := range classes {
 		visibleMethods(d)
+		if slices.ContainsFunc(d.family.bases, func(base *typeDecl) bool { return base.syntax.Traits != nil || d.syntax.Traits != nil }) {
+			leaderOf(d).family.virtual = true // borrowed methods ask an object for its class, and may override
+		}
 	}
 }
 

@@ -232,6 +232,9 @@ func (c *context) declareField(n *named, r *types.Record, name *syntax.Name, s *
 	}
 	c.addField(r, f, name.Span)
 	c.observeField(name, r, f)
+	if s.Rules.Required || s.Rules.Omitted != nil {
+		c.fieldRules[f] = s.Rules
+	}
 	if s.Value != nil {
 		declared := c.scope
 		n.setDefault(f, func(c *context, _ source.Span) typed.Expr { return c.in(declared).fieldValue(s.Value, f) })

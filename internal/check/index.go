@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/viper/viper/internal/lint"
+	"github.com/viper/viper/internal/python"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -35,6 +36,9 @@ func (c *context) indexExpr(x *syntax.Index) typed.Expr {
 			return c.typeExpr(c.structuralType(ref.name, x), x.Span)
 		}
 	case *typeRef:
+		if c.hasEnumTrait(ref.typ, python.Member) && len(x.Args) == 1 {
+			return c.lookUpMember(ref.typ, "__named__", []syntax.Arg{{Value: x.Args[0]}}, x.Span)
+		}
 		if ref.typ == types.VoidPointer {
 			return c.typeExpr(c.structuralType("rawptr", x), x.Span)
 		} else if ref.typ != types.Invalid && c.named[ref.typ] == nil && len(x.Args) == 1 {
@@ -65,7 +69,7 @@ func (c *context) indexed(e typed.Expr) typed.Expr {
 }
 
 func (c *context) index(container typed.Expr, x *syntax.Index) typed.Expr {
-	container = c.asTuple(container)
+
 	if bounds, ok := x.Args[0].(*syntax.Slice); ok && len(x.Args) == 1 {
 		return c.sliced(container, bounds, x.Span)
 	}
@@ -233,7 +237,7 @@ func (c *context) pointedElement(p, i typed.Expr, span source.Span) typed.Expr {
 
 // length returns len(e).
 func (c *context) length(e typed.Expr) typed.Expr {
-	e = c.asTuple(c.object(e))
+	e = c.object(e)
 	span, word := e.Range(), c.word(true)
 	switch t := e.Type().(type) {
 	case types.Array:
@@ -269,7 +273,7 @@ func (c *context) length(e typed.Expr) typed.Expr {
 		return c.convert(n, word)
 	}
 	if enum, ok := c.typeIn(e).(*types.Enum); ok {
-		return flexible(word, int64(len(enum.Members)), span)
+		return flexible(word, int64(len(c.distinctMembers(enum))), span)
 	}
 	offerMethod(c.errorf("type", span, "a value of type %s has no length", e.Type()), e.Type(), "__len__")
 	return c.bad(span)

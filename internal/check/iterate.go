@@ -139,12 +139,7 @@ func (c *context) cursorOver(setup *steps, e typed.Expr, reversed bool) cursor {
 	if recordOf(e.Type(), types.Shared) != nil {
 		e = c.hold(setup, e)
 	}
-	e, span := c.asTuple(c.object(e)), e.Range()
-	if ref := c.typeIn(e); ref != nil {
-		if enum, ok := ref.(*types.Enum); ok {
-			e = c.enumValues(enum, span)
-		}
-	}
+	e, span := c.membersOf(c.object(e)), e.Range()
 	if r := recordOf(e.Type(), types.Tuple); r != nil && len(r.Fields) > 0 {
 		parts, _ := c.elementsOf(c.hold(setup, e))
 		values, t := c.uniform(readyAll(parts), nil, span)
@@ -186,8 +181,9 @@ func readyAll(values []typed.Expr) []syntax.Expr {
 }
 
 func (c *context) enumValues(enum *types.Enum, span source.Span) typed.Expr {
-	values := make([]typed.Expr, len(enum.Members))
-	for i, m := range enum.Members {
+	members := c.distinctMembers(enum)
+	values := make([]typed.Expr, len(members))
+	for i, m := range members {
 		values[i] = &typed.Const{Node: at(enum, span), Int: m.Value}
 	}
 	return c.arrayOf(values, types.Array{Elem: enum, Len: int64(len(values))}, span)

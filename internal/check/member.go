@@ -110,7 +110,7 @@ func (c *context) valueMember(x typed.Expr, name *syntax.Name, span source.Span)
 	if enum, ok := t.(*types.Enum); ok && name.ID == "name" {
 		return c.enumName(object, enum)
 	} else if ok && name.ID == "value" {
-		return renumber(object, enum.Base, false)
+		return c.enumValue(object, enum)
 	}
 	if e := c.suppliedMethod(object, name); e != nil {
 		return e
@@ -173,6 +173,10 @@ func (c *context) universalMember(x typed.Expr, name *syntax.Name) typed.Expr {
 				return c.destroy(x, nil, call.Span)
 			}
 			return c.destroy(x, c.allocator(call.Args[0].Value), call.Span)
+		})
+	case "_replace":
+		return builtinAt(name.ID, name.Span, func(c *context, call *syntax.Call, _ types.Type) typed.Expr {
+			return c.replaced(x, call.Args, call.Span)
 		})
 	case "copy":
 		return method(0, 0, func(c *context, call *syntax.Call) typed.Expr {

@@ -30,6 +30,7 @@ type module struct {
 	statements []syntax.Stmt // what runs at start-up, with the arms of cif chosen
 	incomplete bool          // an import * failed, so an unknown name may be a follow-on error
 	visited    bool
+	isPythons  bool // it imports typing or its kin
 
 	init      *function
 	parameter *typeDecl // for a parameterized module, the type of its instances
@@ -43,6 +44,8 @@ func (k *Checker) module(file *load.Module) *module {
 		m = &module{Module: file, checker: k}
 		m.scope = &scope{module: m, names: make(map[string]entity, len(file.File.Body))}
 		k.modules[file] = m
+		k.respell(m)
+
 		k.declaring(m.scope, nil).declareModule(m)
 	}
 	return m
@@ -306,6 +309,9 @@ func (c *context) moduleEntity(ref *moduleRef, name *syntax.Name) entity {
 	}
 	if e == nil {
 		e = m.starred(name.ID, nil)
+	}
+	if e == nil && m == c.library("builtins") {
+		e = c.universe.names[name.ID]
 	}
 	if e == nil && name.ID == "new" && m.parameter != nil {
 		return thisMember{m, nameAt("new", m.parameter.syntax.Name.Span)}

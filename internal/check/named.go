@@ -58,6 +58,7 @@ type named struct {
 	parent               types.Type // of a module that extends another
 	derived              bool       // some class inherits from it
 
+	labels    []typed.Expr // the values of an enum's members, by their numbers, if they are not integers
 	defaults  map[*types.Field]func(*context, source.Span) typed.Expr
 	hints     hints
 	closure   *closure
@@ -75,6 +76,7 @@ func (n *named) record() *types.Record {
 
 var recordKinds = map[string]types.RecordKind{
 	"struct": types.Struct, "union": types.Union, "class": types.Class, "renum": types.Renum, "module": types.Instance,
+	"tuple": types.Tuple,
 }
 
 // typeArgs checks the arguments of a generic as they are written.
@@ -254,8 +256,11 @@ func (c *context) instantiateType(d *typeDecl, args []typed.Expr, span source.Sp
 		n.stage, n.faulty = complete, true
 		return types.Invalid
 	}
-	if d.kind == "enum" {
+	switch d.kind {
+	case "enum":
 		c.link(n.typ)
+	case "tuple":
+		c.completeTuple(n.record())
 	}
 	return n.typ
 }
@@ -330,6 +335,7 @@ func (k *Checker) link(t types.Type) *named {
 	n.stage = linking
 	c := k.declaring(n.scope, n.origin)
 	c.declareMembers(n, n.decl.syntax.Body)
+	c.borrowTraits(n)
 	if c.used.nesting++; c.used.nesting > maxNesting {
 		c.errorf("limit", n.decl.syntax.Name.Span, "%s is nested more than %d types deep", t, maxNesting)
 	} else {
@@ -367,6 +373,12 @@ func (c *context) declareMembers(n *named, body []syntax.Stmt) {
 			if name, ok := s.Targets[0].(*syntax.Name); ok && len(s.Targets) == 1 && n.decl.kind == "class" {
 				c.define(name, c.newGlobal(name, s, n.typ.String()+"."))
 			} else {
+				n.body = append(n.body, s)
+			}
+		case *syntax.AnnAssign:
+			if name, ok := s.Target.(*syntax.Name); ok && hasWord(s.Prefixes, "static") && n.decl.kind == "class" {
+				c.define(name, c.newGlobal(name, s, n.typ.String()+"."))
+			} else if !c.declare(s) {
 				n.body = append(n.body, s)
 			}
 		default:

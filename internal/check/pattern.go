@@ -41,7 +41,7 @@ func (c *context) pattern(m *matching, x syntax.Expr, subject typed.Expr, outer 
 			items, _ := sequenceItems(x)
 			return c.anyPattern(m, items, subject, outer, &total)
 		}
-		test := c.sequencePattern(m, x, c.asTuple(c.object(subject)), &total)
+		test := c.sequencePattern(m, x, c.object(subject), &total)
 		if isWrapper(subject.Type()) {
 			total = false
 			return c.both(c.isPresent(subject), test)
@@ -164,7 +164,7 @@ func (c *context) fieldPatterns(m *matching, args []syntax.Arg, object typed.Exp
 	test, total = boolConst(true, object.Range()), true
 	var paths [][]*types.Field
 	if r := recordOf(object.Type()); r != nil {
-		paths = c.flatFields(r)
+		paths = c.positionalFields(r)
 	}
 	for i, arg := range args {
 		var field typed.Expr

@@ -13,7 +13,7 @@ import (
 
 // fromFields checks the constructor that takes a record's fields. They are evaluated in the order written.
 func (c *context) fromFields(r *types.Record, args []syntax.Arg, span source.Span) typed.Expr {
-	paths := c.flatFields(r)
+	paths := c.positionalFields(r)
 	var items []typed.Item
 	given := map[*types.Field]bool{}
 	next, failed := 0, false
@@ -105,6 +105,10 @@ func (c *context) defaultItems(whole, r *types.Record, outer []*types.Field, giv
 		case given[f]:
 		case value != nil:
 			items = append(items, typed.Item{Field: c.flattened(whole, path), Value: c.guarded(f.Declared(), span, func() typed.Expr { return value(c, span) })})
+		case given != nil && c.rulesOf(f).Required:
+			items = append(items, typed.Item{Field: f, Value: c.fail("call", span, "%s needs an argument for %s", whole, f.Name)})
+		case given != nil && f.Base && c.named[f.Type].decl.syntax.Traits != nil:
+			items = append(items, c.defaultItems(whole, recordOf(f.Type), path, given, span)...)
 		case r.Kind == types.Instance:
 			items = append(items, typed.Item{Field: f, Value: c.fail("call", span, "an instance of %s needs an argument for %s", r, f.Name)})
 		case r.Kind != types.Union && c.Lifecycle(f.Type).Prepared:

@@ -67,7 +67,7 @@ func (c *context) sampleOf(x syntax.Expr) typed.Expr {
 		}
 		return sample
 	}
-	source := c.value(x.(*syntax.Unary).X, nil)
+	source := c.membersOf(c.value(x.(*syntax.Unary).X, nil))
 	item := c.itemType(source.Type(), x.Range())
 	if isBad(source) {
 		return source
@@ -85,7 +85,7 @@ func (c *context) spreadTuple(s *steps, items []syntax.Expr) (spread []syntax.Ex
 			spread = append(spread, ready(c.snapshot(s, c.value(x, nil))))
 			continue
 		}
-		inner := c.asTuple(c.object(c.value(x.(*syntax.Unary).X, nil)))
+		inner := c.object(c.value(x.(*syntax.Unary).X, nil))
 		if recordOf(inner.Type(), types.Tuple) == nil && !isBad(inner) {
 			c.errorf("type", x.Range(), "a tuple has a fixed length, so it cannot take the items of a %s", inner.Type()).Hint("make a list: [a, *items]")
 		}
@@ -93,14 +93,6 @@ func (c *context) spreadTuple(s *steps, items []syntax.Expr) (spread []syntax.Ex
 		spread = append(spread, readyAll(parts)...)
 	}
 	return spread
-}
-
-// asTuple returns the tuple that a named tuple stands for, and any other value as it is.
-func (c *context) asTuple(e typed.Expr) typed.Expr {
-	if c.method(e.Type(), "__tuple__") == nil {
-		return e
-	}
-	return c.callMethod(e, "__tuple__", e.Range())
 }
 
 // starredParts divides a sequence among some targets, of which one is starred and gets a list. It also returns whether
@@ -178,7 +170,7 @@ func isFalse(e typed.Expr) bool {
 
 // unpackable returns a value as a tuple or as something with a length and elements, after an error if it is neither.
 func (c *context) unpackable(e typed.Expr) typed.Expr {
-	e = c.asTuple(c.object(e))
+	e = c.object(c.membersOf(e))
 	t := e.Type()
 	_, isSlice := t.(types.Slice)
 	switch {

@@ -138,6 +138,10 @@ func (c *context) returnStmt(out *steps, s *syntax.Return) {
 		c.errorf("type", s.Value.Range(), "a generator cannot return a value").Hint("yield it, and then return")
 		return
 	}
+	if c.isNotImplemented(s.Value) {
+		out.add(c.decline(s.Span)...)
+		return
+	}
 	e := c.expr(s.Value, f.result)
 	if f.result == nil && e.Type() != types.Void {
 		e = c.storable(e)

@@ -114,7 +114,11 @@ type attempt struct{ applies, call typed.Expr }
 // tryMethod calls a method of the class that an object has at run time, if that has one which takes the operand.
 // Both can be evaluated again.
 func (c *context) tryMethod(object typed.Expr, name string, operand typed.Expr, result types.Type, span source.Span) attempt {
-	set := c.classesWith(object, name)
+	return c.tryAmong(c.classesWith(object, name), name, operand, result, span)
+}
+
+// tryAmong is tryMethod, for only some of the classes that have the method.
+func (c *context) tryAmong(set classes, name string, operand typed.Expr, result types.Type, span source.Span) attempt {
 	takes := c.onClass(set, "accepts", key{}, operand, types.Bool, span, func(c *context, object, operand typed.Expr) steps {
 		test, _ := c.operandOf(object.Type(), name, operand, span)
 		return c.yielding(test, span)
@@ -126,7 +130,7 @@ func (c *context) tryMethod(object typed.Expr, name string, operand typed.Expr, 
 		}
 		return c.yieldResultOf(object, name, operand, span)
 	})
-	return attempt{and(c.isPresent(object), and(c.isAmong(set), takes)), call}
+	return attempt{and(c.isPresent(set.of), and(c.isAmong(set), takes)), call}
 }
 
 // operandOf returns a test of whether a method of t takes an operand, and the operand as it does; or nil if it never does.

@@ -42,7 +42,7 @@ func (k *Checker) newUniverse() *scope {
 	for name, t := range k.basicTypes() {
 		s.bind(name, typeAt(t, source.Span{}))
 	}
-	for _, table := range []map[string]builtinFunc{everydayBuiltins(), reflectionBuiltins(), intrinsics()} {
+	for _, table := range []map[string]builtinFunc{everydayBuiltins(), reflectionBuiltins(), intrinsics(), traitIntrinsics()} {
 		for name, call := range table {
 			s.bind(name, builtinAt(name, source.Span{}, call))
 		}
@@ -50,6 +50,7 @@ func (k *Checker) newUniverse() *scope {
 	for _, name := range typeConstructors {
 		s.bind(name, typeConstructor(name, source.Span{}))
 	}
+	s.bind("NotImplemented", notImplemented(source.Span{}))
 	s.bind("t", olderModule("t", source.Span{}))
 	s.bind("c", olderModule("c", source.Span{}))
 	s.bind("__where__", func(_ *context, span source.Span) typed.Expr { return &typed.Where{Node: at(types.Str, span)} })

@@ -168,6 +168,12 @@ func (p *parser) params(closer Kind) []*Param {
 		case t.Kind == Slash && p.spelled(t) == "/":
 			p.errorf(p.next().Span, "Viper has no positional-only parameters").Hint("remove the '/'")
 			continue
+		case t.Kind == StarStar && star.Kind == Star && closer == RParen:
+			p.next()
+			param := p.param(closer)
+			param.Start, param.Keywords, param.KeywordOnly = t.Start, true, true
+			params = append(params, param)
+			continue
 		case t.Kind == StarStar:
 			p.errorf(p.next().Span, "Viper has no '**kwargs' parameters").Hint("name each parameter, or take a dict")
 			p.param(closer)

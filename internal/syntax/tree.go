@@ -238,6 +238,7 @@ type Param struct {
 	Type, Default Expr
 	Move          bool
 	Variadic      bool // *args or ...
+	Keywords      bool // **kwargs, which can only be passed on
 	KeywordOnly   bool // after * or *args
 }
 
@@ -269,6 +270,7 @@ type (
 		Decorators          []Expr
 		Prefixes            []*Name // export, extern, static
 		Target, Type, Value Expr
+		Rules               FieldRules // set by package python
 	}
 	// AugAssign is Target Op= Value. Op lacks the equals sign.
 	AugAssign struct {
@@ -400,6 +402,7 @@ type (
 		TypeParams []TypeParam
 		Bases      []Expr
 		Body       []Stmt
+		Traits     []string // set by package python: the classes of std/_traits.vp whose methods it borrows
 	}
 	// Typedef is typedef Name = Type.
 	Typedef struct {
@@ -422,6 +425,13 @@ type (
 		Extends    Expr
 	}
 )
+
+// FieldRules is what a dataclass or a named tuple says of a field, beyond its type.
+type FieldRules struct {
+	Required bool // a constructor's call must give it, unless it has a default
+	Frozen   bool
+	Omitted  []string // what leaves it out: "init", "place" (for a keyword-only one), "repr" or "compare"
+}
 
 // Arm is one condition of an If, and its block.
 type Arm struct {
