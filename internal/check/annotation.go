@@ -77,7 +77,11 @@ func (c *context) resolveSpec(x syntax.Expr) spec {
 	case *syntax.Paren:
 		return c.resolveSpec(x.X)
 	case *syntax.PointerType:
-		return c.pointerSpec(c.spec(x.X), x.Span)
+		target := c.spec(x.X)
+		if !target.isParameter {
+			c.noteManaged(target.class())
+		}
+		return c.pointerSpec(target, x.Span)
 	case *syntax.ArrayType:
 		return c.arraySpec(c.spec(x.Elem), x.Len, x.Span)
 	case *syntax.Qualified:

@@ -162,6 +162,7 @@ func (c *context) passed(e typed.Expr, p *param, f *function) typed.Expr {
 	if p.local.IsReference() && !p.local.Owned {
 		e = c.referredAs(e, p.local.Stored())
 	}
+	c.giving(e, p.local.Span.Start)
 	switch t := p.typ; {
 	case p.isIndex:
 		return c.convert(c.asIndex(e), t)

@@ -203,6 +203,7 @@ func (c *context) store(out *steps, v *variable, name *syntax.Name, e typed.Expr
 				Note(v.span, "it takes its type from this first value: start it as a float, such as 0.0")
 			return
 		}
+		c.giving(e, v.span.Start)
 		e = c.owned(c.convert(c.convert(e, v.typ), place.Type()))
 		if !c.staticStart(v, whole, e, *out) {
 			first := v.isDeclaredBy(whole) && v.top.direct && types.IsClass(v.typ) && !v.top.assignedInFunctions()

@@ -101,6 +101,7 @@ func (c *context) convertField(e typed.Expr, f *types.Field) typed.Expr {
 	if f.BitField && types.IsInteger(f.Type) && types.IsInteger(types.Underlying(e.Type())) {
 		return c.cast(e, f.Type, e.Range())
 	}
+	c.giving(e, f.Span.Start)
 	return c.convert(e, f.Type)
 }
 

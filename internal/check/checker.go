@@ -92,6 +92,8 @@ type Checker struct {
 	generators    map[*typed.Func]*generator // by the function that is declared
 	signatures    map[source.Span]*funcDecl  // of the decorated functions, by their variables' names
 	optionalNames map[*typed.Local]bool      // the pointers that are written Optional[T]
+	textEdits     map[types.Type][]textEdit  // how to change the annotations of a type that holds a str
+	destination   destination
 	fieldRules    map[*types.Field]syntax.FieldRules
 	exported      map[string]source.Span
 	origins       lint.Origins
@@ -145,6 +147,7 @@ func New(config Config) *Checker {
 		generators:    map[*typed.Func]*generator{},
 		signatures:    map[source.Span]*funcDecl{},
 		optionalNames: map[*typed.Local]bool{},
+		textEdits:     map[types.Type][]textEdit{},
 		fieldRules:    map[*types.Field]syntax.FieldRules{},
 		memo:          newMemo(),
 		used:          usage{defaulting: map[any]bool{}},

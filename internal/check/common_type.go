@@ -34,7 +34,10 @@ func (c *context) unite(values []typed.Expr, span source.Span) types.Type {
 				if e.Range().Start < first.Range().Start {
 					later, earlier = first, e
 				}
-				c.errorf("type", later.Range(), "this is %s, but the value before it is %s", later.Type(), earlier.Type()).Hint("annotate the type that they share, such as an interface or any")
+				d := c.errorf("type", later.Range(), "this is %s, but the value before it is %s", later.Type(), earlier.Type())
+				d.Hint("annotate the type that they share, such as an interface or any")
+				c.shareNearestBase(d, later.Type(), earlier.Type())
+				c.mendDifference(d, later.Type(), earlier.Type())
 				return false
 			}
 		}

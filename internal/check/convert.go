@@ -66,11 +66,15 @@ func (c *context) mismatch(e typed.Expr, to types.Type) {
 		}
 		c.errorf("type", span, "the constant %s does not fit %s", shown, to).Hint("%s(…) truncates it", to)
 	case iface != nil && !isWrapper(from) || iface != nil && !c.isA(objectType(from), iface):
-		c.errorf("interface", span, "%s does not satisfy %s: %s", objectType(from), to, strings.Join(c.unsatisfied(objectType(from), iface, iface), "; "))
-	case derived != nil && derived != base && to == base && derived.Inherits(base):
-		c.errorf("type", span, "a %s does not fit in storage for its base %s", derived, base).Hint("store a %s*, and make the object with new", base)
+		d := c.errorf("interface", span, "%s does not satisfy %s: %s", objectType(from), to, strings.Join(c.unsatisfied(objectType(from), iface, iface), "; "))
+		c.mendUnsatisfied(d, objectType(from), iface)
+	case derived != nil && derived != base && objectType(to) == base && !types.IsAddress(to) && derived.Inherits(base):
+		d := c.errorf("type", span, "a %s does not fit in storage for its base %s", derived, base)
+		d.Hint("declare it 'shared class %s', or store a %s* and make the object with new", base, base)
+		c.Share(d, base)
 	default:
 		d := c.errorf("type", span, "expected %s, but this is %s", to, from)
+		c.mendMismatch(d, e, to)
 		switch {
 		case isNumeric(from) && isNumeric(to) && c.augmented == span:
 			d.Hint("convert the right side, or the whole result, with %s(…)", to)

@@ -20,9 +20,13 @@ func (c *context) owned(e typed.Expr) typed.Expr {
 	if cond, ok := e.(*typed.Cond); ok {
 		c.owned(cond.Then)
 		c.owned(cond.Else)
-	} else if !c.Lifecycle(t).Copyable {
-		c.errorf("copy", e.Range(), "this would copy a %s, which has a __del__ or holds what has one, and no __copy__", t).
-			Hint("hand it over with move(…), store a pointer to one made with new, or define __copy__")
+		return e
+	}
+	c.noteCopied(e)
+	if !c.Lifecycle(t).Copyable {
+		d := c.errorf("copy", e.Range(), "this would copy a %s, which has a __del__ or holds what has one, and no __copy__", t)
+		d.Hint("hand it over with move(…), store a pointer to one made with new, or define __copy__")
+		c.Share(d, t)
 	}
 	return e
 }

@@ -48,6 +48,7 @@ func (k *Checker) visit(m *module) {
 	k.checkPending()
 	c.linter().TopCalls(m.init.last.topCalls)
 	c.importAhead(m)
+	k.warnOfFloats(m)
 	visitImports()
 	k.user = append(k.user, m)
 }

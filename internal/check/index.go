@@ -18,7 +18,7 @@ func (c *context) indexExpr(x *syntax.Index) typed.Expr {
 	head := c.expr(x.X, nil)
 	switch ref := head.(type) {
 	case *genericRef:
-		return c.genericInstance(ref.decl, x)
+		return c.written(x, c.genericInstance(ref.decl, x))
 	case *moduleRef:
 		if m := ref.module; m != nil && m.parameter != nil {
 			return c.genericInstance(m.parameter, x)
@@ -33,7 +33,7 @@ func (c *context) indexExpr(x *syntax.Index) typed.Expr {
 		return &instance
 	case *builtinRef:
 		if slices.Contains(typeConstructors, ref.name) {
-			return c.typeExpr(c.structuralType(ref.name, x), x.Span)
+			return c.written(x, c.typeExpr(c.structuralType(ref.name, x), x.Span))
 		}
 	case *typeRef:
 		if c.hasEnumTrait(ref.typ, python.Member) && len(x.Args) == 1 {

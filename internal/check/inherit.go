@@ -242,7 +242,8 @@ func (c *context) validateClass(n *named) {
 	for _, iface := range n.interfaces {
 		if why := c.unsatisfied(n.typ, iface, iface); why != nil && n.record() != nil && !n.faulty && c.unsatisfied(n.typ, iface, n.typ) != nil {
 			if !abstract && !n.novirtual || !n.derived {
-				c.errorf("interface", n.decl.syntax.Name.Span, "%s does not satisfy %s: %s", n.typ, iface, strings.Join(why, "; "))
+				d := c.errorf("interface", n.decl.syntax.Name.Span, "%s does not satisfy %s: %s", n.typ, iface, strings.Join(why, "; "))
+				c.mendUnsatisfied(d, n.typ, iface)
 			}
 		}
 	}
@@ -253,8 +254,11 @@ func (c *context) validateOverride(n *named, m, base *funcDecl, span source.Span
 	switch {
 	case owner == nil: // an interface may repeat what it embeds
 	case !owner.Virtual && !base.owner.novirtual && !base.has("novirtual") && owner.Module != n.record().Module:
-		c.errorf("override", span, "%s overrides a method of %s, a plain class from module %s", m.name(), owner, owner.Module).
-			Hint("declare it 'virtual class %s' to dispatch on the object, or 'novirtual class %s' to bind to the static type", owner, owner)
+		d := c.errorf("override", span, "%s overrides a method of %s, a plain class from module %s", m.name(), owner, owner.Module)
+		d.Hint("declare it 'virtual class %s' to dispatch on the object, or 'novirtual class %s' to bind to the static type", owner, owner)
+		if c.scope.module.isPythons { // where only the first is meant
+			c.mendVirtual(d, base.owner.decl)
+		}
 		return
 	case !owner.Virtual && !base.owner.novirtual && !base.has("novirtual") && !n.novirtual && isOverridable(m.syntax) && isOverridable(base.syntax) && m.owner == n:
 		c.errorf("override", span, "%s overrides a method of %s, a plain class that cannot see this one from where it is declared", m.name(), owner).
@@ -280,8 +284,9 @@ func (c *context) validateOverride(n *named, m, base *funcDecl, span source.Span
 		return
 	}
 	if !c.sameSignature(have, want) || m.property != base.property {
-		c.errorf("override", span, "%s.%s does not match the method that it overrides: it is %s, and %s has %s",
+		d := c.errorf("override", span, "%s.%s does not match the method that it overrides: it is %s, and %s has %s",
 			m.owner.typ, m.name(), have.signature(), base.owner.typ, want.signature()).Note(base.syntax.Name.Span, "the overridden method is here")
+		c.mendSignature(d, have, want)
 	}
 }
 

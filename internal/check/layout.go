@@ -64,7 +64,9 @@ func (k *Checker) placeRecord(r *types.Record) bool {
 			report(cmp.Or(f.Span, inner.Span), "records are nested more than %d deep", maxNesting)
 			f.Type, f.Embedded, f.Base = types.Invalid, false, false
 		case k.placing[inner]:
-			report(cmp.Or(f.Span, inner.Span), "%s contains itself, through the field %s", inner, f.Name).Hint("declare it 'shared class %s', or make the field a shared[%s] or a pointer", inner, inner)
+			d := report(cmp.Or(f.Span, inner.Span), "%s contains itself, through the field %s", inner, f.Name)
+			d.Hint("declare it 'shared class %s', or make the field a shared[%s] or a pointer", objectType(inner), objectType(inner))
+			k.Share(d, inner)
 			f.Type, f.Embedded, f.Base = types.Invalid, false, false
 		case !k.place(inner):
 			return false

@@ -32,6 +32,8 @@ type module struct {
 	visited    bool
 	isPythons  bool // it imports typing or its kin
 
+	declarations declarations // made for the first mend
+
 	init      *function
 	parameter *typeDecl // for a parameterized module, the type of its instances
 	value     *named    // for a plain one, the type of the module as a value

@@ -20,6 +20,7 @@ type typeDecl struct {
 	instances map[key]*named
 	family    family
 
+	isManaged            bool        // see noteManaged
 	isSurveyed, isShared bool        // see declaresShared
 	extends              syntax.Expr // of a module
 	params               []*syntax.Param

@@ -34,6 +34,7 @@ func (c *context) newExpr(x *syntax.New, want types.Type) typed.Expr {
 	if isBad(e) || allocator != nil && isBad(allocator) {
 		return c.bad(x.Span)
 	}
+	c.noteManaged(e.Type())
 	if hasWord(x.Words, "stack") {
 		return s.then(c.elementPointer(addr(e)))
 	}

@@ -172,10 +172,13 @@ func (c *context) returning(e typed.Expr, span source.Span) typed.Stmt {
 			break
 		}
 		if r := recordOf(e.Type(), types.Class); r != nil && r != t && isMade(e) && r.Inherits(t.(*types.Record)) {
-			c.errorf("lifetime", span, "a %s does not fit the caller's slot for a %s", r, t).Hint("make it with new, and return %s*", t)
+			d := c.errorf("lifetime", span, "a %s does not fit the caller's slot for a %s", r, t)
+			d.Hint("declare it 'shared class %s', or make it with new and return %s*", t, t)
+			c.Share(d, t)
 		}
 		e = c.reference(c.referredAs(e, types.Pointer{Elem: t, Volatile: c.fn.yieldsVolatile || c.fn.Glue}), t)
 	default:
+		c.giving(e, c.fn.Span.Start)
 		e = c.owned(c.lastUse(c.convert(e, t)))
 	}
 	return &typed.Return{Span: span, X: e}

@@ -18,6 +18,7 @@ import (
 type undispatched struct {
 	heirs  []*named
 	missed map[string]source.Span // the dunders that it lacks, and an operation that would use each
+	copied source.Span            // where an object that may be of a subclass is copied as one of it
 	upcast bool                   // a reference to it is converted to one to a base
 }
 
@@ -80,6 +81,7 @@ func (k *Checker) warnOfHeirs(n *named) {
 
 // warnOfUndispatched reports the dunders of a class that an operation on one of its bases misses.
 func (k *Checker) warnOfUndispatched(n *named) {
+	k.warnOfSlicing(n)
 	order := k.mro(n.typ)
 	mayBeSeenAsBase := func(class *named) bool { return class.upcast || class != n && usesSelfWhole(class) }
 	for _, base := range order[1:] {

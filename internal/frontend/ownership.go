@@ -15,7 +15,7 @@ import (
 // ownConfig connects the ownership analysis to one lowerer's functions.
 func (c *compilation) ownConfig(l *lower.Lowerer) own.Config {
 	return own.Config{
-		Target: c.Target, Files: c.Files, Place: c.checker.Place, Lifecycle: c.checker.Lifecycle, Storage: l.Storage,
+		Target: c.Target, Files: c.Files, Place: c.checker.Place, Lifecycle: c.checker.Lifecycle, Storage: l.Storage, Mender: c.checker,
 		IsStrict: func(pos source.Pos) bool { return c.Safe && !c.safety.Allows(pos) },
 		Runtime:  func(name string) *ir.Func { return l.Func(c.checker.LibraryFunc("_tracking", name)) },
 	}

@@ -140,8 +140,9 @@ func (b *builder) siteOf(target typed.Expr) *site {
 func (b *builder) variableSite(local *typed.Local) *site {
 	v := b.local(local)
 	if v.site == nil {
-		v.site = b.newSite(local.Stored(), local.Span)
-		v.site.home, v.site.live = b.variable(local), b.siteCell()
+		// Even at a module's top level, where it is a comprehension's, it lies in the frame.
+		v.site = &site{typ: local.Stored(), pos: local.Span.Start, home: b.variable(local), live: b.flag()}
+		b.owned = append(b.owned, v.site)
 	}
 	return v.site
 }

@@ -275,7 +275,7 @@ func (f *function) pairs(in *ir.Instr, to, from refs, kind linkKind) {
 	}
 	for _, at := range to {
 		for _, source := range from {
-			f.transfer(link{kind: kind, at: at.place, to: source.marked(m | at.marks&doubtful), in: in, pos: in.Pos})
+			f.transfer(link{kind: kind, at: at.place, to: source.marked(m | at.marks&doubtful), in: in, pos: in.Pos, target: in.Type})
 		}
 	}
 }

@@ -16,7 +16,7 @@ type link struct {
 	in   *ir.Instr  // nil in a summary
 	pos  source.Pos // in the user's code, once that is known
 
-	target types.Type // what a reference is declared to refer to, or nil
+	target types.Type // what a reference is declared to refer to, or what a twin is a copy of; or nil
 
 	// spoiled is an event in a callee that came after the link was made, and that the caller must not look past.
 	spoiled     *event

@@ -67,6 +67,8 @@ type Config struct {
 	// Storage makes room that lasts as long as the program.
 	Storage func(types.Type) *ir.Global
 
+	Mender Mender
+
 	Start, Finish *ir.Func // the first and the last code to run; either may be nil
 	NoHeap        bool     // an object cannot be saved, so ending one that is in use is a panic
 

@@ -130,6 +130,7 @@ func (f *function) reportReturned(r ref, at *ir.Instr) {
 	d := f.complain(isSure, at.Pos, "this %s a reference to %s, but that ends %s", verb(isSure, "return"), f.describePart(r.place), when)
 	f.noteMade(d, r.root)
 	d.Hint("%s", fix)
+	f.mendReturned(d)
 }
 
 func verb(sure bool, stem string) string {
@@ -165,6 +166,7 @@ func (f *function) reportEscape(l *link, sure bool) {
 	d := f.complain(sure, pos, "this %s, but that %s", act, when)
 	f.noteMade(d, l.to.root)
 	d.Hint("%s", fix)
+	f.mendKept(d, l)
 }
 
 // movedFrom returns the root of the frame that held a link before it went to the result.
@@ -210,8 +212,9 @@ func (f *function) fixFor(l *link) string {
 }
 
 func (f *function) reportSaved(l *link) {
-	f.complain(!l.to.has(doubtful), l.pos, "this keeps a reference to a function's result, which lasts only while a name refers to it").
-		Hint("%s", f.fixFor(l))
+	d := f.complain(!l.to.has(doubtful), l.pos, "this keeps a reference to a function's result, which lasts only while a name refers to it")
+	d.Hint("%s", f.fixFor(l))
+	f.mendKept(d, l)
 }
 
 func (f *function) reportCallee(call *ir.Instr) {
@@ -261,6 +264,7 @@ func (f *function) reportStale(x finding) {
 		d.Note(f.word(e.pos), "that happens here")
 	}
 	d.Note(f.word(x.use.Pos), "it is still in use here")
+	f.mendKept(d, x.link)
 	if e.previous && !x.to.has(text) {
 		d.Hint("make each one with new, or keep an object of its own: a .copy(), or the original with move()")
 	} else {
@@ -308,16 +312,18 @@ func (f *function) reportTwin(l *link, write *event, use *ir.Instr) {
 	case l.spoiled == nil && f.nameWritten(write) != "":
 		message = f.nameWritten(write) + " changes here, but the copy of it that was stored does not"
 	}
-	f.findings.Warnf("python", f.word(write.pos), "%s", message).
+	d := f.findings.Warnf("python", f.word(write.pos), "%s", message).
 		Note(f.word(l.pos), "storing an object copies it, where Python would share it").
 		Note(f.word(use.Pos), "the difference shows here").
-		Hint("write .copy() to say so, hand the object over with move(), or share it through a pointer")
+		Hint("write .copy() to say so, hand the object over with move(), or declare its class shared")
+	f.mendTwin(d, l, write.place)
 }
 
 func (f *function) reportOldElement(l *link, name string, write *event) {
-	f.findings.Warnf("python", f.word(write.in.Pos), "%s no longer refers to the element, which was replaced by a copy, so only one of them changes here", name).
+	d := f.findings.Warnf("python", f.word(write.in.Pos), "%s no longer refers to the element, which was replaced by a copy, so only one of them changes here", name).
 		Note(f.word(l.pos), "storing an object copies it, where Python would share it").
-		Hint("look %s up again, or share the objects through pointers", name)
+		Hint("look %s up again, or declare its class shared", name)
+	f.mendTwin(d, l, write.place)
 }
 
 // nameWritten returns the variable through which an instruction of the function's writes, or "".

@@ -229,7 +229,8 @@ func (p *parser) param(closer Kind) *Param {
 
 func (p *parser) typeDecl(start source.Pos, decorators []Expr, prefixes []*Name) Stmt {
 	p.checkPrefixes(prefixes, "a type", "virtual", "novirtual", "shared", "static", "export")
-	d := &TypeDecl{Decorators: decorators, Prefixes: prefixes, Keyword: p.spelled(p.next())}
+	d := &TypeDecl{Decorators: decorators, Prefixes: prefixes, KeywordAt: p.tok.Start}
+	d.Keyword = p.spelled(p.next())
 	d.Name, d.TypeParams = p.name(), p.typeParams()
 	if p.at(LParen) {
 		for _, arg := range p.arguments() {

@@ -398,6 +398,8 @@ type (
 		Decorators []Expr
 		Prefixes   []*Name // virtual, novirtual, shared, static, export
 		Keyword    string
+		KeywordAt  source.Pos
+
 		Name       *Name
 		TypeParams []TypeParam
 		Bases      []Expr
