@@ -349,3 +349,17 @@ func (c *context) lend(e typed.Expr) typed.Expr {
 	}
 	return retype(liveAddr(e), types.Pointer{Elem: e.Type(), Raw: types.RawInLibrary})
 }
+
+// hasOrder reports whether < takes two values of a type, as far as its declaration shows.
+func (k *Checker) hasOrder(t types.Type) bool {
+	t = objectType(t)
+	r := recordOf(t)
+	hasMethod := k.definesAny(t, "__lt__", "__gt__")
+	switch {
+	case r == nil:
+		return hasMethod || !isInterface(t)
+	case r.Role == types.List, r.Kind == types.Tuple && len(r.Args) > 0 && !hasMethod:
+		return k.hasOrder(r.Args[0])
+	}
+	return hasMethod || recordOf(t, types.Struct, types.Tuple, types.Renum) != nil
+}

@@ -154,3 +154,22 @@ func (k *Checker) mendPrefix(d *diag.Diagnostic, class *typeDecl, word string) {
 	at := class.syntax.KeywordAt
 	mend(d, source.Span{Start: at, End: at}, word+" ", "declare "+class.syntax.Name.ID+" "+word)
 }
+
+// declaredTypes returns t if the user's code declares it at a position. For nil, it returns the types that the field
+// there has in the instances of its class.
+func (k *Checker) declaredTypes(pos source.Pos, t types.Type) (list []types.Type) {
+	if k.moduleAt(pos) == nil {
+		return nil
+	}
+	if t != nil {
+		return []types.Type{t}
+	}
+	for _, r := range k.records {
+		for _, f := range r.Fields {
+			if f.Span.Start == pos {
+				list = append(list, f.Type)
+			}
+		}
+	}
+	return list
+}

@@ -23,7 +23,8 @@ func (k *Checker) Share(d *diag.Diagnostic, t types.Type) bool {
 		if !k.mayShare(class) {
 			return false
 		}
-		if r := class.record(); r == nil || len(r.Bases) == 0 {
+		isRoot := pick(isInterface(t), class == n, len(k.mro(class.typ)) == 1)
+		if isRoot {
 			roots = append(roots, class.decl)
 		}
 	}
@@ -41,6 +42,18 @@ func (k *Checker) ShareOwner(d *diag.Diagnostic, field source.Pos) bool {
 		}
 	}
 	return false
+}
+
+// ShareInterfaces is Share, for the interfaces that a declaration holds values of.
+func (k *Checker) ShareInterfaces(d *diag.Diagnostic, pos source.Pos, t types.Type) bool {
+	for list := k.declaredTypes(pos, t); len(list) > 0; list = list[1:] {
+		if r := recordOf(list[0]); r != nil && !types.IsHandle(r) {
+			list = append(list, r.Args...)
+		} else if isInterface(list[0]) {
+			k.Share(d, list[0])
+		}
+	}
+	return len(d.Mends) > 0
 }
 
 // mayShare reports whether the word shared would suit a class and its heirs.

@@ -178,10 +178,7 @@ func mendAnnotation(d *diag.Diagnostic, declared *declaration, annotation string
 // OwnText mends a view that outlasts its text, and reports whether it could. The view lies in what is declared at a
 // position, whose type is t, or nil for a field.
 func (k *Checker) OwnText(d *diag.Diagnostic, pos source.Pos, t types.Type) bool {
-	if k.moduleAt(pos) == nil {
-		return false
-	}
-	for _, t := range pick(t == nil, k.typesOfField(pos), []types.Type{t}) {
+	for _, t := range k.declaredTypes(pos, t) {
 		k.mendHolder(d, pos, t)
 	}
 	return len(d.Mends) > 0
@@ -209,18 +206,6 @@ func (k *Checker) mendHolder(d *diag.Diagnostic, pos source.Pos, t types.Type) {
 func (k *Checker) isTypeParameter(x syntax.Expr, pos source.Pos) bool {
 	name, isName := x.(*syntax.Name)
 	return isName && k.declaring(k.moduleAt(pos).scope, nil).lookup(name.ID) == nil
-}
-
-// typesOfField returns the types that the field declared at a position has in the instances of its class.
-func (k *Checker) typesOfField(pos source.Pos) (list []types.Type) {
-	for _, r := range k.records {
-		for _, f := range r.Fields {
-			if f.Span.Start == pos {
-				list = append(list, f.Type)
-			}
-		}
-	}
-	return list
 }
 
 // makesContainer reports whether a value takes its type from its own items, and not from a declaration elsewhere.
@@ -251,4 +236,13 @@ func (c *context) owning(t types.Type) types.Type {
 		return c.instanceOf(n.decl, r.Span, args...)
 	}
 	return t
+}
+
+// OwnResults changes the str of every Callable's result and every Iterator's items.
+func (k *Checker) OwnResults(d *diag.Diagnostic) {
+	for _, r := range k.records {
+		if r.Kind == types.Function || r.Kind == types.Iterator {
+			k.mendArguments(d, r)
+		}
+	}
 }

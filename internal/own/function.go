@@ -59,6 +59,7 @@ type facts struct {
 	trackable     map[*place]bool // the cells that can be tracked
 	exported      []link          // those that outlast the call
 	hasNewHazards bool
+	savesResult   bool // its result may refer to an object of its frame, which is then saved
 	hasUnreported bool // a kept reference may dangle, at a position that is not the user's
 }
 

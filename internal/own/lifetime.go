@@ -228,7 +228,7 @@ func (f *function) checkResult() {
 		case isLost && !f.canSaveResult(r.place):
 			f.reportReturned(r, f.storeOf(v, r.root))
 		case isLost:
-			f.watched[r.root] = true
+			f.watched[r.root], f.savesResult = true, true
 			f.trackResult(v, f.storeOf(v, r.root))
 		case r.isWild() && f.hasBoxes:
 			f.trackResult(v, f.storeOf(v, r.root))

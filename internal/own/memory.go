@@ -63,15 +63,25 @@ type memory struct {
 	known      map[linkKey]*link
 	linksAt    map[*place][]*link     // by the root of the cell
 	linksTo    map[*place][]*link     // by the root of the target
+	linksBy    map[*ir.Instr]int      // how many each instruction has made
 	overwrites map[*place][]*ir.Instr // by root: the instructions that replace all that some place held
 	movedAway  map[*place]bool        // roots of the frame
 }
+
+// maxExactLinks bounds what one instruction adds. A move in a loop would otherwise carry each link to every depth.
+const maxExactLinks = 128
 
 func (f *function) addLink(l link) {
 	if l.saysNothing() {
 		return
 	}
 	m := &f.memory
+	if m.known[l.key()] == nil && m.linksBy[l.in] >= maxExactLinks {
+		if l.kind == twin {
+			return // a vague one could only mislead
+		}
+		l.at, l.to = l.at.widened(), ref{l.to.widened(), l.to.marks | doubtful}
+	}
 	if known := m.known[l.key()]; known != nil {
 		merged := known.to.merge(l.to.marks)
 		f.grew(merged != known.to.marks)
@@ -80,7 +90,9 @@ func (f *function) addLink(l link) {
 	}
 	if m.known == nil {
 		m.known, m.linksAt, m.linksTo = map[linkKey]*link{}, map[*place][]*link{}, map[*place][]*link{}
+		m.linksBy = map[*ir.Instr]int{}
 	}
+	m.linksBy[l.in]++
 	m.known[l.key()] = &l
 	m.links = append(m.links, &l)
 	m.linksAt[l.at.root] = append(m.linksAt[l.at.root], &l)

@@ -62,8 +62,9 @@ const (
 
 // The bounds on a path.
 const (
-	maxDepth = 14
-	maxHops  = 3 // through pointers
+	maxDepth   = 14
+	maxHops    = 3 // through pointers
+	maxNesting = 5 // of containers, with no field between
 )
 
 // sharedRoots are the roots that mean the same in every function.
@@ -136,7 +137,7 @@ func (p *place) inside() *place { return p.then(step{kind: within}) }
 // repeats reports whether a field has been passed already, as it is on the way down a tree.
 func (p *place) repeats(s step) bool {
 	if s.kind != field {
-		return false
+		return s.kind == elements && p.nesting() >= maxNesting
 	}
 	passedElements := false
 	for q := p; q != p.base; q = q.parent {
@@ -147,6 +148,14 @@ func (p *place) repeats(s step) bool {
 		passedElements = passedElements || q.kind != field
 	}
 	return false
+}
+
+// nesting counts the containers that p lies directly in, one inside another.
+func (p *place) nesting() (n int) {
+	for ; p.kind == elements; p = p.parent {
+		n++
+	}
+	return n
 }
 
 // goesTooFar reports whether following the pointer at p would walk along a linked structure.

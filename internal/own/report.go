@@ -218,8 +218,11 @@ func (f *function) reportSaved(l *link) {
 }
 
 func (f *function) reportCallee(call *ir.Instr) {
-	f.complain(false, call.Pos, "this holds references while it calls your code, which may end their objects").
-		Hint("let a key or an iterator return a String or a .copy(), and let no __eq__, __copy__ or the like change the container")
+	d := f.complain(false, call.Pos, "this holds references while it calls your code, which may end their objects")
+	d.Hint("let a key or an iterator return a String or a .copy(), and let no __eq__, __copy__ or the like change the container")
+	if d.Code != "" {
+		f.mendSources(d)
+	}
 }
 
 func (f *function) reportPayload(h holder, e *event) {
