@@ -34,8 +34,8 @@ func reports(t *testing.T, cases [][]string) {
 func TestPythonThatViperLacks(t *testing.T) {
 	reports(t, [][]string{
 		{
-			"def f():\n    yield 1",
-			"2:5 Viper has no 'yield': generator functions are not part of the language (return a list, or write a class with __iter__ and __next__)",
+			"def f():\n    x = yield 1",
+			"2:9 'yield' is a statement, and has no value (a generator has no send(): give it an object that both sides can change)",
 		},
 		{"x = await f()", "1:5 Viper has no 'async' or 'await': coroutines are not part of the language"},
 		{"async def f():\n    pass", "1:1 Viper has no 'async' or 'await': coroutines are not part of the language"},
