@@ -7,6 +7,9 @@ vim.api.nvim_create_autocmd("Syntax", {
       runtime! syntax/python.vim
       syntax keyword pythonStatement struct union enum renum interface typedef define module cimport new defer
       syntax keyword pythonStatement switch fallthrough cif celif celse comptime export extern static virtual novirtual
+      syntax match pythonStatement /\<shared\ze\s\+\%(\w\+\s\+\)*\%(class\|interface\)\>/
+      syntax match pythonBuiltin /\.\@1<!\<\%(shared\|weak\)\ze\[/
+      syntax keyword pythonBuiltin Optional Callable Iterator Iterable Sequence
     ]])
   end,
 })
