@@ -12,7 +12,7 @@ func (l Linter) Comparison(op string, e, other typed.Expr, span source.Span) {
 	isNumber := t == types.Bool || types.IsNumber(types.Underlying(t))
 	if isNumber && other.Type() == types.None {
 		l.differs(span, "a value of type %s is never None, so this is always %t", t, op == "!=" || op == "is not").
-			Hint("only a pointer, a str, an object or an interface value can be None")
+			Hint("only an optional, a pointer, a str, an object or an interface value can be None")
 	}
 	_, isConst := e.(*typed.Const)
 	bound, _ := other.(*typed.Const)

@@ -10,8 +10,12 @@ import (
 func (l Linter) Handlers(s *syntax.Try) {
 	var panics []string
 	named := map[string]bool{} // the block may raise these itself
+	inAnnotation := map[syntax.Node]bool{}
 	inspect(s.Body, func(n syntax.Node) {
-		if class := classOfPanic(n); class != "" {
+		for _, annotation := range annotationsOf(n) {
+			markAll(annotation, inAnnotation)
+		}
+		if class := classOfPanic(n); class != "" && !inAnnotation[n] {
 			panics = append(panics, class)
 		}
 		if name, ok := n.(*syntax.Name); ok {
@@ -29,11 +33,37 @@ func (l Linter) Handlers(s *syntax.Try) {
 	}
 }
 
+// annotationsOf returns the types that a declaration writes, whose brackets index nothing.
+func annotationsOf(n syntax.Node) (list []syntax.Expr) {
+	switch n := n.(type) {
+	case *syntax.AnnAssign:
+		return []syntax.Expr{n.Type}
+	case *syntax.FuncDecl:
+		for _, p := range n.Params {
+			list = append(list, p.Type)
+		}
+		return append(list, n.Result)
+	}
+	return nil
+}
+
+func markAll(x syntax.Expr, marked map[syntax.Node]bool) {
+	if x == nil {
+		return
+	}
+	syntax.Inspect(x, func(n syntax.Node) bool {
+		marked[n] = true
+		return true
+	})
+}
+
 // classOfPanic returns what Python raises where a node may panic, or "".
 func classOfPanic(n syntax.Node) string {
 	switch n := n.(type) {
 	case *syntax.Index:
-		return "IndexError"
+		if !slices.ContainsFunc(n.Args, isSlice) {
+			return "IndexError"
+		}
 	case *syntax.Assert:
 		return "AssertionError"
 	case *syntax.Binary:
@@ -42,6 +72,11 @@ func classOfPanic(n syntax.Node) string {
 		}
 	}
 	return ""
+}
+
+func isSlice(x syntax.Expr) bool {
+	_, ok := x.(*syntax.Slice)
+	return ok
 }
 
 func catches(classes syntax.Expr, class string) bool {
