@@ -100,9 +100,12 @@ func shorten(text string, size, room int) string {
 
 func (c *canvas) view(v *view) {
 	summary := v.summary()
-	c.text(left, c.y+16, 16, ` font-weight="bold"`, shorten(v.Kind+" "+v.Name, 16, width-left-2*margin-extent(summary, nameSize)))
+	c.text(left, c.y+16, 16, ` font-weight="bold"`, shorten(v.keyword()+" "+v.Name, 16, width-left-2*margin-extent(summary, nameSize)))
 	c.text(width-margin, c.y+16, nameSize, muted+ending, summary)
 	c.y += 26
+	if v.Counts > 0 {
+		c.line(v.countsNote())
+	}
 	for _, m := range v.Members {
 		c.line(fmt.Sprint(m.Name, " = ", m.Value))
 	}

@@ -32,7 +32,7 @@ func (v *view) writeTable(w io.Writer) {
 	if details := v.Storage + strings.Join(v.Bases, ", "); details != "" {
 		name += "(" + details + ")"
 	}
-	fmt.Fprintf(w, "%s %s: %s\n", v.Kind, name, v.summary())
+	fmt.Fprintf(w, "%s %s: %s\n", v.keyword(), name, v.summary())
 	for _, m := range v.Members {
 		fmt.Fprintf(w, "  %s = %d\n", m.Name, m.Value)
 	}
@@ -53,6 +53,9 @@ func (v *view) writeTable(w io.Writer) {
 		rows.write(w)
 	}
 
+	if v.Counts > 0 {
+		fmt.Fprintf(w, "  %s\n", v.countsNote())
+	}
 	if wasted := unused(v.Fields, v.Holes, v.Kind); wasted > 0 {
 		fmt.Fprintf(w, "  unused: %s\n", amount(wasted))
 	}

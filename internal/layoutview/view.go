@@ -21,6 +21,7 @@ type view struct {
 	Packed   bool      `json:"packed,omitempty"`
 	Bases    []string  `json:"bases,omitempty"`
 	Header   int64     `json:"header_size,omitempty"`
+	Counts   int64     `json:"counts_size,omitempty"` // of a shared class: what lies before each object
 	Fields   []field   `json:"fields,omitzero"`
 	Holes    []span    `json:"holes,omitzero"`
 	Variants []variant `json:"variants,omitempty"`
@@ -117,6 +118,9 @@ func (v *view) describeRecord(t *target.Target, r *types.Record) {
 	if r.Virtual {
 		v.Header = types.HeaderSize
 	}
+	if r.Counted {
+		v.Counts = layout.CountsSize(t)
+	}
 	if r.Kind != types.Renum {
 		v.Holes, v.Better = holes(v.Fields, v.Header, r.Size), betterOrder(t, r)
 	}
@@ -201,4 +205,17 @@ func (v *view) summary() string {
 		text += ", packed"
 	}
 	return text
+}
+
+// keyword is what the declaration starts with.
+func (v *view) keyword() string {
+	if v.Counts > 0 {
+		return "shared " + v.Kind
+	}
+	return v.Kind
+}
+
+// countsNote says what a shared class has outside its own bytes.
+func (v *view) countsNote() string {
+	return fmt.Sprintf("a header of counts, %s, lies before each object", plural(v.Counts, "byte"))
 }
