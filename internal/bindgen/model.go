@@ -39,7 +39,10 @@ func newModel(lib Library) (*model, error) {
 		plain: map[types.Type]*types.Record{}, seen: map[*types.Enum]bool{},
 	}
 	for _, t := range lib.Types {
-		if _, ok := t.(*types.Interface); !ok {
+		_, isInterface := t.(*types.Interface)
+		if r, ok := t.(*types.Record); ok && r.Counted {
+			m.mention(t) // C cannot make one, since counts lie before it
+		} else if !isInterface {
 			m.value(t)
 		}
 	}
@@ -189,6 +192,8 @@ func (m *model) nameParts(r *types.Record, t types.Type) {
 			names = []string{"header_type", "header_home"}
 		} else if t.Kind == types.Renum {
 			m.nameSlots(r, t)
+		} else if types.IsHandle(t) {
+			hideHandle(r)
 		}
 	}
 	for i, f := range r.Fields {
@@ -197,6 +202,16 @@ func (m *model) nameParts(r *types.Record, t types.Type) {
 			f.Name = names[i]
 		case f.Embedded:
 			f.Name = strings.ToLower(f.Name)
+		}
+	}
+}
+
+// hideHandle leaves C only the room that a handle takes, since C cannot count.
+func hideHandle(r *types.Record) {
+	for i, f := range r.Fields {
+		f.Name = fmt.Sprint("private", i+1)
+		if types.IsAddress(f.Type) {
+			f.Type = types.VoidPointer
 		}
 	}
 }

@@ -453,6 +453,7 @@ func (c *context) declareLinkage(f *function, variadic bool) {
 	}
 	f.C = c.cSignature(f, name.Span)
 	f.C.Variadic = variadic
+	c.refuseHandlesIn(f)
 }
 
 func (c *context) export(name *syntax.Name) {

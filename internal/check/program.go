@@ -80,6 +80,9 @@ func (k *Checker) findRoots(p *Program, m *module) {
 		}
 	}
 	for _, v := range m.globals {
+		if v.global.Linkage != ir.Internal && v.typ != nil {
+			k.declaring(m.scope, nil).refuseHandle(crossing(v.typ), v.span)
+		}
 		if (v.global.Linkage == ir.Export || v.global.Used) && v.typ != nil && v.typ != types.Invalid {
 			p.Globals = append(p.Globals, v.global)
 		}
