@@ -146,6 +146,7 @@ func (c *context) typeCell(v *variable, stored types.Type) {
 		c.structural[id] = c.anonymous("variable "+v.name, types.Struct, v.span, []*types.Field{{Name: v.name, Type: stored, Span: v.span}})
 	}
 	r := c.structural[id].record()
+	r.Cell = true
 	v.cell.field, v.cell.handle.Type = r.Fields[0], c.sharedType(types.Shared, r, v.span)
 	v.cell.handle.Qualifiers, v.loopCopy = typed.Qualifiers{}, false
 }

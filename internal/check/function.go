@@ -247,6 +247,9 @@ func (c *context) instantiateVolatile(d *funcDecl, self types.Type, typeArgs []t
 	}
 	f := &function{Func: &typed.Func{Display: display, Span: d.syntax.Span, Library: s.module.Library}, decl: d, scope: s, self: self, origin: d.origin}
 	f.Name, f.volatile = s.module.Name+"."+display, volatile
+	if d.closure != nil {
+		f.Display = d.name() + text // its self is the compiler's own
+	}
 	if volatile != nil {
 		f.origin = c.originAt(span, display+" for a volatile object")
 	} else if generic := text != "" || implicit != nil || d.origin != nil; generic || f.Library {

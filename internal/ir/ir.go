@@ -86,6 +86,21 @@ type Slot struct {
 	Captured    *Captured // set if a nested function uses the variable
 }
 
+// Moved tells a debugger where the variables of a generator have gone. Its first parameter points to a record,
+// and that to the frame.
+type Moved struct {
+	Frame    int64 // the offset of that pointer in the record
+	Align    int64 // what the pointer is rounded up to, or 0
+	InFrame  []Placed
+	InRecord []Placed // the arguments that stay there
+}
+
+// Placed is a variable at an offset. Its slot only describes it, and is not among the function's.
+type Placed struct {
+	*Slot
+	Offset int64
+}
+
 // Global is static storage, or a constant.
 type Global struct {
 	Name        string // unique in the program; any text unless Linkage is not Internal
@@ -158,6 +173,7 @@ type Func struct {
 	Blocks    []*Block   // the first is the entry, and nothing jumps to it; none for an Extern
 	Exception *Slot      // open: holds the exception on the way to an Unwind block; may be nil if unused
 	Generator *Generator // open: set until a function with an OpYield has been split
+	Moved     *Moved     // set once a generator has been split
 	Objects   []*Object  // open: those that its parameters and variables own from the start
 	Values    int        // every Instr.ID is below this
 	Broken    bool       // open: its source has errors, so it has no body
@@ -220,6 +236,13 @@ type Program struct {
 	// Package link fills in the rest, in a deterministic order.
 	Funcs   []*Func
 	Globals []*Global
+	Live    []LiveType
+}
+
+// LiveType is a type that a value may have at run time, and its number.
+type LiveType struct {
+	Type   types.Type
+	Number uint32
 }
 
 // Class implements Value.

@@ -76,6 +76,7 @@ func (l *Linker) Close() {
 		l.closeFunc(f)
 	}
 	l.collect()
+	l.listLiveTypes()
 }
 
 // closed returns the closed form of a constant operand, and any other operand unchanged.

@@ -73,6 +73,13 @@ func mainBase(class *types.Record) *types.Record {
 
 func (l *Linker) number(t types.Type) uint32 { return l.numbers[l.world.types.Index(t)] }
 
+func (l *Linker) listLiveTypes() {
+	l.program.Live = nil
+	for _, index := range l.world.live {
+		l.program.Live = append(l.program.Live, ir.LiveType{Type: l.world.types.At(index), Number: l.numbers[index]})
+	}
+}
+
 // Answer is what the type with a number answers to a query.
 type Answer struct {
 	Number uint32

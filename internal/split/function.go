@@ -175,6 +175,7 @@ func (g *splitting) moveSlots(base ir.Value, out *frame) {
 			used = append(used, slot)
 		}
 	}
+	g.describeMoves(used, offsets, out.align)
 	branch := g.entry.Instrs[len(g.entry.Instrs)-1]
 	g.entry.Instrs = g.entry.Instrs[:len(g.entry.Instrs)-1]
 	if out.align > heapAlign {

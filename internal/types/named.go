@@ -123,6 +123,7 @@ type Record struct {
 	Library bool  // declared in the standard library
 	Role    Role  // what the library declares it to be
 	Owner   bool  // its pointers lead to storage that it owns
+	Cell    bool  // its one field is a variable that closures share
 
 	Virtual bool      // has a header, which is not among Fields
 	Counted bool      // a shared class: each object lies in a block of its own, after its counts

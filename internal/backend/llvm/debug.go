@@ -23,6 +23,7 @@ type debugInfo struct {
 	files     map[*source.File]string
 	types     map[types.Type]string
 	globals   []string
+	hasHandle bool // one has been described, so a debugger needs the table of types
 }
 
 func newDebugInfo(p *ir.Program, m *metadata, optimized bool) *debugInfo {
@@ -51,8 +52,9 @@ func (d *debugInfo) finish() {
 			}
 		}
 	}
+	retained := d.retainedTypes()
 	d.define(d.unit, "distinct !DICompileUnit(language: DW_LANG_C99, file: ", d.file(root), `, producer: "viper", isOptimized: `,
-		strconv.FormatBool(d.optimized), ", emissionKind: FullDebug, nameTableKind: None, globals: ", list(d.globals), ")")
+		strconv.FormatBool(d.optimized), ", emissionKind: FullDebug, nameTableKind: None, globals: ", list(d.globals), retained, ")")
 	d.define("!llvm.dbg.cu", list([]string{d.unit}))
 	// Version 4 is the newest that every linker and debugger reads.
 	d.define("!llvm.module.flags", list([]string{d.add(`!{i32 7, !"Dwarf Version", i32 4}`), d.add(`!{i32 2, !"Debug Info Version", i32 3}`)}))
@@ -148,45 +150,4 @@ func (s *scope) locate(i *ir.Instr) string {
 		return ""
 	}
 	return s.latest
-}
-
-// declareVariables describes the named slots, and the aggregate parameters that stay in the caller's storage.
-func (w *function) declareVariables() {
-	declare := func(s *ir.Slot, address, expression string) {
-		variable, location := w.scope.variable(s)
-		put(&w.body, "  ", w.intrinsic("void", "dbg.declare", "metadata, metadata, metadata"), "metadata ptr ", address,
-			", metadata ", variable, ", metadata !DIExpression(", expression, "))", location, "\n")
-	}
-	for _, s := range w.f.Slots {
-		if s.Name != "" && s.Type != nil {
-			declare(s, w.value(s), "")
-		}
-	}
-	number := 0
-	for _, p := range w.f.Params {
-		if p.Role == ir.ResultSlot {
-			continue
-		}
-		if number++; p.Name != "" && types.IsAggregate(p.Type) && !w.scope.arguments[number] {
-			cell := w.temporary(w.target.PointerSize, w.target.PointerSize)
-			w.line("store ptr ", w.value(p), ", ptr ", cell, ", align ", itoa(w.target.PointerSize))
-			declare(&ir.Slot{Name: p.Name, Type: p.Type, Argument: number}, cell, "DW_OP_deref")
-		}
-	}
-}
-
-// variable describes a named slot, and returns the location of its declaration too.
-func (s *scope) variable(slot *ir.Slot) (id, location string) {
-	at := place{s.home, s.line}
-	if file, line := s.lines.Find(slot.Pos); file == s.home {
-		at.line = line
-	}
-	var argument string
-	if slot.Argument > 0 && !s.arguments[slot.Argument] {
-		s.arguments[slot.Argument] = true
-		argument = ", arg: " + strconv.Itoa(slot.Argument)
-	}
-	id = s.add("!DILocalVariable(name: ", quote(slot.Name), argument, ", scope: ", s.id, ", file: ", s.file(s.home),
-		", line: ", strconv.Itoa(at.line), ", type: ", s.variableType(slot.Type, slot.Ref), ")")
-	return id, s.location(at)
 }

@@ -53,6 +53,9 @@ func (d *debugInfo) typeText(t types.Type, id string) string {
 	case *types.Enum:
 		return d.enumeration(t)
 	case *types.Record:
+		if types.IsHandle(t) || t.Role == types.Optional {
+			return d.marked(t)
+		}
 		return d.record(t, id)
 	}
 	switch t {
