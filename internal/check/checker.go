@@ -92,6 +92,9 @@ type Checker struct {
 	generators    map[*typed.Func]*generator // by the function that is declared
 	signatures    map[source.Span]*funcDecl  // of the decorated functions, by their variables' names
 	optionalNames map[*typed.Local]bool      // the pointers that are written Optional[T]
+	undecorated   map[syntax.Node]bool       // methods as they are before their decorators
+	decorations   map[syntax.Node]bool       // the assignments that decorated functions have become
+	decorated     map[source.Pos]*variable   // the globals that those set, by where they are declared
 	exported      map[string]source.Span
 	origins       lint.Origins
 
@@ -140,6 +143,7 @@ func New(config Config) *Checker {
 		any:           &types.Interface{Named: types.Named{Name: "any"}},
 		outside:       &function{Func: &typed.Func{}},
 		inferred:      map[any]*variable{},
+		decorated:     map[source.Pos]*variable{},
 		exported:      map[string]source.Span{},
 		generators:    map[*typed.Func]*generator{},
 		signatures:    map[source.Span]*funcDecl{},

@@ -166,6 +166,8 @@ func (d *decoder) slice(elem types.Type, address uint64, length int64) typed.Exp
 func (d *decoder) record(r *types.Record, address uint64, size int64) typed.Expr {
 	field := func(name string) uint64 { return d.pointerAt(address + uint64(d.fieldTable(r)[name][0].Offset)) }
 	switch {
+	case types.IsHandle(r):
+		return d.handle(r, address)
 	case r.Role == types.Text:
 		return d.string(r, address)
 	case r.Role == types.List:
@@ -197,12 +199,23 @@ func (d *decoder) record(r *types.Record, address uint64, size int64) typed.Expr
 		return d.tupleOf(parts, nil, d.span)
 	}
 	for i, f := range fields {
-		if d.Lifecycle(f.Type).Drops {
+		if isOptionalType(r) && d.Lifecycle(f.Type).Drops {
+			return d.refuse("an optional %s cannot be kept as a constant: return the value itself", f.Type)
+		} else if d.Lifecycle(f.Type).Drops {
 			return d.refuse("a %s holds a %s, so it cannot be kept as a constant", r, f.Type)
 		}
 		made.Items = append(made.Items, typed.Item{Field: f, Value: parts[i]})
 	}
 	return made
+}
+
+// handle keeps only None. Even a handle without a block has a type's number, which is the interpreter's own.
+func (d *decoder) handle(r *types.Record, address uint64) typed.Expr {
+	first := r.Fields[0]
+	if bits, _ := d.bits(address, layout.Size(d.Target, first.Type), first); bits != 0 {
+		return d.refuse("a value of type %s cannot be kept as a constant, since what it counts ends with the compiler: return plain values", r)
+	}
+	return d.zeroValue(r, d.span)
 }
 
 // string asks the library for the text of a String, whose layout is its own affair.

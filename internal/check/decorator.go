@@ -84,8 +84,25 @@ func decorated(decorators []syntax.Expr, span source.Span, function func(*contex
 	return x
 }
 
-func assignment(name *syntax.Name, value syntax.Expr) *syntax.Assign {
-	return &syntax.Assign{StmtNode: syntax.StmtNode{Span: name.Span}, Targets: []syntax.Expr{name}, Value: value}
+// decoration returns the statement that sets the global of a decorated function.
+func (k *Checker) decoration(name *syntax.Name, value syntax.Expr) *syntax.Assign {
+	s := &syntax.Assign{StmtNode: syntax.StmtNode{Span: name.Span}, Targets: []syntax.Expr{name}, Value: value}
+	mark(&k.decorations, s)
+	return s
+}
+
+// Decorator returns a function that sets the global of the decorated function which is declared at a position.
+// Compile-time code runs it in place of the module's top level. It is nil for any other global.
+func (k *Checker) Decorator(declared source.Pos) *typed.Func {
+	v := k.decorated[declared]
+	if v == nil || v.top.bindings != 1 || v.global.IsReference() {
+		return nil
+	}
+	_, x := declarationParts(v.top.first)
+	return k.declaring(v.top.scope, nil).helper("decorate "+v.name, k.keyOf(v), nil, types.Void, v.span, func(c *context, _ []typed.Expr) steps {
+		value := c.owned(c.convert(c.expr(x, v.typ), v.typ))
+		return steps{&typed.Assign{Span: v.span, Target: v.place(v.span), Value: value, Mode: typed.Fill}}
+	})
 }
 
 // expandDecorators rewrites the decorated functions and methods of a module's top level.
@@ -118,7 +135,7 @@ func (c *context) expandFunction(s *syntax.FuncDecl) syntax.Stmt {
 	d := c.newFuncDecl(plain, nil)
 	c.signatures[s.Name.Span] = d
 	c.scope.module.decorated = append(c.scope.module.decorated, d)
-	return assignment(s.Name, decorated(decorators, s.Name.Span, func(*context) typed.Expr { return funcAt(d, s.Name.Span) }))
+	return c.decoration(s.Name, decorated(decorators, s.Name.Span, func(*context) typed.Expr { return funcAt(d, s.Name.Span) }))
 }
 
 // expandMethods returns a class whose decorated methods forward to globals, and the statements that set those.
@@ -137,8 +154,9 @@ func (c *context) expandMethods(s *syntax.TypeDecl) []syntax.Stmt {
 		original := *plain
 		original.Name = name
 		original.Decorators = slices.DeleteFunc(slices.Clone(plain.Decorators), func(x syntax.Expr) bool { return !isName(x, "staticmethod") })
+		mark(&c.undecorated, &original)
 		class.Body = append(class.Body, &original, forwarder(plain, name))
-		globals = append(globals, assignment(name, decorated(decorators, name.Span, func(c *context) typed.Expr {
+		globals = append(globals, c.decoration(name, decorated(decorators, name.Span, func(c *context) typed.Expr {
 			return c.member(c.name(s.Name), name, name.Span)
 		})))
 	}
@@ -147,6 +165,9 @@ func (c *context) expandMethods(s *syntax.TypeDecl) []syntax.Stmt {
 	}
 	return append([]syntax.Stmt{&class}, globals...)
 }
+
+// isUndecorated reports whether a method is one that only its decorators are given.
+func (k *Checker) isUndecorated(m *funcDecl) bool { return k.undecorated[m.syntax] }
 
 // isDunderOfLife reports whether a method makes or ends its object, so that it must stay as it is written.
 func isDunderOfLife(name string) bool {

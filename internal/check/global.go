@@ -133,6 +133,9 @@ func (c *context) newGlobal(name *syntax.Name, first syntax.Stmt, prefix string)
 		c.export(name)
 	}
 	k := c.Checker
+	if k.decorations[first] {
+		k.decorated[name.Start] = v
+	}
 	v.global.Initial = func() (typed.Expr, bool) {
 		k.settleGlobal(v)
 		return top.initial, top.initial == nil
@@ -145,7 +148,8 @@ func (c *context) newGlobal(name *syntax.Name, first syntax.Stmt, prefix string)
 func (k *Checker) typeGlobal(v *variable) {
 	top := v.top
 	annotation, _ := declarationParts(top.first)
-	if annotation == nil && !top.alone {
+	isForConstant := k.used.nesting > 0 && k.decorations[top.first] // which the top level may need in turn
+	if annotation == nil && !top.alone && !isForConstant {
 		top.module.init.Define()
 	}
 	if v.typ == nil && top.first != nil {

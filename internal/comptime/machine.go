@@ -31,6 +31,8 @@ const (
 type Machine struct {
 	// Prepare, if it is set, finishes a function that has been defined, before it first runs.
 	Prepare func(*ir.Func)
+	// Setter, if it is set, returns what gives a Dynamic global its value at compile time, through Call; or nil.
+	Setter func(*ir.Global) func() error
 
 	target   *target.Target
 	files    *source.Set
@@ -81,6 +83,9 @@ func (m *Machine) Alloc(size, align int64) (address uint64, err error) {
 // What it runs may use the machine in turn, and such a call has its own steps.
 func (m *Machine) Call(fn *ir.Func, args ...uint64) (uint64, error) {
 	result, stopped := m.call(fn, args)
+	if stopped != nil && m.nesting == 0 {
+		m.unloadLibraryState()
+	}
 	if stopped != nil {
 		return 0, stopped.err
 	}

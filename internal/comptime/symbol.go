@@ -2,6 +2,7 @@ package comptime
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/viper/viper/internal/ir"
@@ -49,11 +50,12 @@ func (m *Machine) place(pos source.Pos) *ir.Global {
 	}
 }
 
-// load gives a global its first contents. Its relocations need only addresses, so this does not spread.
+// load gives a global its first contents. Its relocations need only addresses, so only a setter loads others.
 func (m *Machine) load(o *object) {
 	g := o.symbol.(*ir.Global)
+	var setter func() error
 	if g.Dynamic && m.process == nil {
-		fail("compile-time code cannot use the global '%s', which is set when the program starts", g.Name)
+		setter = m.setterOf(g)
 	}
 	if g.Linkage == ir.Extern {
 		o.size = max(o.size, m.sizeOf(ir.Ptr))
@@ -72,6 +74,41 @@ func (m *Machine) load(o *object) {
 	if !g.Constant {
 		o.writable = data
 	}
+	if setter == nil {
+		return
+	}
+	if err, failed := errors.AsType[*Error](setter()); failed {
+		panic(stop{err: err})
+	}
+}
+
+// unloadLibraryState resets the run time's own globals after code has stopped halfway, since they may point into its frames.
+func (m *Machine) unloadLibraryState() {
+	for symbol, address := range m.symbols {
+		g, isGlobal := symbol.(*ir.Global)
+		if !isGlobal || g.Constant || !m.isInLibrary(g.Pos) {
+			continue
+		}
+		if o := m.find(address); o.kind == global {
+			m.used -= int64(o.size)
+			o.kind, o.readable, o.writable = unloaded, nil, nil
+		}
+	}
+}
+
+func (m *Machine) isInLibrary(pos source.Pos) bool {
+	file := m.files.Position(pos).File
+	return file != nil && file.Library
+}
+
+func (m *Machine) setterOf(g *ir.Global) (setter func() error) {
+	if m.Setter != nil {
+		setter = m.Setter(g)
+	}
+	if setter == nil {
+		fail("compile-time code cannot use the global '%s', which is set when the program starts", g.Name)
+	}
+	return setter
 }
 
 // function is a function as the machine calls it. It has neither code nor native before its first call.

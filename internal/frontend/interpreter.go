@@ -27,6 +27,16 @@ func (c *compilation) newInterpreter() *interpreter {
 		analysis.Prepare(f)
 		splitter.Run(f)
 	}
+	machine.Setter = func(g *ir.Global) func() error {
+		f := c.checker.Decorator(g.Pos)
+		if f == nil {
+			return nil
+		}
+		return func() error {
+			_, err := machine.Call(lowerer.Func(f))
+			return err
+		}
+	}
 	return &interpreter{machine, lowerer, c.Target}
 }
 
