@@ -88,7 +88,8 @@ func (c *context) declareRecord(g *generator, f *function) {
 // startOnHeap writes the function that a generator is declared as.
 func (c *context) startOnHeap(g *generator) []typed.Stmt {
 	span := c.fn.decl.syntax.Name.Span
-	if g.isInferred || c.fn.decl.closure != nil {
+	isForEditor := c.RootOnly && c.scope.module == c.root // nothing is lowered, which would ask for the body
+	if g.isInferred || c.fn.decl.closure != nil || isForEditor {
 		g.body.Check = nil
 		c.checkBody(g.body, c.diagnostics)
 	}

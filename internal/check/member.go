@@ -84,7 +84,7 @@ func (c *context) valueMember(x typed.Expr, name *syntax.Name, span source.Span)
 	if n != nil && n.module != nil && (n.module.scope.names[name.ID] != nil || c.defaultMethod(t, name.ID) == nil) {
 		return c.moduleMember(&moduleRef{Node: at(marker("module"), span), module: n.module}, name)
 	}
-	if r != nil {
+	if r != nil && !types.IsHandle(r) {
 		if path := c.fieldTable(r)[name.ID]; path != nil {
 			c.observeField(name, r, path[len(path)-1])
 			c.noteUnsafeField(object.Type(), path, span)

@@ -66,7 +66,7 @@ func (c *context) symbol(name string, e entity) Symbol {
 	s := Symbol{Name: name, Kind: "constant", Declared: declaredAt(e), Detail: name}
 	switch e := e.(type) {
 	case *variable:
-		s.Kind, s.Type, s.Detail = "variable", e.typ, fmt.Sprintf("%s: %v", name, e.typ)
+		s.Kind, s.Type, s.Detail = "variable", e.typ, name+": "+c.writtenType(e)
 	case *funcDecl:
 		if s.Kind = "function"; e.owner != nil {
 			s.Kind = "method"
@@ -88,6 +88,16 @@ func (c *context) symbol(name string, e entity) Symbol {
 		s.Type, s.Detail = e.Type(), name+": "+e.Type().String()
 	}
 	return s
+}
+
+// writtenType returns the type of a variable as an annotation would give it.
+func (c *context) writtenType(v *variable) string {
+	p, isPointer := v.typ.(types.Pointer)
+	isOptionalName := isPointer && v.local != nil && c.optionalNames[v.local]
+	if isOptionalName {
+		return p.Elem.String() + " | None"
+	}
+	return fmt.Sprint(v.typ)
 }
 
 // observeAnswer reports what hasattr says of a module or of a type, and the member that it found.
@@ -140,6 +150,9 @@ func (c *context) memberSymbols(owner any) []Symbol {
 			list = append(list, Symbol{Name: m.Name, Kind: "constant", Declared: m.Span, Detail: m.Name + " = " + m.Value.String(), Type: owner})
 		}
 	case *types.Record:
+		if types.IsHandle(owner) {
+			return nil // its fields are the compiler's
+		}
 		for _, path := range c.flatFields(owner) {
 			list = append(list, fieldSymbol(owner, path[len(path)-1]))
 		}
@@ -149,8 +162,38 @@ func (c *context) memberSymbols(owner any) []Symbol {
 	}
 	if t, ok := owner.(types.Type); ok {
 		for _, m := range c.allMethods(t) {
-			list = append(list, c.symbol(m.name(), m))
+			if !c.isUndecorated(m) {
+				list = append(list, c.symbol(m.name(), m))
+			}
+		}
+		list = append(list, c.suppliedSymbols(t)...)
+	}
+	return list
+}
+
+// suppliedSymbols lists the methods that the library supplies for a type.
+func (c *context) suppliedSymbols(t types.Type) (list []Symbol) {
+	module := supplier(t)
+	if module == "" || c.library(module) == nil {
+		return nil
+	}
+	for _, d := range c.library(module).funcs {
+		if !isPrivate(d) {
+			list = append(list, c.suppliedSymbol(d))
 		}
 	}
 	return list
+}
+
+// suppliedSymbol describes a function of the library as the method that it stands for.
+func (c *context) suppliedSymbol(d *funcDecl) Symbol {
+	s := c.symbol(d.name(), d)
+	s.Kind = "method"
+	return s
+}
+
+func (c *context) observeSupplied(name *syntax.Name, d *funcDecl) {
+	if c.observing(name.Span) {
+		c.Observer.Name(name.Span, c.suppliedSymbol(d))
+	}
 }

@@ -42,6 +42,7 @@ func (c *context) suppliedMethod(x typed.Expr, name *syntax.Name) typed.Expr {
 	if d == nil {
 		return nil
 	}
+	c.observeSupplied(name, d)
 	return builtinAt(name.ID, name.Span, func(c *context, call *syntax.Call, want types.Type) typed.Expr {
 		return c.apply(funcAt(d, name.Span), append(arguments(x), call.Args...), call.Span, want)
 	})

@@ -18,7 +18,7 @@ const keywordKind = "keyword"
 const keywords = `and as assert break case celif celse cif cimport class comptime const continue def defer define del elif
 	else enum except export extern fallthrough False finally for from global if import in inline interface is lambda
 	match module move new None nonlocal not novirtual or pass raise renum return static struct switch True try typedef
-	union virtual volatile while with`
+	union virtual volatile while with yield`
 
 // builtins returns the words that completion offers everywhere.
 var builtins = sync.OnceValue(func() (symbols []check.Symbol) {

@@ -27,13 +27,16 @@ func (s *server) cursor(ctx context.Context, at protocol.TextDocumentPositionPar
 }
 
 // hurriedCursor is for the requests that are made while typing. It knows the whole program only in a generic or
-// a mixin, whose meaning may come from other files.
+// a mixin, whose meaning may come from other files, and in a closure, which is checked when it is called.
 func (s *server) hurriedCursor(ctx context.Context, at protocol.TextDocumentPositionParams) (*cursor, error) {
 	c, err := s.cursorBy(ctx, s.workspace.glance, at)
-	if err == nil && c.scopeOfLine(c.pos).isInTemplate() {
+	if err != nil {
+		return nil, err
+	}
+	if scope := c.scopeOfLine(c.pos); scope.isInTemplate() || scope.isInClosure() {
 		return s.cursor(ctx, at)
 	}
-	return c, err
+	return c, nil
 }
 
 func (s *server) cursorBy(ctx context.Context, compile compiler, at protocol.TextDocumentPositionParams) (*cursor, error) {

@@ -31,6 +31,17 @@ func (d *declaration) header(files *source.Set) string {
 	return d.id()
 }
 
+// annotation returns the type that is written for a variable, a field or a parameter, or nil.
+func (d *declaration) annotation() syntax.Expr {
+	switch n := d.node.(type) {
+	case *syntax.AnnAssign:
+		return n.Type
+	case *syntax.Param:
+		return n.Type
+	}
+	return nil
+}
+
 func oneLine(files *source.Set, n syntax.Node) string {
 	const longest = 200
 	lines := strings.Split(files.Text(n.Range()), "\n")

@@ -55,6 +55,9 @@ func (n *names) detail(symbol check.Symbol) string {
 		case *syntax.FuncDecl, *syntax.TypeDecl, *syntax.Typedef, *syntax.Define:
 			return d.header(n.Files)
 		}
+		if written := d.annotation(); written != nil && hidesSpelling(symbol.Type) && !d.isInTemplate() {
+			return d.id() + ": " + oneLine(n.Files, written)
+		}
 	}
 	if e, ok := symbol.Type.(*types.Enum); ok {
 		if i := slices.IndexFunc(e.Members, func(m types.EnumMember) bool { return m.Span == symbol.Declared }); i >= 0 {
@@ -62,6 +65,18 @@ func (n *names) detail(symbol check.Symbol) string {
 		}
 	}
 	return symbol.Detail
+}
+
+// hidesSpelling reports whether the name of a type may leave out what an annotation said, as shared[Node] does of
+// Node | None.
+func hidesSpelling(t types.Type) bool {
+	switch t := t.(type) {
+	case types.Pointer:
+		return types.IsClass(t.Elem)
+	case *types.Record:
+		return isBuiltIn(t) || slices.ContainsFunc(t.Args, hidesSpelling)
+	}
+	return false
 }
 
 func (n *names) layoutOf(symbol check.Symbol, format protocol.MarkupKind) string {
@@ -73,7 +88,7 @@ func (n *names) layoutOf(symbol check.Symbol, format protocol.MarkupKind) string
 	switch {
 	case !isSized(symbol.Type) || symbol.Kind != typeKind && (!isRecord || symbol.Kind != variableKind):
 		return ""
-	case symbol.Kind == typeKind && isRecord && !r.Library:
+	case symbol.Kind == typeKind && isRecord && !r.Library && !isBuiltIn(r):
 		var table strings.Builder
 		if layoutview.Table(&table, t, []types.Type{r}, nil) == nil {
 			return codeBlock(format, "text", firstLines(strings.TrimSpace(table.String())))
@@ -81,6 +96,9 @@ func (n *names) layoutOf(symbol check.Symbol, format protocol.MarkupKind) string
 	}
 	return fmt.Sprintf("size %d, align %d", layout.Size(t, symbol.Type), layout.Align(t, symbol.Type))
 }
+
+// isBuiltIn reports whether a record's fields are the compiler's own.
+func isBuiltIn(r *types.Record) bool { return types.IsHandle(r) || r.Role == types.Optional }
 
 func firstLines(text string) string {
 	const most = 40

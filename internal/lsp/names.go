@@ -290,14 +290,22 @@ func (n *names) ownerOf(symbol check.Symbol) *declaration {
 	case d.kind == parameterKind && d.id() == "self" && d.parent.kind == methodKind:
 		return d.parent.parent
 	}
-	t := symbol.Type
-	if pointer, ok := t.(types.Pointer); ok {
-		t = pointer.Elem
-	}
-	if r, ok := t.(*types.Record); ok {
+	if r, ok := objectOf(symbol.Type).(*types.Record); ok && !isBuiltIn(r) {
 		return n.declaration(r.Span)
 	}
 	return nil
+}
+
+// objectOf returns the type whose members a dot reaches: through a pointer, a handle or an optional.
+func objectOf(t types.Type) types.Type {
+	if pointer, ok := t.(types.Pointer); ok {
+		t = pointer.Elem
+	}
+	r, ok := t.(*types.Record)
+	if ok && (r.Kind == types.Shared || r.Kind == types.Weak || r.Role == types.Optional) {
+		return r.Args[0]
+	}
+	return t
 }
 
 // member finds what a module or a type declares, or a type inherits.

@@ -176,6 +176,25 @@ func (d *declaration) isInTemplate() bool {
 	return false
 }
 
+// isInClosure reports whether a scope lies in a lambda, a nested function or a generator expression.
+func (d *declaration) isInClosure() bool {
+	for ; d != nil; d = d.parent {
+		switch n := d.node.(type) {
+		case *syntax.Lambda:
+			return true
+		case *syntax.Comprehension:
+			if n.Kind == "generator" {
+				return true
+			}
+		case *syntax.FuncDecl:
+			if _, isNested := d.parent.node.(*syntax.FuncDecl); isNested {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func hasWord(list []*syntax.Name, id string) bool {
 	return slices.ContainsFunc(list, func(word *syntax.Name) bool { return word.ID == id })
 }

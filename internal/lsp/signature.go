@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -99,32 +100,78 @@ type parameter struct {
 	variadic   bool
 }
 
+// outward is what a caller sees of a function.
+type outward struct {
+	params      []parameter
+	result, doc string // the result has its arrow
+}
+
+// outwardOfType describes a function pointer or a Callable.
+func outwardOfType(t types.Type) (o outward, ok bool) {
+	var all []types.Type // the parameters, then the result
+	switch t := t.(type) {
+	case *types.Callable:
+		all = append(slices.Clone(t.Params), t.Result)
+	case *types.Record:
+		if t.Kind == types.Function {
+			all = t.Args
+		}
+	}
+	if all == nil {
+		return o, false
+	}
+	for _, param := range all[:len(all)-1] {
+		o.params = append(o.params, parameter{text: param.String()})
+	}
+	if result := all[len(all)-1]; result != types.Void {
+		o.result = " -> " + result.String()
+	}
+	return o, true
+}
+
+// outwardOfDeclaration describes a function, a method or a constructor as it is written.
+func (n *names) outwardOfDeclaration(callee check.Symbol) (o outward, ok bool) {
+	d := n.declaration(callee.Declared)
+	if d == nil || d.kind != functionKind && d.kind != methodKind && d.keyword() == "" {
+		return o, false
+	}
+	taker, declared := n.parameters(d)
+	isSupplied := callee.Kind == methodKind && d.kind == functionKind
+	if isSupplied && len(declared) > 0 {
+		declared = declared[1:] // the receiver
+	}
+	for _, p := range declared {
+		written, _ := p.node.(*syntax.Param)
+		o.params = append(o.params, parameter{p.id(), p.header(n.Files), written != nil && written.Variadic})
+	}
+	if f, isFunction := d.node.(*syntax.FuncDecl); isFunction {
+		o.result = result(n.Files, f)
+	}
+	o.doc = taker.doc()
+	return o, true
+}
+
+// outwardOf prefers the declaration. A decorated function keeps its parameters' names while they are as many, but its
+// result is the one that the decorator gives.
+func (n *names) outwardOf(callee check.Symbol) (outward, bool) {
+	declared, isDeclared := n.outwardOfDeclaration(callee)
+	typed, isTyped := outwardOfType(callee.Type)
+	if !isTyped || callee.Kind == typeKind {
+		return declared, isDeclared
+	}
+	typed.doc = declared.doc
+	if isDeclared && len(declared.params) == len(typed.params) {
+		typed.params = declared.params
+	}
+	return typed, true
+}
+
 func (n *names) signature(callee check.Symbol, call openCall) *protocol.SignatureHelp {
-	var list []parameter
-	suffix, doc := "", callee.Doc
-	if pointer, ok := callee.Type.(*types.Callable); ok && callee.Kind != typeKind {
-		for _, t := range pointer.Params {
-			list = append(list, parameter{text: t.String()})
-		}
-		if pointer.Result != types.Void {
-			suffix = " -> " + pointer.Result.String()
-		}
-	} else if d := n.declaration(callee.Declared); d != nil && (d.kind == functionKind || d.kind == methodKind || d.keyword() != "") {
-		taker, declared := n.parameters(d)
-		for _, p := range declared {
-			written, _ := p.node.(*syntax.Param)
-			list = append(list, parameter{p.id(), p.header(n.Files), written != nil && written.Variadic})
-		}
-		if f, ok := d.node.(*syntax.FuncDecl); ok {
-			suffix = result(n.Files, f)
-		}
-		if taker.doc() != "" {
-			doc = taker.doc()
-		}
-	} else {
+	o, ok := n.outwardOf(callee)
+	if !ok {
 		return nil
 	}
-
+	list, suffix, doc := o.params, o.result, cmp.Or(o.doc, callee.Doc)
 	editor := &n.workspace.editor
 	info := protocol.SignatureInformation{Label: callee.Name + "(", Documentation: documentation(editor.signatureFormat, doc)}
 	for i, p := range list {
