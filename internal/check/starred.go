@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/viper/viper/internal/source"
@@ -15,7 +16,12 @@ import (
 // isStarred tells Python's *rest from a store through a pointer.
 func (c *context) isStarred(x syntax.Expr) bool {
 	star, ok := x.(*syntax.Unary)
-	return ok && star.Op == "*" && !types.IsAddress(c.peek(star.X).Type())
+	if !ok || star.Op != "*" {
+		return false
+	}
+	// Looking at a global of that name is no read of it, which would forbid the new local.
+	defer func(read map[string]source.Span) { c.globalsRead = read }(maps.Clone(c.globalsRead))
+	return !types.IsAddress(c.peek(star.X).Type())
 }
 
 // isStarredItem tells Python's *items from a read through a pointer.
