@@ -95,6 +95,9 @@ type Checker struct {
 	textEdits     map[types.Type][]textEdit  // how to change the annotations of a type that holds a str
 	destination   destination
 	fieldRules    map[*types.Field]syntax.FieldRules
+	undecorated   map[syntax.Node]bool     // methods as they are before their decorators
+	decorations   map[syntax.Node]bool     // the assignments that decorated functions have become
+	decorated     map[source.Pos]*variable // the globals that those set, by where they are declared
 	exported      map[string]source.Span
 	origins       lint.Origins
 
@@ -143,6 +146,7 @@ func New(config Config) *Checker {
 		any:           &types.Interface{Named: types.Named{Name: "any"}},
 		outside:       &function{Func: &typed.Func{}},
 		inferred:      map[any]*variable{},
+		decorated:     map[source.Pos]*variable{},
 		exported:      map[string]source.Span{},
 		generators:    map[*typed.Func]*generator{},
 		signatures:    map[source.Span]*funcDecl{},
