@@ -1,11 +1,13 @@
 package std_test
 
 import (
+	"cmp"
 	"io/fs"
 	"strings"
 	"testing"
 
 	"github.com/viper/viper/internal/diag"
+	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/std"
@@ -77,7 +79,7 @@ func declared(s syntax.Stmt) ([]string, bool) {
 	case *syntax.FromImport:
 		var names []string
 		for _, item := range s.Items {
-			names = append(names, item.Path[0].ID)
+			names = append(names, cmp.Or(item.Alias, item.Path[0]).ID)
 		}
 		return names, true
 	case *syntax.Import:
@@ -89,10 +91,21 @@ func declared(s syntax.Stmt) ([]string, bool) {
 	return nil, false
 }
 
+func dotted(path []*syntax.Name) string {
+	var names []string
+	for _, name := range path {
+		names = append(names, name.ID)
+	}
+	return strings.Join(names, ".")
+}
+
 // Imports are lazy, so no program would notice a misspelled one until it used that name on that target.
 func TestModulesOnlyDeclareAndImportWhatExists(t *testing.T) {
 	modules := parseAll(t)
 	offered := map[string]bool{}
+	for _, builtin := range resolve.Builtins() {
+		offered["builtins."+builtin.Name] = true
+	}
 	for module, body := range modules {
 		for _, s := range body {
 			names, ok := declared(s)
@@ -108,7 +121,7 @@ func TestModulesOnlyDeclareAndImportWhatExists(t *testing.T) {
 		for _, s := range body {
 			if from, ok := s.(*syntax.FromImport); ok {
 				for _, item := range from.Items {
-					if name := from.Path[0].ID + "." + item.Path[0].ID; !offered[name] {
+					if name := dotted(from.Path) + "." + item.Path[0].ID; !offered[name] {
 						t.Errorf("%s imports %s, which does not exist", module, name)
 					}
 				}
