@@ -30,6 +30,8 @@ func (c *context) withStrings(t, other types.Type) types.Type {
 		return other
 	} else if a == nil || b == nil || len(a.Args) != len(b.Args) {
 		return t
+	} else if c.named[a].decl != nil { // a named tuple's fields are as it declares them
+		return t
 	}
 	parts := make([]types.Type, len(a.Args))
 	for i := range parts {
