@@ -293,6 +293,10 @@ func (c *context) structuralType(name string, x *syntax.Index) spec {
 		}
 		return s
 	case "tuple":
+		if isKeyword(args[len(args)-1], "...") {
+			c.errorf("type", x.Span, "a tuple has a fixed length").Hint("for any number of items, use list[%s]", c.text(args[0].Range()))
+			return spec{typ: types.Invalid}
+		}
 		return spec{typ: c.tupleType(c.valueTypes(args), x.Span)}
 	case "callable":
 		return c.callableSpec(x)

@@ -49,6 +49,8 @@ func (c *context) castToNumber(e typed.Expr, to types.Type, span source.Span) ty
 	_, isEnum := to.(*types.Enum)
 	c.linter().Cast(e, to, span)
 	switch {
+	case c.isOpaque(e) && c.method(from, dunder) == nil:
+		return c.notANumber(span)
 	case isNumeric(from) && (c.method(from, dunder) == nil || isEnum || c.scope.module.Library):
 		if _, isConst := e.(*typed.Const); from == to && !isConst {
 			return &typed.Convert{Node: at(to, span), X: e} // no longer a place, or a promoted result

@@ -166,7 +166,9 @@ func (c *context) comparedNumbers(op string, x, y typed.Expr, span source.Span) 
 	if second, also := y.Type().(*types.Enum); isEnum && also && first != second && c.named[first] != nil {
 		return c.noOperator(op, x, y, span)
 	} else if x.Type() != y.Type() && (c.hasEnumTrait(x.Type(), python.Opaque) || c.hasEnumTrait(y.Type(), python.Opaque)) {
-		return c.fail("type", span, "a member of an Enum is not a number: compare its .value, or derive from IntEnum")
+		return c.notANumber(span)
+	} else if op != "==" && op != "!=" && c.isOpaque(x) {
+		return c.notANumber(span)
 	} else if a != nil && b != nil {
 		return boolConst(holds(op, a.Cmp(b)), span)
 	} else if x.Type() == types.Meta {

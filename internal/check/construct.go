@@ -210,10 +210,11 @@ func constructorParams(s *syntax.TypeDecl) []*syntax.Param {
 		if f, ok := member.(*syntax.FuncDecl); ok && f.Name.ID == "__init__" && len(f.Params) > 0 {
 			return f.Params[1:]
 		} else if field, ok := member.(*syntax.AnnAssign); ok {
-			if name, ok := field.Target.(*syntax.Name); ok {
+			if name, ok := field.Target.(*syntax.Name); ok && isConstructorField(field) {
 				params = append(params, &syntax.Param{Span: field.Span, Name: name, Type: field.Type, Default: cmp.Or(field.Value, syntax.Expr(&syntax.BadExpr{}))})
+				params[len(params)-1].KeywordOnly = slices.Contains(field.Rules.Omitted, "place")
 			}
 		}
 	}
-	return params
+	return keywordsLast(params)
 }

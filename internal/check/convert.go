@@ -145,6 +145,8 @@ func (c *context) coerceNumber(e typed.Expr, to types.Type) typed.Expr {
 	switch {
 	case from == to && !isLiteral(e):
 		return e
+	case from != to && c.isOpaque(e):
+		return nil
 	case types.IsFloat(to):
 		if from == types.Float64 && to == types.Float32 && k == nil {
 			return nil

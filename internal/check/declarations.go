@@ -119,6 +119,7 @@ func (k *Checker) validate(n *named) {
 	}
 	c.checkShared(n)
 	c.checkTraitBases(n)
+	c.checkDataclass(n)
 	c.validateClass(n)
 	for _, m := range n.order {
 		if isInterface(n.typ) && m.isGeneric() {

@@ -72,6 +72,9 @@ func (c *context) enumMembers(n *named, e *types.Enum) {
 			if n.decl.hasTrait(python.Opaque) {
 				value = c.in(earlier).numbered(n, name, value, len(e.Members) == 0)
 			}
+			if value == nil && len(e.Members) > 0 && n.decl.hasTrait(python.Member) {
+				next = nextAuto(e.Members)
+			}
 			limits := []types.Type{e.Base}
 			if annotation != nil {
 				limits = []types.Type{c.typ(annotation), e.Base}
@@ -84,6 +87,7 @@ func (c *context) enumMembers(n *named, e *types.Enum) {
 			next = new(big.Int).Add(next, one)
 		})
 	}
+	c.checkUnique(e)
 	for _, m := range e.Members {
 		n.scope.bind("."+m.Name, &typed.Const{Node: at(e, m.Span), Int: m.Value})
 	}
@@ -119,7 +123,8 @@ func (c *context) numbered(n *named, name *syntax.Name, value syntax.Expr, isFir
 	case label != nil && isBad(label):
 		return ready(label)
 	case isInteger || n.labels == nil && !isFirst:
-		return ready(c.fail("declaration", name.Span, "the values of %s must all have one type", n.typ))
+		c.errorf("declaration", name.Span, "the values of %s must all have one type", n.typ)
+		return ready(number(0, name.Span))
 	}
 	i := slices.IndexFunc(n.labels, func(earlier typed.Expr) bool { return c.constantKey(earlier) == c.constantKey(label) })
 	if i < 0 {

@@ -67,7 +67,7 @@ func surveyFamilies(s *scope) {
 // declaredBase returns the declaration that a base names, if it is of the same scope.
 func declaredBase(s *scope, x syntax.Expr, depth int) *typeDecl {
 	if text, ok := x.(*syntax.StringLit); ok {
-		x = unquote(text)
+		x = syntax.Unquote(text)
 	}
 	if index, ok := x.(*syntax.Index); ok {
 		x = index.X

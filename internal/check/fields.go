@@ -230,9 +230,13 @@ func (c *context) declareField(n *named, r *types.Record, name *syntax.Name, s *
 	if m := n.methods[name.ID]; m != nil && r.Kind != types.Instance {
 		c.errorf("declaration", m.syntax.Name.Span, "%s is both a field and a method of %s", name.ID, r)
 	}
-	c.addField(r, f, name.Span)
+	if inherited := c.redeclared(n, f, s); inherited != nil {
+		f = inherited
+	} else {
+		c.addField(r, f, name.Span)
+	}
 	c.observeField(name, r, f)
-	if s.Rules.Required || s.Rules.Omitted != nil {
+	if !c.isListed(f) && (s.Rules.Required || s.Rules.Omitted != nil) {
 		c.fieldRules[f] = s.Rules
 	}
 	if s.Value != nil {
@@ -284,7 +288,7 @@ func (c *context) newField(n *named, name *syntax.Name, s spec, span source.Span
 
 // inferFields adds the fields that a first self.x = … in __init__ declares, by a trial run of the checker.
 func (c *context) inferFields(n *named, r *types.Record) {
-	init := n.methods["__init__"]
+	init := n.fieldSetter()
 	if init == nil || len(init.syntax.Params) == 0 || init.syntax.Params[0].Name == nil {
 		return
 	}

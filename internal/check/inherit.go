@@ -156,6 +156,8 @@ func (k *Checker) method(t types.Type, name string) *funcDecl {
 		return nil
 	case n.module != nil:
 		return k.moduleFunctionNamed(n.module, name)
+	case n.hidesInherited(name):
+		return n.methods[name]
 	case n.methods[name] != nil || len(n.interfaces) == 0 && (n.record() == nil || len(n.record().MRO) == 1):
 		return n.methods[name]
 	}
@@ -167,6 +169,9 @@ func firstMethod(bases []*named, name string) *funcDecl {
 	for _, base := range bases {
 		if m := base.methods[name]; m != nil && !m.has("static") {
 			return m
+		}
+		if base.hidesInherited(name) {
+			break
 		}
 	}
 	return nil
@@ -224,7 +229,7 @@ func (c *context) validateClass(n *named) {
 			continue
 		}
 		if base := firstMethod(bases, m.name()); base != nil && base.takesSelf() {
-			c.validateOverride(n, m, base, m.syntax.Name.Span)
+			c.validateOverride(n, m, base, pick(m.isBorrowed(), n.decl.syntax.Name, m.syntax.Name).Span)
 		}
 	}
 	c.checkHiding(n, bases)

@@ -27,7 +27,7 @@ func (c *context) membership(x typed.Expr, items syntax.Expr, span source.Span) 
 	if call, name := c.iterationCall(items); name == "range" && len(call.Args) < 3 {
 		return c.inRange(x, call, span)
 	}
-	container := c.object(c.value(items, nil))
+	container := c.object(c.membersOf(c.value(items, nil)))
 	if isBad(x, container) {
 		return c.bad(span)
 	}

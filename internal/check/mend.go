@@ -98,7 +98,7 @@ func mend(d *diag.Diagnostic, span source.Span, replacement, message string) {
 func unquoted(x syntax.Expr) syntax.Expr {
 	x = syntax.Unparen(x)
 	if text, isQuoted := x.(*syntax.StringLit); isQuoted {
-		return unquote(text)
+		return syntax.Unquote(text)
 	}
 	return x
 }

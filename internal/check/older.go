@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -249,20 +248,8 @@ func attributeName(x syntax.Expr) *syntax.Name {
 	return nil
 }
 
-// unquote parses a quoted type. Its nodes have the positions of the text between the quotes.
-func unquote(x *syntax.StringLit) syntax.Expr {
-	var faults diag.List
-	file := &source.File{Text: "_:" + x.Value, Base: max(x.Start-1, 1)}
-	if body := syntax.Parse(file, &faults).Body; len(body) == 1 && !faults.HasErrors() {
-		if s, ok := body[0].(*syntax.AnnAssign); ok && s.Value == nil {
-			return s.Type
-		}
-	}
-	return nil
-}
-
 func (c *context) quotedType(x *syntax.StringLit) spec {
-	if inner := unquote(x); inner != nil {
+	if inner := syntax.Unquote(x); inner != nil {
 		return c.resolveSpec(inner)
 	}
 	return c.invalid(x.Span, "this text is not a type")

@@ -30,6 +30,8 @@ func (c *context) unary(x *syntax.Unary, want types.Type) typed.Expr {
 		return e
 	case c.method(t, unaryDunders[x.Op]) != nil:
 		return c.callMethod(e, unaryDunders[x.Op], x.Span)
+	case c.isOpaque(e):
+		return c.notANumber(x.Span)
 	case isNumeric(t) && (x.Op != "~" || !types.IsFloat(t)):
 		return c.negated(x.Op, e, x.Span)
 	}
@@ -244,6 +246,9 @@ func (c *context) operate(op string, x, y typed.Expr, want types.Type, span sour
 	}
 	switch {
 	case isNumeric(a) && isNumeric(b) && !c.hasOperator(arithmeticOperator(op), x, y):
+		if c.isOpaque(x) || c.isOpaque(y) {
+			return c.notANumber(span)
+		}
 		return c.arithmetic(op, x, y, want, span)
 	case op == "+" && (a == types.Str && (c.isText(b) || b == types.Char) || a == types.Char && c.isText(b)), op == "*" && a == types.Str && isCount(b):
 		first, _ := constText(x)

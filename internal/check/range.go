@@ -25,6 +25,8 @@ func (c *context) rangeBounds(call *syntax.Call) (bounds, bool) {
 		e := c.asIndex(c.value(arg.Value, nil))
 		if !isBad(e) && !types.IsInteger(types.Underlying(e.Type())) {
 			e = c.fail("type", e.Range(), "range takes integers, not %s", e.Type())
+		} else if c.isOpaque(e) {
+			e = c.notANumber(e.Range())
 		}
 		e = c.storable(e)
 		if isBad(e) {

@@ -26,6 +26,10 @@ func (c *context) fromFields(r *types.Record, args []syntax.Arg, span source.Spa
 				return c.abandon(args, span)
 			}
 			c.observeField(arg.Name, r, path[len(path)-1])
+			if c.constructorOmits(r, path[len(path)-1]) {
+				c.errorf("call", arg.Name.Span, "the constructor of %s does not take the field %s", r, arg.Name.ID)
+				return c.abandon(args, span)
+			}
 		} else if next < len(paths) {
 			path = paths[next]
 		} else {

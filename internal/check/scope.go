@@ -196,6 +196,9 @@ func (c *context) use(e entity, name *syntax.Name) typed.Expr {
 		}
 		return funcAt(e, span)
 	case *typeDecl:
+		if e.isSpelling() {
+			return c.misplacedSpelling(e, span)
+		}
 		if len(e.syntax.TypeParams) > 0 {
 			return &genericRef{at(marker("generic type"), span), e}
 		}

@@ -69,7 +69,7 @@ func (c *context) headOf(x syntax.Expr, depth int) entity {
 	case *syntax.Index:
 		return c.headOf(x.X, depth)
 	case *syntax.StringLit:
-		return c.headOf(unquote(x), depth)
+		return c.headOf(syntax.Unquote(x), depth)
 	case *checked:
 		return x.x
 	case *syntax.Name:

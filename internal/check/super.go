@@ -81,7 +81,8 @@ func (c *context) lastSuper(self typed.Expr, name *syntax.Name, span source.Span
 // assignBaseFields is super().__init__(…) for a base whose constructor takes its fields.
 func (c *context) assignBaseFields(self typed.Expr, base *types.Record, call *syntax.Call) typed.Expr {
 	var s steps
-	paths := c.flatFields(base)
+	var given []string
+	paths := c.positionalFields(base)
 	for i, arg := range call.Args {
 		name := arg.Name
 		if name == nil && i >= len(paths) {
@@ -90,7 +91,9 @@ func (c *context) assignBaseFields(self typed.Expr, base *types.Record, call *sy
 			name = nameAt(paths[i][len(paths[i])-1].Name, source.Span{})
 		}
 		c.storeInto(&s, c.member(self, name, arg.Value.Range()), arg.Value, typed.Overwrite)
+		given = append(given, name.ID)
 	}
+	c.requireFields(base, call, given)
 	if c.method(base, "__post_init__") != nil {
 		s.add(eval(c.callMethod(self, "__post_init__", call.Span)))
 	}

@@ -14,11 +14,28 @@ import (
 
 // respell rewrites the Python in a file of the user's.
 func (k *Checker) respell(m *module) {
-	isStandard := func(path []string) bool {
-		file, err := k.Loader.Import(m.Module, 0, path)
-		return err == nil && file.Library
+	importer := func(dots int, path []string) *syntax.File {
+		found, err := k.Loader.Import(m.Module, dots, path)
+		if err != nil {
+			return nil // the import reports it
+		}
+		return found.File
 	}
-	m.isPythons = !m.Library && python.Respell(m.File, isStandard, k.Diagnostics)
+	m.isPythons = !m.Library && python.Respell(m.File, importer, k.Diagnostics)
+}
+
+// isSpelling reports whether a class of the library only stands for a word that package python rewrites.
+func (d *typeDecl) isSpelling() bool {
+	role, _ := declaredRole(d.syntax.Decorators)
+	return role == "spelling" && d.scope.module.Library
+}
+
+// misplacedSpelling reports a use of such a word that package python did not understand.
+func (c *context) misplacedSpelling(d *typeDecl, span source.Span) typed.Expr {
+	usage, _ := docstring(d.syntax.Body)
+	c.errorf("declaration", span, "%s cannot be used here", d.syntax.Name.ID).
+		Hint("%s Import it straight from %s.", usage, d.scope.module.Name)
+	return c.bad(span)
 }
 
 func (d *typeDecl) hasTrait(name string) bool { return slices.Contains(d.syntax.Traits, name) }
@@ -61,7 +78,7 @@ func (k *Checker) omits(f *types.Field, use string) bool {
 func (k *Checker) positionalFields(r *types.Record) [][]*types.Field {
 	return slices.DeleteFunc(k.flatFields(r), func(path []*types.Field) bool {
 		f := path[len(path)-1]
-		return k.omits(f, "init") || k.omits(f, "place")
+		return k.constructorOmits(r, f) || k.omits(f, "place")
 	})
 }
 
@@ -97,7 +114,7 @@ func (c *context) replaced(object typed.Expr, changes []syntax.Arg, span source.
 	for _, path := range c.flatFields(r) {
 		f := path[len(path)-1]
 		isChanged := slices.ContainsFunc(changes, func(arg syntax.Arg) bool { return arg.Name.ID == f.Name })
-		if !isChanged && !c.omits(f, "init") {
+		if !isChanged && !c.constructorOmits(r, f) {
 			args = append(args, syntax.Arg{Name: nameAt(f.Name, source.Span{}), Value: ready(c.follow(object, path))})
 		}
 	}
@@ -114,7 +131,18 @@ func traitIntrinsics() map[string]builtinFunc {
 			if r := recordOf(objectType(c.typ(args[0]))); r != nil {
 				path = c.fieldTable(r)[name]
 			}
-			return boolConst(path != nil && c.omits(path[len(path)-1], use), span)
+			if path == nil {
+				return boolConst(false, span)
+			}
+			f := path[len(path)-1]
+			return boolConst(c.omits(f, use) || !c.isListed(f), span)
+		}),
+		"__enclosing__": fixedArity("__enclosing__", 1, func(c *context, args []syntax.Expr, span source.Span) typed.Expr {
+			n := c.named[objectType(c.typ(args[0]))]
+			if n == nil || n.decl == nil {
+				return textConst("", span)
+			}
+			return textConst(n.decl.syntax.Enclosing, span)
 		}),
 		"__borrows__": fixedArity("__borrows__", 2, func(c *context, args []syntax.Expr, span source.Span) typed.Expr {
 			name, _ := c.constantText(args[1], "the method")

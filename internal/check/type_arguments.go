@@ -28,7 +28,7 @@ func (c *context) newInference(params []syntax.TypeParam, outer *scope, written 
 
 func (in *inference) indexOf(x syntax.Expr) int {
 	if text, ok := x.(*syntax.StringLit); ok {
-		x = unquote(text)
+		x = syntax.Unquote(text)
 	}
 	return slices.IndexFunc(in.params, func(p syntax.TypeParam) bool { return isName(x, p.Name.ID) })
 }
@@ -113,7 +113,7 @@ func (in *inference) unify(x syntax.Expr, t types.Type) {
 	case *syntax.Qualified:
 		in.unify(x.X, t)
 	case *syntax.StringLit:
-		if inner := unquote(x); inner != nil {
+		if inner := syntax.Unquote(x); inner != nil {
 			in.unify(inner, t)
 		}
 	case *syntax.PointerType:
@@ -331,6 +331,10 @@ func (in *inference) checkGenericArgument(a *argument, p *syntax.Param) typed.Ex
 		in.noteWalk(e)
 	}
 	isIterable := isNamed("I") || isNamed("Lazy") || isNamed("Indexed")
+	if isIterable || kind == "Iterable" {
+		e = in.membersOf(e)
+		a.value = e
+	}
 	switch {
 	case kind != "":
 		a.value = in.openArgument(kind, p, e)

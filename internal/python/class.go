@@ -2,17 +2,23 @@ package python
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/syntax"
 )
 
-// The classes of std/_traits.vp.
+// The classes of std/_traits.vp that the checker asks about.
 const (
-	// Member is the trait of every enum in Python's spelling, and Opaque of those whose members are not numbers.
-	Member, Opaque = "Member", "Opaque"
+	Dataclass = "Dataclass" // every dataclass
+	Frozen    = "Frozen"    // those whose fields cannot be assigned
+	Member    = "Member"    // every enum in Python's spelling
+	Opaque    = "Opaque"    // those whose members are not numbers
+	Unique    = "Unique"    // those that may have no aliases
+)
 
-	integer, text          = "Integer", "Text"
+// The traits that only lend methods.
+const (
+	integer, text, bare    = "Integer", "Text", "Bare"
 	shown, equal, hashed   = "Shown", "Equal", "Hashed"
 	ordered, totalOrdering = "Ordered", "TotalOrdering"
 )
@@ -23,23 +29,22 @@ func (r *respeller) class(d *syntax.TypeDecl) {
 		return
 	}
 	d.Body = slices.DeleteFunc(d.Body, r.isOverload)
-	hasBase := func(word string) bool {
-		return slices.ContainsFunc(d.Bases, func(base syntax.Expr) bool { return r.meaning(base) == word })
-	}
-	isDataclass := slices.ContainsFunc(d.Decorators, func(x syntax.Expr) bool { return r.meaning(x) == "dataclass" })
-	if !isDataclass {
+	if r.anyMeans(d.Decorators, "dataclass") {
+		r.requireFieldTypes(d)
+	} else {
 		r.markConstants(d)
 	}
-	d.Body = r.withoutQualifiers(d.Body)
+	r.dropQualifiers(d.Body, true)
 	switch {
-	case hasBase("Enum") || hasBase("IntEnum") || hasBase("StrEnum"):
+	case slices.ContainsFunc(d.Bases, r.isEnumBase):
 		r.enum(d)
-	case hasBase("Protocol"):
+	case r.anyMeans(d.Bases, "Protocol"):
 		d.Keyword = "interface"
 		r.dropAbstractMarks(d)
-	case hasBase("NamedTuple"):
-		d.Keyword, d.Traits = "tuple", []string{shown}
-		r.fields(d, true, false)
+	case r.anyMeans(d.Bases, "NamedTuple"):
+		d.Keyword = "tuple"
+		d.Traits = []string{shown}
+		r.namedTupleFields(d)
 	}
 	d.Bases = slices.DeleteFunc(d.Bases, r.addsNothing)
 	d.Decorators = slices.DeleteFunc(d.Decorators, func(x syntax.Expr) bool { return r.applyDecorator(d, x) })
@@ -59,53 +64,32 @@ func (r *respeller) dropAbstractMarks(d *syntax.TypeDecl) {
 	}
 }
 
-// markConstants makes a class variable of each Final[T] that has a value.
-func (r *respeller) markConstants(d *syntax.TypeDecl) {
-	for _, s := range d.Body {
-		field, isField := s.(*syntax.AnnAssign)
-		if isField && field.Value != nil && r.meaning(field.Type) == "Final" {
-			field.Prefixes = append(field.Prefixes, nameAt("static", field.Type.Range()))
-		}
-	}
-}
-
-// applyDecorator reports whether a decorator is one of Python's, after doing what it says.
+// applyDecorator reports whether a decorator is one of Python's that suits a class, after doing what it says.
 func (r *respeller) applyDecorator(d *syntax.TypeDecl, x syntax.Expr) bool {
-	switch r.meaning(x) {
-	case "dataclass":
+	switch word := r.meaning(x); {
+	case word == "dataclass" && d.Keyword == "class":
 		r.dataclass(d, x)
-	case "total_ordering":
+	case word == "total_ordering":
 		d.Traits = append(d.Traits, totalOrdering)
-	case "final", "runtime_checkable", "unique":
+	case word == "unique" && d.Keyword == "enum":
+		d.Traits = append(d.Traits, Unique)
+	case word == "runtime_checkable" && d.Keyword == "interface", word == "final":
 	default:
 		return false
 	}
 	return true
 }
 
-// enum rewrites a class that derives from Enum, IntEnum or StrEnum.
-func (r *respeller) enum(d *syntax.TypeDecl) {
-	d.Keyword, d.Traits = "enum", []string{Member, Opaque}
-	for _, base := range d.Bases {
-		switch word := r.meaning(base); {
-		case word == "IntEnum":
-			d.Traits = []string{Member, integer}
-		case word == "StrEnum":
-			d.Traits = []string{Member, text, Opaque}
-		case word != "Enum" && !r.isBuiltin(base, "str"):
-			r.errorf(base, "an Enum has no other base").Hint("for members that are numbers, derive from IntEnum")
+// enclosing returns what comes before a class's name in its __qualname__, such as "Outer." or "main.<locals>.".
+func (r *respeller) enclosing(d *syntax.TypeDecl) string {
+	path := ""
+	for s := r.top.Inner(d).Parent; s != nil; s = s.Parent {
+		switch s.Kind {
+		case resolve.TypeScope:
+			path = s.Node.(*syntax.TypeDecl).Name.ID + "." + path
+		case resolve.FunctionScope:
+			path = s.Node.(*syntax.FuncDecl).Name.ID + ".<locals>." + path
 		}
 	}
-	d.Bases = nil
-	for i, s := range d.Body {
-		member, isMember := s.(*syntax.Assign)
-		if !isMember || !is[*syntax.Call](member.Value) || r.meaning(member.Value) != "auto" {
-			continue
-		}
-		if name, isName := member.Targets[0].(*syntax.Name); isName && slices.Contains(d.Traits, text) {
-			member.Value = &syntax.StringLit{ExprNode: name.ExprNode, Value: strings.ToLower(name.ID)}
-		} else {
-			d.Body[i] = &syntax.ExprStmt{StmtNode: member.StmtNode, X: member.Targets[0]}
-		}
-	}
+	return path
 }

@@ -17,7 +17,7 @@ func (r *respeller) function(f *syntax.FuncDecl) {
 	if word := r.meaning(f.Result); word == "NoReturn" || word == "Never" {
 		f.Result = keywordAt("None", f.Result.Range())
 	}
-	f.Body = r.withoutQualifiers(f.Body)
+	r.dropQualifiers(f.Body, false)
 	r.openArguments(f)
 	if i := slices.IndexFunc(f.Params, isKeywords); i >= 0 {
 		r.dropKeywords(f, f.Params[i])

@@ -23,25 +23,19 @@ func (r *respeller) declareVariable(s *syntax.Assign) bool {
 	if !isCall || !isName || word != "TypeVar" && word != "ParamSpec" {
 		return false
 	}
-	syntax.Rewrite(call, r.expression)
-	v := &variable{name: name.ID, isParamSpec: word == "ParamSpec"}
-	choices := &syntax.Tuple{ExprNode: call.ExprNode}
-	for i, arg := range call.Args {
-		switch {
-		case arg.Name == nil && i > 0:
-			choices.Items = append(choices.Items, arg.Value)
-			v.bound = choices
-		case arg.Name != nil && arg.Name.ID == "bound":
-			v.bound = arg.Value
-		}
-	}
+	v := &variable{name: name.ID, bound: r.boundOf(name, call), isParamSpec: word == "ParamSpec"}
 	r.variables[r.top.BindingOf(name)] = v
 	return true
 }
 
+func (r *respeller) isVariable(n syntax.Node) bool {
+	name, isName := n.(*syntax.Name)
+	return isName && r.variables[r.bindingOf(name)] != nil
+}
+
 // variableUse notes a name that stands for a variable. One that is bound to a Callable stands for that Callable.
 func (r *respeller) variableUse(name *syntax.Name) syntax.Expr {
-	v := r.variables[r.top.BindingOf(name)]
+	v := r.variables[r.bindingOf(name)]
 	switch {
 	case v == nil:
 	case r.meaning(v.bound) == "Callable":

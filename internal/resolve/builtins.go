@@ -23,7 +23,7 @@ var builtins = []struct {
 	{Function, false, `apply defined element fields getattr hasattr is_virtual kind make_struct methods move setattr
 		variants`},
 	{Function, false, `__copyable__ __destroy__ __drop__ __dynamic__ __iterable__ __moved__ __needs_drop__ __parameters__
-		__borrows__ __omits__ __ordered__ __payload__ __put__ __replace__ __result__
+		__borrows__ __enclosing__ __omits__ __ordered__ __payload__ __put__ __replace__ __result__
 		__reallocated__ __reordered__ __sqrt__ __swap__ __take__ __target__ __vacate__`},
 	{Constant, false, `NotImplemented __doc__ __name__ __where__`},
 	{Module, false, `c t`},

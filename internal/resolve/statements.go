@@ -17,7 +17,7 @@ func yieldStatements(list []syntax.Stmt, yield func(syntax.Stmt) bool) (more boo
 		if !yield(s) {
 			return false
 		}
-		for _, block := range blocksOf(s) {
+		for _, block := range Blocks(s) {
 			if !yieldStatements(block, yield) {
 				return false
 			}
@@ -26,7 +26,8 @@ func yieldStatements(list []syntax.Stmt, yield func(syntax.Stmt) bool) (more boo
 	return true
 }
 
-func blocksOf(s syntax.Stmt) (blocks [][]syntax.Stmt) {
+// Blocks returns the blocks directly in a statement. The body of a function or a type is not one.
+func Blocks(s syntax.Stmt) (blocks [][]syntax.Stmt) {
 	switch s := s.(type) {
 	case *syntax.If:
 		for _, arm := range s.Arms {

@@ -405,6 +405,7 @@ type (
 		Bases      []Expr
 		Body       []Stmt
 		Traits     []string // set by package python: the classes of std/_traits.vp whose methods it borrows
+		Enclosing  string   // set by package python: what a dataclass prints before its name, such as "Outer."
 	}
 	// Typedef is typedef Name = Type.
 	Typedef struct {
@@ -432,7 +433,7 @@ type (
 type FieldRules struct {
 	Required bool // a constructor's call must give it, unless it has a default
 	Frozen   bool
-	Omitted  []string // what leaves it out: "init", "place" (for a keyword-only one), "repr" or "compare"
+	Omitted  []string // what leaves it out: "init", "place" (for a keyword-only one), "repr", "compare" or "hash"
 }
 
 // Arm is one condition of an If, and its block.
