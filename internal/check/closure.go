@@ -12,6 +12,9 @@ import (
 	"github.com/viper/viper/internal/types"
 )
 
+// contextField names what a bound method keeps of its receiver, or a nested function of its frame. No variable has it.
+const contextField = "(context)"
+
 // closure is a function as a value of a type of its own. Its fields are what it captures.
 type closure struct {
 	decl     *funcDecl  // of a lambda, or of a nested function that escapes
@@ -176,7 +179,7 @@ func (c *context) closureOver(e typed.Expr) typed.Expr {
 	}
 	var fields []*types.Field
 	for _, value := range values {
-		id, fields = c.extend(id, value.Type()), append(fields, &types.Field{Name: "context", Type: value.Type()})
+		id, fields = c.extend(id, value.Type()), append(fields, &types.Field{Name: contextField, Type: value.Type()})
 	}
 	return c.closureOf(c.closureType(id, "function "+name, span, fields, func() *closure { return &closure{target: e, name: name[strings.LastIndexByte(name, '.')+1:]} }), values, span)
 }
@@ -243,7 +246,7 @@ func (c *context) coerceCallable(e typed.Expr, to *types.Callable) typed.Expr {
 	} else if r == nil {
 		return nil
 	} else if len(r.Fields) > 0 {
-		c.errorf("type", span, "this function captures %s, so it cannot be a callable", pick(r.Fields[0].Name == "context", "its surroundings", r.Fields[0].Name)).
+		c.errorf("type", span, "this function captures %s, so it cannot be a callable", pick(r.Fields[0].Name == contextField, "its surroundings", r.Fields[0].Name)).
 			Hint("take it as a type parameter, or as an interface with __call__")
 		return c.bad(span)
 	}

@@ -193,6 +193,7 @@ func (c *context) boxed(value typed.Expr, prepare func(s *steps, held typed.Expr
 	var s steps
 	aside := trusted(c.keep(&s, addr(&typed.Forget{Node: at(t, span), X: value})))
 	storage := c.callLibrary("_shared", "allocate", span, c.sizeConst(t, span), c.alignConst(t, span))
+	storage = c.traced(storage, c.boxContents(t))
 	return s.then(c.building(newHandle(handle, number, storage), func(s *steps, made typed.Expr) {
 		held := trusted(retype(handlePointer(made), pointerTo(t)))
 		s.add(&typed.Assign{Span: span, Target: held, Value: &typed.Take{Node: at(t, span), X: aside}, Mode: typed.Fill})
@@ -200,6 +201,23 @@ func (c *context) boxed(value typed.Expr, prepare func(s *steps, held typed.Expr
 			prepare(s, held)
 		}
 	}))
+}
+
+// boxContents returns the type of what a box holds. A Callable's box only wraps that.
+func (c *context) boxContents(t types.Type) types.Type {
+	if c.named[t].generator != nil {
+		return t
+	}
+	return recordOf(t).Fields[0].Type
+}
+
+// traced returns the address of a new counted object. Under --leaks the library learns its type, to search for cycles.
+func (c *context) traced(object typed.Expr, t types.Type) typed.Expr {
+	if !c.Leaks || c.Freestanding {
+		return object
+	}
+	span := object.Range()
+	return c.apply(c.libraryInstance("_cycles", "note", span, t), arguments(object), span, nil)
 }
 
 // letGo makes the handles among some variables None, since their names have ended.

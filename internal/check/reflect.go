@@ -155,6 +155,22 @@ func (c *context) fieldList(t types.Type, span source.Span) typed.Expr {
 	if !ok {
 		return c.bad(span)
 	}
+	return c.describedFields(fields, span)
+}
+
+// captureList describes what a closure has captured, which fields() does not show.
+func (c *context) captureList(t types.Type, span source.Span) typed.Expr {
+	r := recordOf(t, types.Closure)
+	if r == nil {
+		return c.fail("type", span, "__captures__ takes a closure, and not %s", t)
+	}
+	if _, ok := c.sizeOf(r, span); !ok {
+		return c.bad(span)
+	}
+	return c.describedFields(r.Fields, span)
+}
+
+func (c *context) describedFields(fields []*types.Field, span source.Span) typed.Expr {
 	values := make([]typed.Expr, len(fields))
 	for i, f := range fields {
 		c.observeListed(span, f.Span)

@@ -250,7 +250,7 @@ func (c *context) newShared(object typed.Expr, to *types.Record) typed.Expr {
 	made.Allocate = c.apply(c.libraryInstance("_shared", "allocate_object", span, t), nil, span, nil)
 	made.Free = c.countWith("abandon", varOf(made.Local, span))
 	number := &typed.TypeID{Node: at(types.Uint32, span), Of: t, Live: true}
-	return newHandle(to, number, c.countWith("adopt", made))
+	return newHandle(to, number, c.traced(c.countWith("adopt", made), t))
 }
 
 // keptShared returns a new object of a shared class as its handle, and any other value as it is.
