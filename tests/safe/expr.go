@@ -26,10 +26,13 @@ func (g *generator) value(t *typ, effort int) string {
 	return g.fresh(t, effort)
 }
 
-// fresh spells a value that nothing else refers to, and so may be stored.
+// fresh spells a value that may be stored: a handle, or one that nothing else refers to.
 func (g *generator) fresh(t *typ, effort int) string {
 	if t.isScalar() {
 		return g.value(t, effort)
+	}
+	if code, ok := g.freshForm(t, effort); ok {
+		return code
 	}
 	if t.kind == tupleKind {
 		return "(" + g.fresh(t.fields[0].typ, effort) + ", " + g.fresh(t.fields[1].typ, effort) + ")"
@@ -138,6 +141,11 @@ func (g *generator) element(container place, effort int) string {
 
 // operand spells a number or a text, by a call if there is one to make.
 func (g *generator) operand(t *typ, effort int) string {
+	if effort > 0 && t == number && g.chance(50) {
+		if p, ok := g.placeOf(action.is); ok {
+			return p.code + "(" + g.number(effort-1) + ")"
+		}
+	}
 	if effort > 0 {
 		if r := g.callee(func(r *routine) bool { return r.result == t }); r != nil {
 			return g.call(r, effort-1)
@@ -198,7 +206,7 @@ func observed(p place) string {
 	t := p.typ
 	isPrintable := shown(p.code, t, 0) == p.code
 	switch {
-	case isPrintable || t.isClass() || t.isInterface():
+	case isPrintable || t.isClass() || t.isInterface() || t.isOptional() || t == action:
 		return shown(p.code, t, 0)
 	case t.mayBeEmpty:
 		return "len(" + p.code + ")"

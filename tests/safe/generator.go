@@ -9,15 +9,17 @@ import (
 // generator is the state of making one program.
 type generator struct {
 	*Program
-	random   *rand.Rand
-	theme    *typ
-	role     *typ // its interface, or nil
-	names    int
-	routines []*routine
-	shared   []*variable // the globals
+	random     *rand.Rand
+	theme      *typ
+	role       *typ // its interface, or nil
+	names      int
+	routines   []*routine
+	generators []*routine
+	shared     []*variable // the globals
 
 	// What this program may do. Most do only some of it, so that one fault or refusal does not hide the rest.
-	raises, recurses, storesNamed bool
+	raises, recurses, storesNamed       bool
+	escapes, decorates, isLazy, watches bool
 	// A harmless program has one of these.
 	onlyHolds, onlyChanges bool
 
@@ -48,23 +50,29 @@ type scope struct {
 }
 
 type variable struct {
-	name     string
-	typ      *typ
-	owner    *frame // nil for a global
-	fixed    bool   // never bound again
-	isBorrow bool   // a global that refers into another, and that only the script binds
+	name       string
+	typ        *typ
+	owner      *frame // nil for a global
+	fixed      bool   // never bound again
+	isNarrowed bool   // an optional that a test has shown to hold a value
+	isBorrow   bool   // a global that refers into another, and that only the script binds
 }
 
 // Generate makes the program of a seed.
 func Generate(seed int) *Program {
-	g := newGenerator(seed)
+	g := newGenerator(seed, themes)
 	g.storesNamed = g.chance(4)
+	g.escapes = g.chance(30)
+	g.decorates = g.chance(15)
+	g.Yields = g.chance(30)
+	g.isLazy = g.chance(30)
+	g.watches = g.chance(15)
 	g.writeProgram()
 	return g.Program
 }
 
-func newGenerator(seed int) *generator {
-	p := &Program{Seed: seed, needs: map[*typ]bool{}, entered: map[*typ]bool{}, methods: map[*typ][]string{}}
+func newGenerator(seed int, themes []*typ) *generator {
+	p := &Program{Seed: seed, needs: map[*typ]bool{}, uses: map[*support]bool{}, entered: map[*typ]bool{}, methods: map[*typ][]string{}}
 	g := &generator{Program: p, random: rand.New(rand.NewPCG(uint64(seed), 0)), frame: &frame{}}
 	g.theme = pick(g, themes)
 	g.Theme = g.theme.name
@@ -86,7 +94,10 @@ func (g *generator) writeProgram() {
 	if g.role != nil {
 		g.declareRole()
 	}
-	for _, r := range g.routines {
+	for i, r := range g.routines {
+		if g.Yields && i == 1 { // so that it can call one routine, and the others can walk it
+			g.defineGenerator()
+		}
 		g.define(r)
 	}
 	g.writeEntry()
@@ -163,12 +174,21 @@ func (g *generator) callUncalled() {
 			g.callStatement(r)
 		}
 	}
+	if len(g.generators) > 0 {
+		g.consume()
+	}
 }
 
 func (g *generator) need(t *typ) {
 	for _, part := range t.parts() {
 		isNewFamily := (part == shape || part.base == shape) && !g.needs[shape]
 		g.needs[part] = true
+		if part == action {
+			g.uses[closures] = true
+		}
+		if part == cell && !g.needs[tagged] {
+			g.need(tagged)
+		}
 		if isNewFamily {
 			g.needs[shape] = true
 			g.need(ring)
@@ -206,7 +226,7 @@ func (g *generator) declare(prefix string, t *typ) *variable {
 // bind gives a value to a new local.
 func (g *generator) bind(t *typ, value string) *variable {
 	v := g.declare("v", t)
-	if t == text || t.isInterface() {
+	if t == text || t == action || t.isInterface() {
 		g.emit("%s: %s = %s", v.name, t.name, value)
 	} else {
 		g.emit("%s = %s", v.name, value)

@@ -3,7 +3,7 @@ package safe
 // GenerateHarmless makes a program in which nothing is moved or replaced while it is held.
 // It is the control: if one differs from CPython, the fault is in the generator or outside the ownership analysis.
 func GenerateHarmless(seed int) *Program {
-	g := newGenerator(seed)
+	g := newGenerator(seed, plainThemes)
 	if seed%2 == 0 {
 		g.onlyHolds = true
 		g.writeProgram()

@@ -65,6 +65,8 @@ func (g *generator) grow() bool {
 		g.emit("%s += %s", p.code, g.fresh(t, 0))
 	case isFullList && g.chance(10):
 		g.emit("%s.extend(%s)", p.code, g.fresh(t, 1))
+	case isFullList && g.chance(8):
+		g.emit("%s[%s] = %s", p.code, g.either(":1", "1:", ":0"), t.madeFrom(g.literal()))
 	case g.chance(50):
 		g.emit("%s", g.add(p, g.fresh(t.elem, 1)))
 	default:
@@ -248,7 +250,7 @@ func (g *generator) storeNamed() bool {
 	if !g.storesNamed {
 		return false
 	}
-	p, ok := g.resizable(func(t *typ) bool { return t.elem.isClass() })
+	p, ok := g.resizable(func(t *typ) bool { return t.elem.isClass() && !t.elem.isShared })
 	if !ok {
 		return false
 	}

@@ -12,10 +12,12 @@ type routine struct {
 	receiver *typ // nil unless it is a method; Shape's and an interface's have two bodies
 	params   []*typ
 	result   *typ
+	item     *typ // what it yields, if it is a generator
 	hasDepth bool // its last parameter bounds recursion
 
 	defined, called bool
 	resizes         []*typ // the types of container whose size it may change
+	walks           []*typ // the types of container that it may be walking when it yields
 	resizesAny      bool   // it calls a routine that was not yet written
 }
 
@@ -47,6 +49,9 @@ func (g *generator) parameterType() *typ {
 	if g.role != nil && g.chance(25) {
 		return g.role
 	}
+	if g.needs[action] && g.chance(25) {
+		return action
+	}
 	if g.chance(55) {
 		return g.objectType()
 	}
@@ -54,6 +59,9 @@ func (g *generator) parameterType() *typ {
 }
 
 func (g *generator) resultType() *typ {
+	if g.needs[action] && g.chance(25) {
+		return action
+	}
 	if g.chance(30) {
 		return g.objectType()
 	}
@@ -98,14 +106,20 @@ func (g *generator) definition(r *routine, self *typ, fuel int) []string {
 	}
 	body := g.capture(func() {
 		g.statements(g.random.IntN(2))
+		if r.item != nil {
+			g.yieldSome()
+		}
 		g.mutate()
 		g.statements(fuel - 2)
+		if r.item != nil {
+			g.yieldOne()
+		}
 		g.report(g.variables[len(outerScope.variables):])
 		if r.result != nil {
 			g.emit("return %s", g.value(r.result, 1))
 		}
 	})
-	lines := g.function(r.head(params)+":", body)
+	lines := append(g.decorators(r), g.function(r.head(params)+":", body)...)
 	g.frame = outerFrame
 	g.scope = outerScope
 	return lines
@@ -119,6 +133,9 @@ func (r *routine) head(params []string) string {
 	head := fmt.Sprintf("def %s(%s)", r.name, strings.Join(params, ", "))
 	if r.result != nil {
 		head += " -> " + annotation(r.result)
+	}
+	if r.item != nil {
+		head += " -> Iterator[" + r.item.name + "]"
 	}
 	return head
 }
@@ -157,6 +174,9 @@ func (g *generator) nestedDef() bool {
 	lines := g.definition(r, nil, 2)
 	g.nesting--
 	g.lines = append(g.lines, lines...)
+	if g.escapes && g.chance(70) {
+		g.escape(r)
+	}
 	g.addClosure(r)
 	return true
 }

@@ -22,6 +22,7 @@ import (
 // These only end a process that hangs.
 const (
 	toolPatience    = 5 * time.Minute
+	checkPatience   = 30 * time.Second
 	programPatience = 20 * time.Second
 )
 
@@ -207,7 +208,11 @@ func (r *runner) compile(step, folder, source string, args ...string) (outcome, 
 	if err := writeFiles(folder, map[string]string{"main.vp": source}); err != nil {
 		return outcome{}, err
 	}
-	return r.run(step, folder, "", toolPatience, r.viper, append(args, "main.vp")...)
+	patience := toolPatience
+	if args[0] == "check" {
+		patience = checkPatience
+	}
+	return r.run(step, folder, "", patience, r.viper, append(args, "main.vp")...)
 }
 
 // run returns an error only if the process could not start.

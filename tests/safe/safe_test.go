@@ -27,6 +27,9 @@ var (
 	keep      = flag.String("keep", "", "write each program that is not right to `DIR`, with what it should print and did print")
 )
 
+// The scripts of a batch make one function, whose analysis grows faster than its length, and most of all with generators.
+const plainScripts, yieldingScripts = 12, 4
+
 func TestGeneratedPrograms(t *testing.T) {
 	if min(*seeds, *batchSize, *optimize) < 1 {
 		t.Fatal("-seeds, -batch and -optimize must be at least 1")
@@ -40,11 +43,12 @@ func TestGeneratedPrograms(t *testing.T) {
 	// A batch of one theme has few instances of the library to compile.
 	byTheme := slices.Clone(trials)
 	slices.SortStableFunc(byTheme, func(a, b *trial) int { return cmp.Compare(a.Theme, b.Theme) })
-	inParallel(t, byTheme, r.screen)
+	inParallel(t, byTheme, *batchSize, r.screen)
 	accepted := filter(byTheme, func(each *trial) bool { return each.verdict == right })
-	inParallel(t, accepted, r.execute)
+	inParallel(t, accepted, *batchSize, r.execute)
 	scripts := asScripts(byTheme)
-	inParallel(t, scripts, r.executeScripts)
+	inParallel(t, filter(scripts, func(each *trial) bool { return !each.Yields }), min(*batchSize, plainScripts), r.executeScripts)
+	inParallel(t, filter(scripts, func(each *trial) bool { return each.Yields }), min(*batchSize, yieldingScripts), r.executeScripts)
 
 	report(t, "programs", trials)
 	report(t, "scripts", scripts)
@@ -90,10 +94,10 @@ func generateTrials() (trials []*trial) {
 }
 
 // inParallel hands out the trials in batches, which are the same on every machine.
-func inParallel(t *testing.T, trials []*trial, do func(number int, batch []*trial) error) {
+func inParallel(t *testing.T, trials []*trial, size int, do func(number int, batch []*trial) error) {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for number, batch := range slices.Collect(slices.Chunk(trials, *batchSize)) {
+	for number, batch := range slices.Collect(slices.Chunk(trials, size)) {
 		group.Go(func() error { return do(number, batch) })
 	}
 	must(t, group.Wait())

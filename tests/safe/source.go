@@ -11,8 +11,10 @@ type Program struct {
 	Seed   int
 	Theme  string // programs of one theme use the same instances of the library
 	Shares bool   // it stores an object that it goes on to change, and so must differ from Python, with a warning
+	Yields bool   // it has a generator
 
 	needs     map[*typ]bool
+	uses      map[*support]bool
 	entered   map[*typ]bool // classes that are the subject of a with
 	methods   map[*typ][]string
 	functions []string
@@ -69,6 +71,11 @@ func definitions(programs []*Program) []string {
 
 // declarations writes the classes that the programs need, with the methods of them all, and the shared functions.
 func declarations(programs []*Program) (lines []string) {
+	for _, s := range supports {
+		if slices.ContainsFunc(programs, func(p *Program) bool { return p.uses[s] }) {
+			lines = append(lines, s.source)
+		}
+	}
 	var containers []*typ
 	for _, t := range classes {
 		if !slices.ContainsFunc(programs, func(p *Program) bool { return p.needs[t] }) {
@@ -99,6 +106,9 @@ func classSource(t *typ, programs []*Program) []string {
 		head = fmt.Sprintf("class %s(%s):", t.name, t.base.name)
 		body = append(body, "    super().__init__(n)")
 	}
+	if t.isShared && t.base == nil {
+		head = "shared " + head
+	}
 	leaf := countingLeaves()
 	for _, f := range t.fields {
 		body = append(body, fmt.Sprintf("    self.%s: %s = %s", f.name, f.typ.name, f.typ.construct(leaf)))
@@ -112,6 +122,9 @@ func classSource(t *typ, programs []*Program) []string {
 	if slices.ContainsFunc(programs, func(p *Program) bool { return p.entered[t] }) {
 		body = append(body, fmt.Sprintf("def __enter__(self) -> %q:", t.name), "    return self", "")
 		body = append(body, "def __exit__(self, kind, value, trace):", "    self.n += 1", "    print(self.show())", "")
+	}
+	if t == cell {
+		body = append(body, strings.Split(bumpSource, "\n")...)
 	}
 	for _, p := range programs {
 		body = append(body, p.methods[t]...)
@@ -140,13 +153,19 @@ func shown(code string, t *typ, depth int) string {
 	if t.isClass() || t.isInterface() {
 		return code + ".show()"
 	}
-	if !slices.ContainsFunc(t.parts(), (*typ).isClass) {
+	if t == action {
+		return code + "(0)"
+	}
+	isOpaque := func(part *typ) bool { return part.isClass() || part == action }
+	if !slices.ContainsFunc(t.parts(), isOpaque) {
 		return code
 	}
 	each := fmt.Sprint("e", depth)
 	switch t.kind {
 	case tupleKind:
 		return "(" + shown(code+"[0]", t.fields[0].typ, depth) + ", " + shown(code+"[1]", t.fields[1].typ, depth) + ")"
+	case optionalKind:
+		return fmt.Sprintf("(%s if %s is not None else word(0))", shown(code, t.held, depth), code)
 	case dictKind:
 		code += ".values()"
 	}

@@ -31,6 +31,8 @@ func (g *generator) statement() {
 		{6, g.assignSeveral},
 		{10, g.storeNamed},
 		{8, g.raise},
+		{12, g.yieldOne},
+		{2, g.unpackStarred},
 	}
 	if g.nesting < deepestNesting {
 		options = append(options,
@@ -43,6 +45,12 @@ func (g *generator) statement() {
 			option{3, g.nestedDef},
 			option{1, g.lambda},
 			option{6, g.descend},
+			option{16, g.narrow},
+			option{12, g.consume},
+			option{10, g.lazyLoop},
+			option{10, g.escapingDef},
+			option{8, g.watchTokens},
+			option{3, g.watchCell},
 		)
 	}
 	g.oneOf(options...)
@@ -283,6 +291,10 @@ func (g *generator) try() bool {
 		g.emit("finally:")
 		g.indented(func() {
 			g.inFinally = true
+			if g.routine.item != nil {
+				g.cleanUp()
+				return
+			}
 			g.mutate()
 		})
 	}

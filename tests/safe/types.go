@@ -17,6 +17,8 @@ const (
 	listKind
 	dequeKind
 	dictKind
+	optionalKind
+	actionKind
 )
 
 // typ is a type. Each is made once, so pointers can be compared.
@@ -26,6 +28,8 @@ type typ struct {
 	key, elem  *typ    // of a container
 	fields     []field // of a class, without its base's, or of a tuple
 	base       *typ
+	held       *typ // by an optional
+	isShared   bool
 	members    []*typ // the classes that satisfy an interface
 	mayBeEmpty bool
 }
@@ -64,10 +68,23 @@ var (
 	forest = class("Forest", field{"root", node}, field{"trees", listOf(node)})
 	ranked = tupleOf(number, item)
 
+	action = &typ{kind: actionKind, name: "Callable[[int], int]"}
+	cell   = sharedClass("Cell", field{"name", text}, field{"marks", numbers}, field{"spot", point})
+	tagged = &typ{kind: classKind, name: "Tagged", base: cell, isShared: true, fields: []field{{"tag", item}}}
+	cells  = listOf(cell)
+	spare  = optionalOf(item)
+
+	hub   = sharedClass("Hub", field{"head", cell}, field{"cells", cells}, field{"last", tagged}, field{"next", optionalOf(cell)})
+	yard  = class("Yard", field{"hub", hub}, field{"known", dictOf(text, cell)}, field{"pair", tupleOf(number, cell)}, field{"line", dequeOf(cell)})
+	form  = class("Form", field{"top", item}, field{"size", optionalOf(number)}, field{"label", optionalOf(text)}, field{"spare", spare}, field{"spares", listOf(spare)})
+	panel = sharedClass("Panel", field{"cells", cells}, field{"act", action}, field{"acts", listOf(action)})
+
 	// classes has each class after those that it needs.
-	classes = []*typ{point, item, node, shape, ring, square, shelf, depot, page, book, grid, index, queue, scene, forest}
-	// themes are the classes that may be the root of a program's objects.
-	themes = []*typ{shelf, depot, page, book, grid, index, queue, scene, forest}
+	classes = []*typ{point, item, node, shape, ring, square, shelf, depot, page, book, grid, index, queue, scene, forest, cell, tagged, hub, yard, form, panel}
+	// plainThemes are the classes that may be the root of a program's objects.
+	plainThemes = []*typ{shelf, depot, page, book, grid, index, queue, scene, forest}
+	// themes adds those with handles and optionals, each twice so that they make about half of the programs.
+	themes = slices.Concat(plainThemes, slices.Repeat([]*typ{hub, yard, form, panel}, 2))
 )
 
 // Node holds itself, which an initializer cannot say.
@@ -76,6 +93,19 @@ func init() { children.elem = node }
 // class gives every class a number n, which serves as a sort key and as something to write.
 func class(name string, fields ...field) *typ {
 	return &typ{kind: classKind, name: name, fields: append([]field{{"n", number}}, fields...)}
+}
+
+func sharedClass(name string, fields ...field) *typ {
+	t := class(name, fields...)
+	t.isShared = true
+	return t
+}
+
+func optionalOf(held *typ) *typ {
+	if held != number && !held.isShared { // a field of Item | None or String | None is a pointer
+		return &typ{kind: optionalKind, name: "Optional[" + held.name + "]", held: held}
+	}
+	return &typ{kind: optionalKind, name: held.name + " | None", held: held}
 }
 
 func listOf(elem *typ) *typ {
@@ -100,10 +130,12 @@ func (t *typ) isClass() bool      { return t.kind == classKind }
 func (t *typ) isInterface() bool  { return t.kind == interfaceKind }
 func (t *typ) isContainer() bool  { return t.elem != nil }
 func (t *typ) isObject() bool     { return t.isClass() || t.isContainer() }
+func (t *typ) isOptional() bool   { return t.kind == optionalKind }
+func (t *typ) isHandle() bool     { return t.isShared || t == action }
 func (t *typ) is(other *typ) bool { return t == other }
 
 // isNameable reports whether a name or a parameter may refer to a value of this type.
-func (t *typ) isNameable() bool { return t.kind != tupleKind && !t.mayBeEmpty }
+func (t *typ) isNameable() bool { return t.kind != tupleKind && !t.isOptional() && !t.mayBeEmpty }
 
 // accepts reports whether a parameter of this type takes an argument of the other.
 func (t *typ) accepts(other *typ) bool {
@@ -112,8 +144,14 @@ func (t *typ) accepts(other *typ) bool {
 
 // copiesAlike reports whether copy() means the same in both languages. Python's containers share their elements.
 func (t *typ) copiesAlike() bool {
-	return t.isClass() || t.isContainer() && t.elem.isScalar()
+	if t.isContainer() {
+		return t.elem.storesAlike()
+	}
+	return t.isClass() && !slices.ContainsFunc(t.parts(), (*typ).isHandle)
 }
+
+// storesAlike reports whether storing a value that is also kept elsewhere means the same in both languages.
+func (t *typ) storesAlike() bool { return t.isScalar() || t.isHandle() }
 
 func (t *typ) allFields() []field {
 	if t.base == nil {
@@ -132,6 +170,7 @@ func (t *typ) parts() []*typ {
 	}
 	for i := 0; i < len(found); i++ { //nolint:intrange // found grows inside the loop
 		add(found[i].elem)
+		add(found[i].held)
 		for _, f := range found[i].allFields() {
 			add(f.typ)
 		}
@@ -152,6 +191,10 @@ func (t *typ) construct(leaf func(*typ) string) string {
 	switch {
 	case t.isScalar():
 		return leaf(t)
+	case t.isOptional():
+		return t.held.construct(leaf)
+	case t == action:
+		return "counter(" + leaf(number) + ")"
 	case t.isClass():
 		return t.name + "(" + leaf(number) + ")"
 	case t.mayBeEmpty:
@@ -172,7 +215,7 @@ func (t *typ) construct(leaf func(*typ) string) string {
 
 // maker names the function that makes a container of this type from a number.
 func (t *typ) maker() string {
-	return "make_" + strings.ToLower(strings.NewReplacer("[", "_", "]", "", ", ", "_").Replace(t.name))
+	return "make_" + strings.ToLower(strings.NewReplacer("[", "_", "]", "", ", ", "_", " | ", "_or_").Replace(t.name))
 }
 
 // madeFrom spells a fresh text, object or container that depends on a number.
@@ -180,6 +223,8 @@ func (t *typ) madeFrom(n string) string {
 	switch {
 	case t == text:
 		return "word(" + n + ")"
+	case t == action:
+		return "counter(" + n + ")"
 	case t.isClass():
 		return t.name + "(" + n + ")"
 	}
