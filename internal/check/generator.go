@@ -145,7 +145,7 @@ func (c *context) allocateFrame(g *generator, record typed.Expr) steps {
 }
 
 // resume calls the body, which gives the address of an item or None.
-func (g *generator) resume(record typed.Expr, why ir.Resumption) typed.Expr {
+func (g *generator) resume(record typed.Expr, why ir.Resumption) *typed.Call {
 	span := record.Range()
 	args := []typed.Expr{addr(record), intConst(types.Int32, int64(why), span)}
 	return &typed.Call{Node: at(types.VoidPointer, span), Func: g.body.Func, Args: args}
@@ -250,11 +250,13 @@ func (c *context) generatorCursor(setup *steps, e typed.Expr) (cursor, bool) {
 		return cursor{}, false
 	}
 	record := c.keep(setup, g.record(call.Args, call.Order, call.Span))
-	frame := part(record, g.Frame)
-	setup.add(set(frame, &typed.Frame{Node: at(types.VoidPointer, call.Span), Of: g.body.Func}))
-	setup.add(when(isNull(frame), c.allocateFrame(g, record)...), eval(g.resume(record, ir.Start)))
-	setup.add(&typed.Defer{Span: call.Span, Body: steps{eval(directCall(c.closer(g), call.Span, addr(record)))}})
-	return c.steppingCursor(g.resume(record, ir.Step), g.item, e), true
+	frame := &typed.Frame{Node: at(types.VoidPointer, call.Span), Of: g.body.Func}
+	start, step, finish := g.resume(record, ir.Start), g.resume(record, ir.Step), directCall(c.closer(g), call.Span, addr(record))
+	start.Frame, step.Frame, finish.Frame = frame, frame, frame
+	setup.add(set(part(record, g.Frame), frame))
+	setup.add(when(isNull(part(record, g.Frame)), c.allocateFrame(g, record)...), eval(start))
+	setup.add(&typed.Defer{Span: call.Span, Body: steps{eval(finish)}})
+	return c.steppingCursor(step, g.item, e), true
 }
 
 // iteratorCursor walks an Iterator.

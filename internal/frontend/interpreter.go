@@ -22,7 +22,7 @@ type interpreter struct {
 func (c *compilation) newInterpreter() *interpreter {
 	machine := comptime.New(c.Target, c.Files, comptime.Limits{Steps: c.ComptimeSteps, Memory: c.ComptimeMemory})
 	lowerer := c.newLowerer()
-	analysis, splitter := own.New(c.ownConfig(lowerer)), split.New(c.Target)
+	analysis, splitter := own.New(c.ownConfig(lowerer)), split.New(c.Target, false)
 	machine.Prepare = func(f *ir.Func) {
 		analysis.Prepare(f)
 		splitter.Run(f)

@@ -46,13 +46,13 @@ func (c *compilation) isPastLimit() bool {
 }
 
 // applyOwnership rewrites a program as the analysis has decided, splits its generators, and returns what it then reaches.
-func applyOwnership(p *ir.Program, analysis *own.Analysis) *link.World {
+func applyOwnership(p *ir.Program, analysis *own.Analysis, release bool) *link.World {
 	for {
 		analysis.Rewrite()
 		world := link.Reach(p, nil)
 		analysis.Targets = world.Targets
 		if !analysis.Analyse(world.Funcs) {
-			splitter := split.New(p.Target)
+			splitter := split.New(p.Target, release)
 			for _, f := range world.Funcs {
 				splitter.Run(f)
 			}

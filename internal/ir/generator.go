@@ -31,3 +31,7 @@ func (i *Instr) Starts() bool {
 	callee, _ := i.Args[0].(*Func)
 	return callee != nil && callee.Generator != nil && i.Args[2] == Value(Const{Of: I32, Bits: uint64(Start)})
 }
+
+// Walk is a loop over a generator that nothing else can reach. It is the Aux of its OpFrame, and of each call that
+// resumes or closes that generator.
+type Walk struct{ Frame *Instr }

@@ -102,6 +102,9 @@ func (b *builder) call(e *typed.Call, result ir.Value) ir.Value {
 			in.Type = extra
 		}
 	}
+	if e.Frame != nil {
+		in.Aux = b.walks[e.Frame]
+	}
 	if e.Func != nil && e.Func.NoReturn && e.Query == nil {
 		b.emit(ir.OpUnreachable, ir.Void)
 	}

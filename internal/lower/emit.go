@@ -15,6 +15,7 @@ type builder struct {
 	block *ir.Block   // nil after a terminator
 	pos   source.Pos
 	where ir.Value // the caller's position, in a function that takes it
+	walks map[*typed.Frame]*ir.Walk
 	frame
 }
 

@@ -51,3 +51,13 @@ func (b *builder) yield(s *typed.Yield) {
 	}
 	b.when(isClosed, func() { b.returnStmt(&typed.Return{Span: s.Span}) })
 }
+
+// walkedFrame asks for storage for a generator that a loop walks.
+func (b *builder) walkedFrame(e *typed.Frame) ir.Value {
+	walk := &ir.Walk{Frame: b.emit(ir.OpFrame, ir.Ptr, b.Func(e.Of))}
+	if b.walks == nil {
+		b.walks = map[*typed.Frame]*ir.Walk{}
+	}
+	walk.Frame.Aux, b.walks[e] = walk, walk
+	return walk.Frame
+}

@@ -73,7 +73,7 @@ func (b *builder) value(e typed.Expr) ir.Value {
 	case *typed.Sole:
 		return b.sole(e)
 	case *typed.Frame:
-		return b.emit(ir.OpFrame, ir.Ptr, b.Func(e.Of))
+		return b.walkedFrame(e)
 	case *typed.FrameSize:
 		return b.emit(ir.OpFrameSize, b.word, b.Func(e.Of))
 	case *typed.Asm:

@@ -14,26 +14,28 @@ const heapAlign = 8
 // splitting is the work on one generator.
 type splitting struct {
 	*Splitter
-	f       *ir.Func
-	entry   *ir.Block
-	state   ir.Value    // its address
-	resumed []*ir.Block // by state, less one
+	f                   *ir.Func
+	entry, start, again *ir.Block   // again chooses where to go on
+	state               ir.Value    // its address
+	resumed             []*ir.Block // by state, less one
 }
 
 func (s *Splitter) split(f *ir.Func, out *frame) {
 	link.PruneBlocks(f)
-	g := &splitting{Splitter: s, f: f, entry: &ir.Block{}}
-	start := f.Blocks[0]
+	g := &splitting{Splitter: s, f: f, entry: &ir.Block{}, start: f.Blocks[0]}
 	g.state = g.emit(g.entry, ir.OpOffset, ir.Ptr, f.Params[0], s.word(f.Generator.State))
 	frameCell := g.emit(g.entry, ir.OpOffset, ir.Ptr, f.Params[0], s.word(f.Generator.Frame))
 	base := g.load(g.entry, ir.Ptr, frameCell)
 	for _, b := range slices.Clone(f.Blocks) {
 		g.cutAtYields(b)
 	}
-	g.dispatch(start)
+	g.dispatch()
 	f.Blocks = slices.Insert(f.Blocks, 0, g.entry)
 	link.PruneBlocks(f)
 	g.spillValues()
+	if s.merges {
+		out.template = g.keep()
+	}
 	g.moveSlots(base, out)
 	f.Generator = nil
 }
@@ -94,10 +96,11 @@ func (g *splitting) suspend(b *ir.Block, yield *ir.Instr) *ir.Block {
 }
 
 // dispatch ends the entry block with the choice of where to go on.
-func (g *splitting) dispatch(start *ir.Block) {
+func (g *splitting) dispatch() {
 	again, finished := g.f.NewBlock(), g.f.NewBlock()
+	g.again = again
 	isStart := g.emit(g.entry, ir.OpEq, ir.Bool, g.f.Params[1], constant(ir.I32, int64(ir.Start)))
-	g.emit(g.entry, ir.OpBranch, ir.Void, isStart).Targets = []*ir.Block{start, again}
+	g.emit(g.entry, ir.OpBranch, ir.Void, isStart).Targets = []*ir.Block{g.start, again}
 
 	state := g.load(again, ir.I32, g.state)
 	g.setState(again, ir.Running)

@@ -9,6 +9,8 @@
 //
 // Only then is the size of a frame known. So a consumer asks for one with OpFrame or OpFrameSize, and generators are
 // split before the functions that hold their frames. A cycle among those is broken by the heap.
+//
+// A release build also merges a small generator into each loop that walks it: see merge.go.
 package split
 
 import (
@@ -20,18 +22,20 @@ import (
 type Splitter struct {
 	target *target.Target
 	frames map[*ir.Func]*frame
+	merges bool
 }
 
 // frame is the storage that a generator's variables need.
 type frame struct {
 	size, align int64
 	isDone      bool
+	template    *template   // for merging, or nil
 	sizeUses    []*ir.Instr // that were met before it was done
 }
 
-// New returns a Splitter.
-func New(t *target.Target) *Splitter {
-	return &Splitter{target: t, frames: map[*ir.Func]*frame{}}
+// New returns a Splitter. One that merges also copies small generators into the loops that walk them.
+func New(t *target.Target, merges bool) *Splitter {
+	return &Splitter{target: t, merges: merges, frames: map[*ir.Func]*frame{}}
 }
 
 // Run splits a function if it is a generator, and before that the generators that it starts.
@@ -43,12 +47,21 @@ func (s *Splitter) frameOf(f *ir.Func) *frame {
 	}
 	own := &frame{align: 1}
 	s.frames[f] = own
+	var walks []*ir.Walk
 	for in := range f.Instrs {
 		switch in.Op {
 		case ir.OpFrame:
-			s.placeFrame(f, in)
+			walks = append(walks, in.Aux.(*ir.Walk))
 		case ir.OpFrameSize:
 			s.measureFrame(in)
+		}
+	}
+	for i, walk := range walks {
+		s.placeFrame(f, walk, i < maxMergedWalks)
+	}
+	for in := range f.Instrs {
+		if _, isOfWalk := in.Aux.(*ir.Walk); isOfWalk {
+			in.Aux = nil
 		}
 	}
 	if f.Generator != nil && len(f.Blocks) > 0 {
@@ -62,10 +75,15 @@ func (s *Splitter) frameOf(f *ir.Func) *frame {
 }
 
 // placeFrame gives a generator a slot of f, unless its size depends on that of f.
-func (s *Splitter) placeFrame(f *ir.Func, in *ir.Instr) {
+func (s *Splitter) placeFrame(f *ir.Func, walk *ir.Walk, mayMerge bool) {
+	in := walk.Frame
 	inner := s.frameOf(in.Args[0].(*ir.Func))
 	var storage ir.Value = null
-	if inner.isDone {
+	switch {
+	case inner.template != nil && mayMerge && startOf(f, walk) != nil:
+		inner.template.merge(f, walk)
+		storage = f.NewSlot(1, 1) // only so that the heap is not asked for one
+	case inner.isDone:
 		storage = f.NewSlot(max(inner.size, 1), inner.align)
 	}
 	in.Op, in.Args = ir.OpOffset, []ir.Value{storage, s.word(0)}

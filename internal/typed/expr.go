@@ -207,8 +207,9 @@ type (
 		Query           *Query
 		Number, Pointer Expr // Number is evaluated after the first argument
 		Args            []Expr
-		Order           []int // the arguments in the order of their evaluation, if that is not theirs
-		FromEnd         int64 // for an element, the constant negative index that was written, or 0
+		Order           []int  // the arguments in the order of their evaluation, if that is not theirs
+		Frame           *Frame // of the generator that it resumes or closes, if the caller holds that
+		FromEnd         int64  // for an element, the constant negative index that was written, or 0
 	}
 	// Composite is a zeroed aggregate, with its header if it is virtual, into which Items are stored.
 	Composite struct {
