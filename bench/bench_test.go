@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/viper/viper/internal/frontend"
@@ -12,8 +13,8 @@ import (
 
 // Nothing is timed here. This keeps the measured programs in step with the language.
 func TestProgramsCompile(t *testing.T) {
-	paths := []string{filepath.Join("tools", "hello.vp")}
-	for _, w := range workloads {
+	paths := []string{filepath.Join("tools", "hello.vp"), filepath.Join("generator", "hand.vp")}
+	for _, w := range slices.Concat(workloads, forms) {
 		paths = append(paths, filepath.Join(w.name, "main.vp"))
 	}
 	for _, text := range []string{newFamily(20).source(), languages[0].program(shape{2, true}, 0)} {

@@ -1,6 +1,6 @@
 // Command bench measures Viper and prints the tables of docs/performance.md.
 //
-//	go run ./bench [flags] [run|compile|hierarchy|WORKLOAD]...
+//	go run ./bench [flags] [run|forms|compile|hierarchy|WORKLOAD]...
 //
 // Without arguments it measures everything.
 package main
@@ -39,7 +39,7 @@ func main() {
 
 func (b *bench) measure(wanted []string) (err error) {
 	if len(wanted) == 0 {
-		wanted = []string{"run", "compile", "hierarchy"}
+		wanted = []string{"run", "forms", "compile", "hierarchy"}
 	}
 	var chosen []workload
 	for _, name := range wanted {
@@ -48,8 +48,8 @@ func (b *bench) measure(wanted []string) (err error) {
 			chosen = append(chosen, workloads[i])
 		case name == "run":
 			chosen = append(chosen, workloads...)
-		case name != "compile" && name != "hierarchy":
-			return fmt.Errorf("%q is not run, compile, hierarchy or a workload", name)
+		case name != "forms" && name != "compile" && name != "hierarchy":
+			return fmt.Errorf("%q is not run, forms, compile, hierarchy or a workload", name)
 		}
 	}
 	if b.work, err = os.MkdirTemp("", "viper-bench"); err != nil {
@@ -58,6 +58,9 @@ func (b *bench) measure(wanted []string) (err error) {
 	defer func() { _ = os.RemoveAll(b.work) }()
 	if err = b.prepare(); err == nil && chosen != nil {
 		err = b.runTimes(chosen)
+	}
+	if err == nil && slices.Contains(wanted, "forms") {
+		err = b.formTimes()
 	}
 	if err == nil && slices.Contains(wanted, "compile") {
 		err = b.compileTimes()

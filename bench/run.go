@@ -29,6 +29,13 @@ var workloads = []workload{
 	{"words", 2000000, "13947136803689213906"},
 }
 
+// forms are the workloads of counted objects, generators and closures, which have a table of their own.
+var forms = []workload{
+	{"avl", 300000, "133292 18"},
+	{"generator", 150000, "15253442767112771824"},
+	{"closure", 180000, "1760425771455060752"},
+}
+
 var compilers = []string{"Viper", "g++", "clang++", "Go"}
 
 // farBehind is how many times slower than the fastest peer another must be for one run of it to be enough.
@@ -44,8 +51,12 @@ func (t timing) fastestPeer() float64 { return slices.Min(t.seconds[1:]) }
 
 func (t timing) ratio() float64 { return t.seconds[0] / t.fastestPeer() }
 
-func (b *bench) runTimes(chosen []workload) error {
+func runHeading() {
 	heading(slices.Concat([]string{"workload"}, compilers, []string{"Viper / fastest", "Viper memory", "g++ memory"})...)
+}
+
+func (b *bench) runTimes(chosen []workload) error {
+	runHeading()
 	var timings []timing
 	var logs float64
 	for _, w := range chosen {

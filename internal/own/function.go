@@ -30,6 +30,8 @@ type function struct {
 	wildCells map[*place]bool   // the roots with a cell that is tracked and wild
 	hasBoxes  bool              // some holder may keep an object on the heap
 
+	readParams map[int]bool // the handles that it only reads, so that a caller need not count them
+
 	flags []*ir.Slot // the cells that its objects need, which start as null
 
 	facts

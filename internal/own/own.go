@@ -30,7 +30,8 @@
 // The same facts say which temporaries must outlast their statements (lifetime.go), and which copies can be
 // moves or deserve a warning (copy.go). Each of these steps has a budget (budget.go), which keeps it linear.
 //
-// Shared objects (shared.go) and generators (generator.go) add places and events, and no other analysis.
+// Shared objects (shared.go) and generators (generator.go) add places and events, and no other analysis. The same
+// events say which handles need not count (cover.go).
 //
 // # The program
 //
@@ -149,6 +150,10 @@ func (a *Analysis) Rewrite() {
 		a.globalObjects = a.Finish.Objects
 	}
 	for _, f := range pending {
+		f.findReadParams()
+	}
+	for _, f := range pending {
+		f.step(f.uncountCovered)
 		f.planObjects()
 	}
 	for _, f := range pending {
