@@ -19,6 +19,10 @@ func (k *Checker) fields(r *types.Record) []*types.Field {
 	if n == nil || n.stage != linked {
 		return r.Fields
 	}
+	if base := k.baseOnTrial(r); base != nil {
+		n.stage, base.waiting = listing, append(base.waiting, n)
+		return r.Fields
+	}
 	n.stage = listing
 	c := k.declaring(n.scope, n.origin)
 	c.inheritFields(n, r)
@@ -286,6 +290,27 @@ func (c *context) newField(n *named, name *syntax.Name, s spec, span source.Span
 	return f
 }
 
+// tryMethods checks the methods of a class for what they assign to its fields. Its subclasses have none meanwhile.
+func (c *context) tryMethods(n *named, r *types.Record) {
+	n.isOnTrial = true
+	c.dryRunAll(n.order, r)
+	for _, derived := range n.waiting {
+		derived.stage = linked
+		delete(c.memo.members, derived.record())
+	}
+	n.isOnTrial, n.waiting = false, nil
+}
+
+// baseOnTrial returns a base of r that is in tryMethods, or nil.
+func (k *Checker) baseOnTrial(r *types.Record) *named {
+	for _, base := range r.MRO {
+		if n := k.named[base]; n != nil && n.isOnTrial {
+			return n
+		}
+	}
+	return nil
+}
+
 // inferFields adds the fields that a first self.x = … in __init__ declares, by a trial run of the checker.
 func (c *context) inferFields(n *named, r *types.Record) {
 	init := n.fieldSetter()
@@ -318,7 +343,7 @@ func (c *context) inferFields(n *named, r *types.Record) {
 		delete(c.memo.members, r)
 		faults = c.dryRun(c.instantiate(init, r, nil, nil, r.Span), n)
 		if unsettled() || slices.ContainsFunc(r.Fields[declared:], func(f *types.Field) bool { return c.inferred[f] != nil }) {
-			c.dryRunAll(n.order, r)
+			c.tryMethods(n, r)
 		}
 		if !n.hints.changed {
 			break

@@ -58,6 +58,8 @@ type named struct {
 	validated, extending bool
 	parent               types.Type // of a module that extends another
 	derived              bool       // some class inherits from it
+	isOnTrial            bool       // see tryMethods
+	waiting              []*named   // the subclasses whose fields were asked for meanwhile
 
 	labels    []typed.Expr // the values of an enum's members, by their numbers, if they are not integers
 	defaults  map[*types.Field]func(*context, source.Span) typed.Expr

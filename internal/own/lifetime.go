@@ -59,7 +59,9 @@ func (f *function) promoteObjects() {
 		}
 	}
 	for _, l := range f.links {
-		if l.kind == refers && f.outlastsStatement(l.at) {
+		// A weak reference could tell if a handle lasted longer on a mere guess.
+		isGuessedHandle := l.to.has(guessed) && types.IsHandle(f.typeOfRoot(l.to.root))
+		if l.kind == refers && f.outlastsStatement(l.at) && !isGuessedHandle {
 			promote(l.to.place)
 		}
 	}

@@ -163,6 +163,7 @@ func (a *Analysis) Rewrite() {
 
 // Prepare readies one function, and all that it calls, to be run before the program is whole.
 func (a *Analysis) Prepare(f *ir.Func) {
+	a.define(f, map[*ir.Func]bool{})
 	if a.Analyse([]*ir.Func{f}) {
 		a.Rewrite()
 	}
@@ -192,3 +193,24 @@ func (a *Analysis) Report(list *diag.List) {
 }
 
 func (a *Analysis) isWhole() bool { return a.Targets != nil }
+
+// define lowers all that a function calls. That may run compile-time code, which must not find an analysis half done.
+func (a *Analysis) define(f *ir.Func, seen map[*ir.Func]bool) {
+	if seen[f] || a.functions[f] != nil {
+		return
+	}
+	seen[f] = true
+	f.Define()
+	if f.Broken || len(f.Blocks) == 0 {
+		return
+	}
+	for _, b := range f.Reachable() {
+		for _, in := range b.Instrs {
+			for _, arg := range in.Args {
+				if callee, isFunc := arg.(*ir.Func); isFunc {
+					a.define(callee, seen)
+				}
+			}
+		}
+	}
+}

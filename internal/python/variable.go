@@ -59,6 +59,10 @@ func (r *respeller) openSignature(x *syntax.Index) {
 	if r.isParamSpec(x.Args[0]) {
 		x.Args[0] = keywordAt("...", x.Args[0].Range())
 	}
+	isResultIgnored := r.isBuiltin(x.Args[1], "object") && !isKeyword(x.Args[0], "...")
+	if isResultIgnored {
+		x.Args[1] = keywordAt("None", x.Args[1].Range())
+	}
 	if isKeyword(x.Args[0], "...") && r.saysNothing(x.Args[1]) {
 		if r.anyResult == nil {
 			r.anyResult = &variable{name: "any result"} // no program can spell this
