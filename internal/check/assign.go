@@ -60,16 +60,17 @@ func (c *context) bindTarget(out *steps, target syntax.Expr, e typed.Expr, loopi
 	lent := heldArray(e.Type()) && !c.misaligned(e) && typed.QualifiersOf(e) == typed.Qualifiers{} // as it is to a parameter
 	t := pick(c.scope.module.Library, e.Type(), nameType(e.Type()))
 	isCopy := looping && (recordOf(t) != nil && !types.IsClass(t) && !types.IsHandle(t) || lent)
-	if t != e.Type() {
+	isOptional := t != e.Type()
+	if isOptional {
 		e = c.convert(e, t)
 	}
 	if v != nil && v.typ == nil && v.body == c.body {
 		v.hints, v.key, v.loopCopy = &c.fn.hints, name, isCopy
-		c.giveType(v, spec{typ: c.initialType(v, e), Qualifiers: qualifiersOfName(e)})
+		c.giveType(v, spec{typ: c.initialType(v, e), optional: isOptional, owning: isOptional, Qualifiers: qualifiersOfName(e)})
 	} else if v == nil || v.body == c.body && (!types.Identical(v.typ, e.Type()) && (!types.IsText(v.typ) || e.Type() != types.Str) || v.loopCopy != isCopy || v.param) {
 		v = c.newVariable(name)
 		v.hints, v.key, v.loopCopy = &c.fn.hints, name, isCopy
-		c.giveType(v, spec{typ: c.initialType(v, e), Qualifiers: qualifiersOfName(e)})
+		c.giveType(v, spec{typ: c.initialType(v, e), optional: isOptional, owning: isOptional, Qualifiers: qualifiersOfName(e)})
 	}
 	v.changes = v.changes || looping
 	if looping {

@@ -273,9 +273,12 @@ func (c *context) iteratorCursor(setup *steps, e typed.Expr) cursor {
 	return c.steppingCursor(step, r.Args[0], e)
 }
 
-// isCopiedItem reports whether consumers copy an item of type t. An object stays where it is, as in Python.
+// isCopiedItem reports whether consumers copy an item of type t. An object stays where it is, as in Python, and so does
+// a tuple that holds one: the analysis can then tell when a consumer changes that.
 func (c *context) isCopiedItem(t types.Type) bool {
-	return !types.IsClass(t) && nameType(t) == t && c.Lifecycle(t).Copyable
+	life := c.Lifecycle(t)
+	holdsObject := recordOf(t, types.Tuple) != nil && life.HoldsMutable
+	return !types.IsClass(t) && !holdsObject && nameType(t) == t && life.Copyable
 }
 
 // steppingCursor makes a cursor of a call that gives the address of the next item, or None.

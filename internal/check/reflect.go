@@ -94,6 +94,9 @@ func (c *context) subjectType(x syntax.Expr) types.Type {
 func kindOf(t types.Type) string {
 	switch t := t.(type) {
 	case *types.Record:
+		if t.Cell {
+			return "cell"
+		}
 		return pick(isOptionalType(t), "optional", t.Kind.String())
 	case types.Pointer:
 		return "pointer"

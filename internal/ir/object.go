@@ -85,6 +85,7 @@ type Member struct {
 	Allocator   bool // it refers to where that storage comes from
 	Payload     bool // it is a variant's, and shares its bytes with the others
 	Held        bool // it is the number or the str that an interface value holds in itself
+	Captured    bool // it is a variable in a closure or a cell
 	OfGenerator bool // it is in the record of a generator
 	Taken       bool // it is a reference that a generator takes when it starts, and never reads again
 }
@@ -99,7 +100,7 @@ func MemberOf(r *types.Record, f *types.Field) Member {
 	isTaken := r.Kind == types.Generator && (types.IsAddress(f.Type) || isInterface || isSlice)
 	return Member{
 		Field: f, Storage: isPointer && r.Owner, Allocator: isInterface && r.Owner, Payload: isPayload,
-		OfGenerator: r.Kind == types.Generator, Taken: isTaken,
+		OfGenerator: r.Kind == types.Generator, Taken: isTaken, Captured: r.Cell || r.Kind == types.Closure,
 	}
 }
 

@@ -204,9 +204,12 @@ func (f *function) evaluateStore(in *ir.Instr) refs {
 	var kind marks
 	if in.Type == types.Str {
 		kind = text
+	} else if isCapture(address) && types.IsClass(referent(in.Type)) {
+		kind = named
 	}
 	for _, at := range cells {
 		for _, to := range value {
+			to.marks &^= named
 			f.addLink(link{kind: refers, at: at.place, to: to.marked(kind | at.marks&(doubtful|guessed)), target: referent(in.Type), in: in, pos: in.Pos})
 		}
 		if isSharedName(at.place) {
@@ -214,6 +217,16 @@ func (f *function) evaluateStore(in *ir.Instr) refs {
 		}
 	}
 	return nil
+}
+
+// isCapture reports whether an address is that of a variable in a closure or a cell.
+func isCapture(address ir.Value) bool {
+	in, isInstr := address.(*ir.Instr)
+	if !isInstr {
+		return false
+	}
+	member, _ := in.Aux.(ir.Member)
+	return member.Captured
 }
 
 // isSharedName reports whether a place is a variable that several functions use.
@@ -296,6 +309,7 @@ func (f *function) evaluateEnd(in *ir.Instr) {
 	case ir.OpEnded, ir.OpExpire:
 		if o := in.Aux.(*ir.Object); o.Drop != nil {
 			f.destroy(in, o.Type, o.Drop, refs{{place: f.objectOf(o).root}})
+			f.effects[in.ID].replaced = nil // the object ends at only one of the two, so nothing is sure
 		}
 	case ir.OpLeave:
 		if f.hasBoxes {

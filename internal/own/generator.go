@@ -156,7 +156,11 @@ func (f *function) exportFrame() {
 		return
 	}
 	for _, l := range f.links {
-		if l.kind == twin || !f.isOfFrame(l.at) {
+		if !f.isOfFrame(l.at) {
+			continue
+		}
+		if l.kind == twin {
+			f.exportYieldedCopy(l)
 			continue
 		}
 		if slices.Contains(f.exposed, l.at.root) {
@@ -172,6 +176,15 @@ func (f *function) exportFrame() {
 			held.at, held.to = f.suspendedFrame(l.at.holdingGenerator()), ref{f.outward(l.to.place), l.to.marks &^ (older | sole)}
 			f.exported = append(f.exported, held)
 		}
+	}
+}
+
+// exportYieldedCopy tells the consumers that a part of an item is a copy of something that they can reach.
+func (f *function) exportYieldedCopy(l *link) {
+	if slices.Contains(f.exposed, l.at.root) && !f.isGenerators(l.to.place) {
+		copied := *l
+		copied.at, copied.to = f.exposedPart(l.at), ref{f.outward(l.to.place), l.to.marks &^ (older | sole)}
+		f.exported = append(f.exported, copied)
 	}
 }
 

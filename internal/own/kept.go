@@ -191,7 +191,7 @@ func (f *function) harms(e *event, l *link) bool {
 	if endsTogether || staysBehind {
 		return false
 	}
-	kept := loan{place: l.to.place, keeps: l.to.has(text)}
+	kept := loan{place: l.to.place, keeps: l.to.has(text | named)}
 	if l.to.base == e.base {
 		return f.relate(kept, e) == overlaps
 	}
@@ -222,7 +222,8 @@ func (f *function) isSureHarm(l *link, e *event) bool {
 	isOneOfMany := !e.isSingle() && (e.sparesPointers() || !e.direct)
 	isExact := !l.at.isVague() && !l.to.isVague() && !l.to.has(doubtful) && !l.to.isWild() && !e.isVague() && l.to.base == e.base
 	isMovedWhole := e.change == movedOut && e.place == e.root && e.root.origin == fromSlot
-	return isExact && !e.unsure && !isOneOfMany && !isMovedWhole && e.change != probed && !f.mayBeRemoved(l)
+	isValidStill := l.to.has(named) && e.sparesPointers()
+	return isExact && !isValidStill && !e.unsure && !isOneOfMany && !isMovedWhole && e.change != probed && !f.mayBeRemoved(l)
 }
 
 // checkUseAfter reports a read of a link that follows an instruction, or else tells the callers that it is stale.

@@ -18,10 +18,11 @@ const (
 	guessed                    // C may have returned its argument; that only keeps a temporary alive
 	sole                       // nothing else refers there, so nothing that is done through it can conflict
 	departed                   // a copy's original may have left this place since
+	named                      // it is kept as a name is, by a closure
 )
 
 // merge returns what holds of a reference that arrives in two ways.
-func (m marks) merge(other marks) marks { return (m|other)&(older|saved|text|departed) | m&other }
+func (m marks) merge(other marks) marks { return (m|other)&(older|saved|text|departed|named) | m&other }
 
 func (m marks) has(mark marks) bool { return m&mark != 0 }
 

@@ -171,6 +171,8 @@ func (g *generator) lazyLoop() bool {
 	outer := g.scope
 	g.looped = append(slices.Clip(g.looped), p.typ)
 	if g.chance(50) {
+		// An iterator's pairs hold copies of the objects.
+		g.Shares = g.Shares || item.kind == tupleKind && p.typ.elem.isObject()
 		name := g.localName("lazy")
 		g.emit("%s = %s", name, source)
 		g.mutate()

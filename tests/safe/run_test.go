@@ -84,6 +84,13 @@ func (r *runner) screen(_ int, batch []*trial) error {
 			}
 			each.diagnostics = got.stderr
 			each.record(judgeCompiler(got), "check", got)
+			if each.verdict == right && got.stderr != "" {
+				strict, err := r.compile("check", folder, Source(each.Program), "check", "--safe")
+				if err != nil {
+					return err
+				}
+				each.isDoubted = strict.status == refusalStatus
+			}
 		}
 		return nil
 	})

@@ -12,7 +12,7 @@ import (
 // asScripts makes a trial of each program that is right, with its entry at the top level and the same output.
 func asScripts(trials []*trial) (scripts []*trial) {
 	for _, each := range trials {
-		if each.verdict == right && each.AsScript() != nil {
+		if each.verdict == right && !each.isDoubted && each.AsScript() != nil {
 			scripts = append(scripts, &trial{Program: each.AsScript(), want: each.want})
 		}
 	}

@@ -28,7 +28,7 @@ func (g *generator) statement() {
 		{4, g.write},
 		{5, g.print},
 		{1, g.unpack},
-		{6, g.assignSeveral},
+		{10, g.assignSeveral},
 		{10, g.storeNamed},
 		{8, g.raise},
 		{12, g.yieldOne},

@@ -13,7 +13,7 @@ const (
 	right   verdict = iota
 	skipped         // it runs too long in CPython
 	refused
-	warned // it shares an object on purpose and differs from CPython, but the compiler warned
+	warned // it differs from CPython, and the compiler warned of a copy made on purpose, or of a kept reference
 	panicked
 	silentlyWrong
 	memoryFault
@@ -40,6 +40,7 @@ type trial struct {
 	*Program
 	want        string
 	diagnostics string // from checking it alone
+isDoubted bool // it has a warning that --safe makes an error, so the promise does not cover it
 	verdict     verdict
 	got         outcome
 	summary     string
@@ -70,6 +71,8 @@ func (each *trial) judgeRun(got outcome) verdict {
 	isReported := strings.Contains(got.stderr, "Sanitizer") || strings.Contains(got.stderr, "runtime error")
 	isPanic := got.status == panicStatus && strings.Contains(got.stderr, "panic:")
 	switch {
+	case each.isDoubted && (got.status != 0 || isReported || got.stdout != each.want):
+		return warned
 	case isPanic:
 		return panicked
 	case got.status != 0 || isReported:
