@@ -92,7 +92,7 @@ func (k *Checker) validate(n *named) {
 		return
 	}
 	n.validated = true
-	if r := recordOf(n.typ, types.Struct); r != nil && k.place(r) && n.defaults == nil && n.order == nil && len(n.body) == len(r.Fields) && n.scope.names == nil {
+	if r := recordOf(n.typ, types.Struct); r != nil && k.place(r) && n.defaults == nil && n.order == nil && len(n.body) == len(r.Fields) && n.scope.names == nil && !k.isCounted(r) {
 		return // it has only fields
 	}
 	c := k.declaring(k.link(n.typ).scope, n.origin)

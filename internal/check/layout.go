@@ -44,6 +44,15 @@ func allFields(r *types.Record) []*types.Field {
 // heldRecord returns the record that a value of type t holds whole, or nil.
 func heldRecord(t types.Type) *types.Record { return recordOf(types.Innermost(t)) }
 
+// writtenField returns the field by which r holds inner. An Optional's is not the user's, who wrote the one that has it.
+func writtenField(r, inner *types.Record, f *types.Field) *types.Field {
+	i := slices.IndexFunc(inner.Fields, func(outer *types.Field) bool { return heldRecord(outer.Type) == r })
+	if isOptionalType(r) && i >= 0 {
+		return inner.Fields[i]
+	}
+	return f
+}
+
 func (k *Checker) placeRecord(r *types.Record) bool {
 	k.fields(r)
 	n := k.named[r]
@@ -64,7 +73,7 @@ func (k *Checker) placeRecord(r *types.Record) bool {
 			report(cmp.Or(f.Span, inner.Span), "records are nested more than %d deep", maxNesting)
 			f.Type, f.Embedded, f.Base = types.Invalid, false, false
 		case k.placing[inner]:
-			d := report(cmp.Or(f.Span, inner.Span), "%s contains itself, through the field %s", inner, f.Name)
+			d := report(cmp.Or(f.Span, inner.Span), "%s contains itself, through the field %s", inner, writtenField(r, inner, f).Name)
 			d.Hint("declare it 'shared class %s', or make the field a shared[%s] or a pointer", objectType(inner), objectType(inner))
 			k.Share(d, inner)
 			f.Type, f.Embedded, f.Base = types.Invalid, false, false

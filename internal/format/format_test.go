@@ -46,6 +46,7 @@ func TestFilesAsSaved(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                      "",
 		"\n \n":                                 "",
+		"x=1\nclass A: pass":                    "x = 1\n\n\nclass A:\n    pass\n",
 		"# only":                                "# only\n",
 		"\uFEFFé=1":                             "\uFEFFé = 1\n",
 		"if a:\r\n\tb='''c\r\nd'''#e\r\n\tf\ng": "if a:\r\n    b = \"\"\"c\r\nd\"\"\"  # e\r\n    f\r\ng\r\n",

@@ -19,6 +19,7 @@ func difference(a, b *syntax.File) (source.Span, bool) {
 type comparer struct{ at source.Pos }
 
 var (
+	posType  = reflect.TypeFor[source.Pos]()
 	spanType = reflect.TypeFor[source.Span]()
 	intType  = reflect.TypeFor[*big.Int]()
 	exprType = reflect.TypeFor[syntax.Expr]()
@@ -58,7 +59,7 @@ func (c *comparer) equal(a, b reflect.Value, inExpr bool) bool {
 		}
 		return a.Len() == b.Len()
 	}
-	return a.Equal(b)
+	return a.Type() == posType || a.Equal(b)
 }
 
 func unwrapped(v reflect.Value) syntax.Expr {
