@@ -27,6 +27,9 @@ func (c *context) openKind(x syntax.Expr) string {
 		if isContainer && !isIndexed && !c.isAlias(x) {
 			return role
 		}
+		if head.scope.module.Library && isLibraryKind(role) {
+			return role
+		}
 	}
 	return ""
 }
@@ -46,7 +49,7 @@ func (c *context) isAlias(x syntax.Expr) bool {
 // openKindOf is openKind, for a parameter of d.
 func (d *funcDecl) openKindOf(p *syntax.Param) string {
 	isFixed := d.has("extern") || d.has("export") || d.owner != nil && isInterface(d.owner.typ)
-	if p.Type == nil || p.Variadic || isFixed || d.scope == nil {
+	if p.Type == nil || isFixed || d.scope == nil || p.Variadic && !d.scope.module.Library {
 		return ""
 	}
 	kind, isKnown := d.openKinds[p]
@@ -65,6 +68,12 @@ func (in *inference) openArgument(kind string, p *syntax.Param, e typed.Expr) ty
 	if kind == "Callable" {
 		return in.anyFunction(e)
 	}
+	if isLibraryKind(kind) {
+		return in.libraryArgument(kind, e)
+	}
+	if starred, ok := e.(*spreading); ok && p.Variadic {
+		return starred
+	}
 	if _, isEmpty := e.(*emptyRef); isEmpty && kind != "Iterable" && kind != "Sequence" {
 		return in.asValue(e, in.container(e.Type().String(), e.Range(), pick(kind == "dict", []types.Type{types.Int32, types.Int32}, []types.Type{types.Int32})...))
 	}
@@ -76,10 +85,10 @@ func (in *inference) openArgument(kind string, p *syntax.Param, e typed.Expr) ty
 		return e
 	}
 	t, item := objectType(e.Type()), in.itemType(e.Type(), e.Range())
-	fits := types.RoleOf(t) == types.Role(kind)
+	fits := types.RoleOf(t) == types.Role(kind) || kind == "dict" && isDefaultDict(t)
 	if kind == "Iterable" || kind == "Sequence" {
 		isIndexable := in.countsFromEnd(t) || in.definesAny(t, "__getitem__")
-		fits = item != nil && (kind == "Iterable" || isIndexable && types.RoleOf(t) != types.Dict) && in.yieldsWanted(p.Type, item)
+		fits = item != nil && (kind == "Iterable" || isIndexable && types.RoleOf(t) != types.Dict && !isDefaultDict(t)) && in.yieldsWanted(p.Type, item)
 	}
 	if !fits {
 		return in.fail("type", e.Range(), "expected %s, but this is %s", in.text(p.Type.Range()), e.Type())

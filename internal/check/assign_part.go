@@ -165,6 +165,7 @@ func (c *context) throughObject(place typed.Expr) bool {
 
 // assignElement checks x[i] = value, where the value is evaluated first.
 func (c *context) assignElement(out *steps, target *syntax.Index, x syntax.Expr) {
+	c.learnFromSubscript(target, func() types.Type { return c.peekType(x) })
 	container := c.expr(target.X, nil)
 	if bounds, isSlice := target.Args[0].(*syntax.Slice); isSlice {
 		c.assignSlice(out, c.indexed(c.asValue(container, nil)), bounds, x, target.Span)

@@ -233,6 +233,7 @@ func (c *context) changeStored(out *steps, place typed.Expr, m *funcDecl, s *syn
 }
 
 func (c *context) augmentElement(out *steps, target *syntax.Index, s *syntax.AugAssign) {
+	c.learnFromSubscript(target, nil)
 	container := c.indexed(c.value(target.X, nil))
 	if c.method(container.Type(), "__setitem__") == nil || c.method(container.Type(), "__at__") != nil && !c.hasEffects(s.Value) {
 		c.augmentPlace(out, c.index(container, target), s)

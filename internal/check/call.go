@@ -183,6 +183,7 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 		return c.abandon(args, span)
 	}
 	f := c.keepingVolatile(c.instanceFor(&ref, bound, span, want), &ref, bound, span)
+	f = c.takingDefaultDicts(f, &ref, bound, span)
 	if f == nil {
 		return c.bad(span)
 	} else if f.result == nil {

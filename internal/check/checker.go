@@ -100,6 +100,7 @@ type Checker struct {
 	decorated     map[source.Pos]*variable // the globals that those set, by where they are declared
 	exported      map[string]source.Span
 	origins       lint.Origins
+	defaults      defaultDicts
 
 	memo    memo
 	pending pendingChecks

@@ -179,6 +179,8 @@ func (c *context) constructGeneric(d *typeDecl, args []syntax.Arg, span source.S
 		return c.construct(n.typ, args, span)
 	} else if params := constructorParams(d.syntax); d.scope.module.Library && len(params) > 0 && params[0].Name.ID == "source" {
 		return c.containerFrom(d, args, span)
+	} else if d.hasRole(types.DefaultDict) {
+		return c.untypedDefaultDict(d, args, span)
 	}
 	t, args := c.inferFrom(d, constructorParams(d.syntax), args, span)
 	return c.construct(t, args, span)

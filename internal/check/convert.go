@@ -79,6 +79,8 @@ func (c *context) mismatch(e typed.Expr, to types.Type) {
 		case isNumeric(from) && isNumeric(to) && c.augmented == span:
 			d.Hint("convert the right side, or the whole result, with %s(…)", to)
 		case k != nil && from == types.Str, c.inLibrary(span):
+		case isDefaultDict(from) && types.RoleOf(objectType(to)) == types.Dict:
+			d.Hint("declare it as a defaultdict to keep the default, or make a plain copy with dict(…)")
 		case isNumeric(from) && isNumeric(to):
 			d.Replace(span, fmt.Sprintf("%s(%s)", to, c.Files.Text(span)), fmt.Sprintf("convert it with %s(…)", to))
 		case isVolatile(e) && isDataPointer(to) && !isVolatileType(to):

@@ -349,7 +349,7 @@ func (c *context) addParam(f *function, p *syntax.Param, s spec) {
 		c.errorf("name", p.Name.Span, "there are two parameters named %s", p.Name.ID)
 	}
 	t := c.sized(c.plain(s, p.Span), p.Span)
-	if p.Variadic && p.Type != nil && t != types.Invalid {
+	if p.Variadic && p.Type != nil && t != types.Invalid && f.decl.openKindOf(p) == "" {
 		t = types.Slice{Elem: t}
 	}
 	local := &typed.Local{Name: p.Name.ID, Type: t, Span: p.Name.Span, Func: f.Func, Owned: p.Move, Keeps: s.optional && types.IsClass(objectType(t)), Qualifiers: typed.Qualifiers{Const: s.Const, Volatile: s.Volatile}}

@@ -15,6 +15,7 @@ import (
 )
 
 func (c *context) indexExpr(x *syntax.Index) typed.Expr {
+	c.learnFromSubscript(x, nil)
 	head := c.expr(x.X, nil)
 	switch ref := head.(type) {
 	case *genericRef:
@@ -101,7 +102,7 @@ func (c *context) subscript(s *steps, container typed.Expr, x *syntax.Index) (he
 
 func (c *context) indexValue(container typed.Expr, x *syntax.Index) typed.Expr {
 	var want types.Type
-	if types.RoleOf(container.Type()) == types.Dict {
+	if types.RoleOf(container.Type()) == types.Dict || isDefaultDict(container.Type()) {
 		want = recordOf(container.Type()).Args[0]
 	}
 	if len(x.Args) > 1 {

@@ -144,6 +144,8 @@ func (c *context) emptyValue(ref *emptyRef, want types.Type) typed.Expr {
 	kind := ref.T.String()
 	_, isSlice := want.(types.Slice)
 	switch t := objectType(want); {
+	case ref.T == defaultDictHole:
+		return c.typedDefaultDict(ref, want)
 	case kind == "list" && (isSlice || heldArray(want)), types.RoleOf(t) == types.Role(kind), kind == "dict" && types.RoleOf(t) == types.Set:
 		return c.zeroValue(t, ref.Span)
 	case isIterator(want):
@@ -248,7 +250,7 @@ func (c *context) containerFrom(d *typeDecl, args []syntax.Arg, span source.Span
 		return c.bad(span)
 	}
 	elements := []types.Type{item}
-	if pair := recordOf(item, types.Tuple); kind == "dict" && types.RoleOf(items.Type()) == types.Dict {
+	if pair := recordOf(item, types.Tuple); kind == "dict" && (types.RoleOf(items.Type()) == types.Dict || isDefaultDict(items.Type())) {
 		elements = recordOf(items.Type()).Args
 	} else if kind == "dict" && pair != nil && len(pair.Args) == 2 {
 		elements = pair.Args

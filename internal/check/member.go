@@ -47,6 +47,9 @@ func (c *context) member(x typed.Expr, name *syntax.Name, span source.Span) type
 		case "__name__":
 			return textConst(ref.decl.name(), span)
 		}
+		if attribute := functionAttribute(ref.decl, name.ID); attribute != nil {
+			return funcAt(attribute, span)
+		}
 	}
 	if t := c.typeIn(x); t != nil {
 		return c.staticMember(pick(isShared(t), objectType(t), t), name, span)

@@ -173,6 +173,9 @@ func (in *inference) unifyInstance(x *syntax.Index, t types.Type) {
 		return
 	}
 	n := in.instanceAmong(objectType(t), decl)
+	if decl.hasRole(types.Dict) && isDefaultDict(t) {
+		n = in.named[objectType(t)]
+	}
 	if decl.kind == "interface" {
 		n = in.named[in.inferInterface(decl, objectType(t), x.Span)]
 	}
@@ -387,6 +390,8 @@ func (c *context) implicitType(d *funcDecl, p *syntax.Param, index int, bound []
 				a.value = c.constant(a.syntax, nil)
 			}
 			return c.specOf(a.value).typ
+		case p.Variadic && p.Type != nil && len(list) == 0 && isLastSpread(bound, i):
+			return types.Slice{Elem: c.itemType(a.value.(*spreading).items.Type(), p.Span)}
 		case p.Variadic:
 			a.value = c.genericOperand(a.value)
 			list = append(list, c.gatheredType(a.value))

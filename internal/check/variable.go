@@ -70,6 +70,7 @@ type (
 
 func (c *context) unsettled(name string, t types.Type, span source.Span) {
 	example := map[types.Type]string{hole("list"): "list[int] = []", hole("dict"): "dict[String, int] = {}", hole("set"): "set[int] = set()", hole("None"): "Node* = None"}
+	example[defaultDictHole] = "defaultdict[String, int] = defaultdict(int)"
 	c.errorf("type", span, "cannot tell the type of %s from its uses", name).Hint("annotate it, as in %s: %s", name, example[t])
 }
 

@@ -46,6 +46,7 @@ func (c *context) initialType(v *variable, value typed.Expr) types.Type {
 		return hinted
 	}
 	if empty, ok := value.(*emptyRef); ok {
+		c.noteFactory(v, empty)
 		return empty.T
 	}
 	t := c.storable(value).Type()
@@ -187,7 +188,7 @@ func (c *context) differsByText(from, to types.Type) bool {
 // learnElements refines the type of an inferred container from what is put in it; nil stands for what is not known.
 func (c *context) learnElements(x typed.Expr, elements ...typed.Expr) {
 	v := c.inferredVariable(x)
-	if v == nil || v.typ == hole("None") || v.typ == types.Str {
+	if v == nil || v.typ == hole("None") || v.typ == types.Str || v.typ == defaultDictHole || isDefaultDict(v.typ) {
 		return
 	}
 	kind, args := v.typ.String(), make([]types.Type, len(elements))
@@ -261,6 +262,9 @@ func (c *context) learnFromCall(container typed.Expr, v *variable, method string
 // learnFromInnerCall finds the type of a container of containers from xs[i].append(x) or d.setdefault(k, []).append(x).
 func (c *context) learnFromInnerCall(method *syntax.Attr, args []syntax.Arg) {
 	kind := map[string]string{"append": "list", "add": "set"}[method.Name.ID]
+	if index, ok := syntax.Unparen(method.X).(*syntax.Index); ok && kind != "" && len(args) == 1 {
+		c.learnFromAddition(index, kind, args[0].Value)
+	}
 	var outer, key syntax.Expr
 	if index, ok := syntax.Unparen(method.X).(*syntax.Index); ok && len(index.Args) == 1 {
 		outer, key = index.X, index.Args[0]

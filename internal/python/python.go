@@ -39,6 +39,10 @@ type respeller struct {
 func Respell(file *syntax.File, importer Importer, diagnostics *diag.List) bool {
 	r := &respeller{diagnostics: diagnostics, importer: importer, imported: map[string]*syntax.File{}}
 	hasKeywords := r.survey(file)
+	isPythons := len(r.imported) > 0
+	if module := defaultDictModule(file, importer); module != nil {
+		r.imported[collections] = module
+	}
 	if len(r.imported) == 0 && !hasKeywords {
 		return false
 	}
@@ -51,12 +55,13 @@ func Respell(file *syntax.File, importer Importer, diagnostics *diag.List) bool 
 
 	file.Body = r.topLevel(file.Body)
 	syntax.Inspect(file, r.unquoteAnnotations)
+	syntax.Inspect(file, r.keepDefaults)
 	syntax.Rewrite(file, r.expression)
 	r.dropQualifiers(file.Body, false)
 	syntax.Inspect(file, r.declaration)
 	file.Body = r.withSavedDefaults(file.Body)
 	r.bindVariables(file.Body, nil)
-	return len(r.imported) > 0
+	return isPythons
 }
 
 // declaration rewrites one statement of any depth.

@@ -89,10 +89,14 @@ const (
 	Letters  Role = "letters"  // a cursor over text
 	Values   Role = "values"   // a view of a dict's values
 	Optional Role = "optional" // the renum that the compiler makes for Optional[T]
+
+	DefaultDict Role = "defaultdict" // a dict that makes its missing values
+	Constant    Role = "constant"    // annotates a parameter whose type tells a constant argument
+	Kept        Role = "kept"        // annotates a parameter whose function is called after the call has returned
 )
 
 // Roles lists the roles that @role can give a class.
-var Roles = []Role{Text, List, Dict, Set, Deque, Counter, Store, Arena, Letters, Values}
+var Roles = []Role{Text, List, Dict, Set, Deque, Counter, Store, Arena, Letters, Values, DefaultDict, Constant, Kept}
 
 // RoleOf returns the role of a type, or "" if it has none.
 func RoleOf(t Type) Role {

@@ -1,0 +1,48 @@
+package check
+
+import (
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// This file checks the parameters with which the library asks for more than a value: one that is annotated with a class
+// of the role constant or kept. Like Iterable, each takes the type of its argument.
+
+func isLibraryKind(kind string) bool {
+	return kind == string(types.Constant) || kind == string(types.Kept)
+}
+
+// libraryArgument readies the argument of such a parameter.
+func (c *context) libraryArgument(kind string, e typed.Expr) typed.Expr {
+	if kind == string(types.Constant) {
+		return c.constantAsType(e)
+	}
+	// A function that is called later must see its variables as they are then, and may outlive their frame.
+	if e = c.genericOperand(e); c.closureIn(e.Type()) != nil {
+		c.willEscape(e)
+	}
+	return e
+}
+
+// isLastSpread reports whether an argument is *items, and the last one for its parameter.
+func isLastSpread(bound []argument, i int) bool {
+	_, isStarred := bound[i].value.(*spreading)
+	return isStarred && (i+1 == len(bound) || bound[i+1].param != bound[i].param)
+}
+
+// constantAsType returns a constant integer or text as an empty struct whose type holds it, and any other value as it is.
+func (c *context) constantAsType(e typed.Expr) typed.Expr {
+	e = c.asValue(e, nil)
+	name := "Text"
+	if _, isInteger := constInt(e); isInteger && types.IsInteger(e.Type()) && e.Type() != types.Char {
+		name = "Integer"
+	} else if _, isText := constText(e); !isText {
+		return e
+	}
+	span := e.Range()
+	generic, isGeneric := c.libraryName("_parameters", name, span).(*genericRef)
+	if !isGeneric {
+		return c.bad(span)
+	}
+	return c.zeroValue(c.instantiateType(generic.decl, []typed.Expr{e}, span), span)
+}
