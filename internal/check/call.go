@@ -97,7 +97,10 @@ func (c *context) apply(fn typed.Expr, args []syntax.Arg, span source.Span, want
 	if t := c.typeIn(fn); t != nil {
 		return c.construct(t, args, span)
 	}
-	fn = c.object(c.asValue(fn, nil))
+	if fn = c.asValue(fn, nil); c.isForwarder(fn.Type()) {
+		return c.callForwarder(fn, args, span, want)
+	}
+	fn = c.object(fn)
 	if signature, ok := fn.Type().(*types.Callable); ok {
 		return c.callC(fn, signature, args, span)
 	} else if recordOf(fn.Type(), types.Function) != nil {

@@ -114,6 +114,10 @@ func (c *context) generatedItems(container *types.Record, x syntax.Expr) typed.E
 	if !isList && container.Role != types.Set && container.Role != types.Dict {
 		return nil
 	}
+	// A loop in the caller needs no Iterator, and no generator can be thought to change the unfinished list.
+	if isList && container.Args[0] != types.Uint8 && c.isIteratorAtHand(x) {
+		return c.comprehension(collecting("list", x), container)
+	}
 	call, _ := c.iterationCall(x)
 	generatesItems := generator != nil && (isList || generator.Kind != "dict")
 	if call == nil && !generatesItems || !isList && c.drawsOnIterator(x) {
@@ -124,6 +128,15 @@ func (c *context) generatedItems(container *types.Record, x syntax.Expr) typed.E
 		item = c.tupleType(container.Args, x.Range())
 	}
 	return c.value(x, c.container("list", x.Range(), item))
+}
+
+// isIteratorAtHand reports whether x is an Iterator that has been checked already, or is in a variable.
+func (c *context) isIteratorAtHand(x syntax.Expr) bool {
+	switch x.(type) {
+	case *checked, *syntax.Name:
+		return isIterator(c.peek(x).Type())
+	}
+	return false
 }
 
 func (c *context) constructObject(r *types.Record, args []syntax.Arg, span source.Span) typed.Expr {

@@ -36,7 +36,7 @@ type funcDecl struct {
 
 var (
 	functionWords = []string{"staticmethod", "classmethod", "abstractmethod", "property", ".setter", "override", "resizes"}
-	libraryWords  = []string{"overload", "noreturn", "defers_to", "closes", "names_wrapper", "for_none"}
+	libraryWords  = []string{"overload", "noreturn", "defers_to", "closes", "names_wrapper", "for_none", "forwards"}
 )
 
 func (c *context) newFuncDecl(s *syntax.FuncDecl, owner *named) *funcDecl {

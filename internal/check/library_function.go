@@ -1,5 +1,14 @@
 package check
 
+import (
+	"slices"
+
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
 // This file lets the library give its functions what Python's have.
 
 // functionAttribute returns what f.name means for a function of the library: the function f__name beside it, or nil.
@@ -9,4 +18,45 @@ func functionAttribute(f *funcDecl, name string) *funcDecl {
 	}
 	attribute, _ := f.scope.module.scope.names[f.name()+"__"+name].(*funcDecl)
 	return attribute
+}
+
+func (c *context) isForwarder(t types.Type) bool {
+	m := c.method(objectType(t), "__call__")
+	return m != nil && m.has("forwards")
+}
+
+// callForwarder checks a call of an object whose __call__ passes *args to its field __wrapped__. The arguments are bound
+// as for that Callable, so a decorated function keeps its parameters' names, types and defaults.
+func (c *context) callForwarder(fn typed.Expr, args []syntax.Arg, span source.Span, want types.Type) typed.Expr {
+	var s steps
+	object := c.object(fn)
+	wrapped := recordOf(c.member(object, nameAt("__wrapped__", source.Span{}), span).Type(), types.Function)
+	if wrapped == nil {
+		return c.abandon(args, span)
+	}
+	f := c.withSignature(c.named[wrapped].prototype, fn)
+	params := make([]*syntax.Param, len(f.params))
+	for i, p := range f.params {
+		params[i] = p.syntax
+	}
+	bound, ok := c.match(c.text(fn.Range()), params, args, span)
+	if !ok {
+		return c.abandon(args, span)
+	}
+	isInOrder := slices.IsSortedFunc(bound, func(a, b argument) int { return a.param - b.param })
+	values := make([]typed.Expr, len(params))
+	for i := range bound {
+		value := c.convert(c.checkArgumentOf(f, &bound[i]), f.params[bound[i].param].typ)
+		if !isInOrder {
+			value = c.snapshot(&s, value)
+		}
+		values[bound[i].param] = value
+	}
+	for _, i := range omitted(params, bound) {
+		values[i] = c.convert(c.defaultArgument(f, f.params[i], span), f.params[i].typ)
+	}
+	if isBad(values...) {
+		return c.bad(span)
+	}
+	return s.then(c.apply(c.member(object, nameAt("__call__", source.Span{}), span), arguments(values...), span, want))
 }
