@@ -91,7 +91,7 @@ func (c *context) arithmetic(op string, x, y typed.Expr, want types.Type, span s
 		e = c.typedArithmetic(op, c.operand(x, t), c.operand(y, t), span)
 	}
 	if op == "/" {
-		c.linter().IntegerDivision(span)
+		c.mendDivision(c.linter().IntegerDivision(span), x.Range(), span)
 	}
 	return e
 }

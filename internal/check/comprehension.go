@@ -25,6 +25,9 @@ func (c *context) comprehension(x *syntax.Comprehension, want types.Type) typed.
 			if item != nil {
 				hint := wanted[len(values)]
 				e := c.expr(item, hint)
+				if isOptionalType(e.Type()) && filtersOutNone(x.Clauses, item) {
+					e = c.unwrapped(e)
+				}
 				if hint == nil {
 					e = c.storable(e)
 				}
@@ -46,6 +49,32 @@ func (c *context) comprehension(x *syntax.Comprehension, want types.Type) typed.
 	}
 	t := elemOf(local.Type)
 	return &typed.Build{Node: at(t, x.Span), Base: c.zeroValue(t, x.Span), Local: local, Body: loops}
+}
+
+// filtersOutNone reports whether an item is a field that the last condition finds not to be None, as in
+// [a.b for a in xs if a.b is not None]. A plain name is narrowed as anywhere else.
+func filtersOutNone(clauses []syntax.Clause, item syntax.Expr) bool {
+	conditions := clauses[len(clauses)-1].Ifs
+	if len(conditions) == 0 {
+		return false
+	}
+	tested := syntax.Unparen(conditions[len(conditions)-1])
+	if test, isCompare := tested.(*syntax.Compare); isCompare && slices.Equal(test.Ops, []string{"is not"}) && isKeyword(test.Operands[1], "None") {
+		tested = test.Operands[0]
+	}
+	return isSamePath(tested, item)
+}
+
+// isSamePath reports whether two expressions of one scope are the same name, followed by the same members.
+func isSamePath(x, y syntax.Expr) bool {
+	switch x := syntax.Unparen(x).(type) {
+	case *syntax.Name:
+		return isName(syntax.Unparen(y), x.ID)
+	case *syntax.Attr:
+		other, isAttr := syntax.Unparen(y).(*syntax.Attr)
+		return isAttr && x.Name.ID == other.Name.ID && isSamePath(x.X, other.X)
+	}
+	return false
 }
 
 // clauses returns the loops of a comprehension around a body, with variables of their own.

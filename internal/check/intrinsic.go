@@ -86,6 +86,11 @@ func intrinsics() map[string]builtinFunc {
 			name, _ := c.constantText(args[1], "the name")
 			return c.defines(c.object(c.value(args[0], nil)), name, span)
 		}),
+		"__unless_shared__": fixedArity("__unless_shared__", 2, func(c *context, args []syntax.Expr, span source.Span) typed.Expr {
+			message, _ := c.constantText(args[1], "the message")
+			c.Share(c.errorf("assert", span, "%s", message), c.typ(args[0]))
+			return steps{}.done(span)
+		}),
 		"__warning__": fixedArity("__warning__", 1, func(c *context, args []syntax.Expr, span source.Span) typed.Expr {
 			message, _ := c.constantText(args[0], "the message")
 			c.warnOnce(c.keyOf(message), c.usersSpan(span), "%s", message)

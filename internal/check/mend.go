@@ -117,6 +117,9 @@ func (c *context) giving(e typed.Expr, declared source.Pos) {
 // mendMismatch mends a conversion that has failed, if the types show what was meant.
 func (c *context) mendMismatch(d *diag.Diagnostic, e typed.Expr, to types.Type) {
 	c.mendDifference(d, e.Type(), to)
+	if len(d.Mends) == 0 && c.differsByText(objectType(e.Type()), objectType(to)) {
+		c.mendOperands(d, e)
+	}
 	if types.Identical(objectType(to), types.Float32) && objectType(e.Type()) == types.Float64 {
 		c.mendFloat(d, e.Range())
 	}

@@ -99,3 +99,11 @@ func (k *Checker) warnOfFloats(m *module) {
 		d.Mend(name.Span, "double", widenFloat)
 	}
 }
+
+// mendDivision makes a / between integers give a fraction, in a module in Python's style.
+func (c *context) mendDivision(d *diag.Diagnostic, dividend, division source.Span) {
+	isWritten := dividend.Start >= division.Start && dividend.End < division.End && c.augmented != division
+	if c.scope.module.isPythons && isWritten {
+		d.Mend(dividend, "double("+c.Files.Text(dividend)+")", "divide as Python does")
+	}
+}

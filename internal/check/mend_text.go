@@ -114,6 +114,16 @@ func (k *Checker) mendDifference(d *diag.Diagnostic, a, b types.Type) {
 	}
 }
 
+// mendOperands mends the variables that a value with views was made from, as the set in sorted(names).
+func (k *Checker) mendOperands(d *diag.Diagnostic, e typed.Expr) {
+	typed.Walk(e, func(part typed.Tree) bool {
+		if v, isVar := part.(*typed.Var); isVar && v.Local.Name != "" {
+			k.mendViewsIn(d, v.T)
+		}
+		return true
+	})
+}
+
 // viewsFacingText returns the parts of two types that have a str where the other has a String, and whether the types
 // are otherwise the same.
 func (k *Checker) viewsFacingText(a, b types.Type) (views []*types.Record, alike bool) {

@@ -216,7 +216,7 @@ func (c *context) optionalTruth(e typed.Expr) typed.Expr {
 	return s.then(c.both(holdsValue(e), c.truth(value)))
 }
 
-// orElse checks x or y where x is an optional or a handle, which gives an operand, as in Python; or returns nil.
+// orElse checks x or y where x is an optional, a handle or text with a default, which gives an operand, as in Python; or returns nil.
 func (c *context) orElse(x *syntax.Binary, want types.Type) typed.Expr {
 	if x.Op != "or" || want == types.Bool || c.scope.module.Library || isPlainCondition(x.X) {
 		return nil
@@ -225,7 +225,10 @@ func (c *context) orElse(x *syntax.Binary, want types.Type) typed.Expr {
 	t := cmp.Or(c.widened[first], first).Type()
 	v := c.variableOf(first)
 	isOptionalName := v != nil && v.local != nil && c.optionalNames[v.local]
-	if !isOptionalType(t) && !types.IsHandle(t) && !isOptionalName {
+	// As a bool, text or "default" could only be True.
+	fallback, _ := syntax.Unparen(x.Y).(*syntax.StringLit)
+	isTextOrDefault := fallback != nil && fallback.Value != "" && (t == types.Str || types.IsText(t))
+	if !isOptionalType(t) && !types.IsHandle(t) && !isOptionalName && !isTextOrDefault {
 		return nil
 	}
 	var s steps
@@ -234,7 +237,11 @@ func (c *context) orElse(x *syntax.Binary, want types.Type) typed.Expr {
 	if !types.IsHandle(left.Type()) {
 		value = c.object(left)
 	}
-	test := c.truth(pick(isOptionalName, value, left))
+	tested := pick(isOptionalName, value, left)
+	if t == types.Str {
+		tested = c.stringFor(left)
+	}
+	test := c.truth(tested)
 	return s.then(c.conditional(&syntax.Conditional{ExprNode: x.ExprNode, Cond: ready(test), Then: ready(value), Else: x.Y}, want))
 }
 

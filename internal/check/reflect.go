@@ -154,6 +154,9 @@ func (c *context) placedFields(t types.Type, span source.Span) ([]*types.Field, 
 }
 
 func (c *context) fieldList(t types.Type, span source.Span) typed.Expr {
+	if isShared(t) { // as getattr looks through a handle
+		t = objectType(t)
+	}
 	fields, ok := c.placedFields(t, span)
 	if !ok {
 		return c.bad(span)

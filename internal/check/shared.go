@@ -246,6 +246,9 @@ func (c *context) newShared(object typed.Expr, to *types.Record) typed.Expr {
 	if isBad(object) {
 		return object
 	}
+	if c.closureIn(t) != nil && c.willEscape(object) {
+		return c.zeroValue(to, span)
+	}
 	made := &typed.New{Node: at(pointerTo(t), span), Local: c.hidden(pointerTo(t), span), X: c.owned(object)}
 	made.Allocate = c.apply(c.libraryInstance("_shared", "allocate_object", span, t), nil, span, nil)
 	made.Free = c.countWith("abandon", varOf(made.Local, span))

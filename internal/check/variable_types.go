@@ -69,12 +69,18 @@ func (c *context) fieldType(value typed.Expr, t types.Type) types.Type {
 	return t
 }
 
-// widen gives an inferred variable a type that holds one more value: None, or a shared object of another class.
+// widen gives an inferred variable a type that holds one more value: None, a shared object of another class, or
+// text after a character.
 func (c *context) widen(v *variable, value typed.Expr) {
 	t := value.Type()
 	_, isNode := t.(marker)
 	mayWiden := t == types.None && !types.IsClass(v.typ) && !heldArray(v.typ) || isShared(v.typ) && !isNode || isOptionalType(t) && !isNullable(v.typ)
-	if v.hints == nil || !mayWiden || isHole(v.typ) || isHole(t) || v.body == nil || !v.body.fn.checking {
+	isLonger := v.typ == types.Char && types.IsText(t)
+	if v.hints == nil || !mayWiden && !isLonger || isHole(v.typ) || isHole(t) || v.body == nil || !v.body.fn.checking {
+		return
+	}
+	if isLonger {
+		c.settle(v, t)
 		return
 	}
 	if !isOptionalType(t) && c.converts(value, v.typ) || types.IsClass(v.typ) {

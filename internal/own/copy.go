@@ -99,7 +99,8 @@ func (f *function) checkTwin(l *link) bool {
 		}
 		for _, e := range candidates {
 			isChange := e.change == written && e.known().isUnder(side) && !f.separates(e.in, l) && !f.mayFillNeighbour(e, l)
-			if isChange && f.isReadOrOutlasts(l.other(e)) {
+			isOfOtherClass := side.isAnyShared() && !e.mayBeOf(l.target)
+			if isChange && !isOfOtherClass && f.isReadOrOutlasts(l.other(e)) {
 				writes[e.in] = e
 			}
 		}

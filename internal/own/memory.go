@@ -53,7 +53,7 @@ func (l *link) saysNothing() bool {
 	case l.kind == refers:
 		return l.at.lends && l.to.parent == l.at.parent
 	}
-	isBetweenElements := l.kind == twin && !l.at.isSingle()
+	isBetweenElements := l.kind == twin && !l.at.isSingle() && !l.at.isAnyShared()
 	return l.at == l.to.place && !isBetweenElements
 }
 

@@ -1,7 +1,10 @@
 package own
 
 import (
+	"slices"
+
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/types"
 )
 
@@ -30,4 +33,23 @@ func mayOwnAnything(t types.Type) bool {
 	}
 	object, isKnown := r.Args[0].(*types.Record)
 	return r.Kind != types.Shared || !isKnown || object.Virtual
+}
+
+// isAnyShared reports whether a place is the one for all shared objects, and no part of one.
+func (p *place) isAnyShared() bool { return p.isCounted() && p.parent == p.root }
+
+// mayBeOf reports whether a place in some shared object may be a part of one of type t, going by the field it lies in.
+func (p *place) mayBeOf(t types.Type) bool {
+	for p.parent != nil && !p.parent.isAnyShared() {
+		p = p.parent
+	}
+	r, isRecord := t.(*types.Record)
+	return p.kind != field || !isRecord || declares(r, p.declared)
+}
+
+func declares(r *types.Record, field source.Pos) bool {
+	return slices.ContainsFunc(r.Fields, func(f *types.Field) bool {
+		inner, isRecord := f.Type.(*types.Record)
+		return f.Span.Start == field || f.Embedded && isRecord && declares(inner, field)
+	})
 }
