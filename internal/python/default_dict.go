@@ -66,7 +66,7 @@ func (r *respeller) annotateAs(annotation, value syntax.Expr) {
 
 // defaultDictCall returns the call of defaultdict that x is, or that a dataclass's field(…) makes; or nil.
 func (r *respeller) defaultDictCall(x syntax.Expr) *syntax.Call {
-	call, isCall := x.(*syntax.Call)
+	call, isCall := syntax.Unparen(x).(*syntax.Call)
 	if !isCall {
 		return nil
 	}
@@ -83,7 +83,7 @@ func (r *respeller) defaultDictCall(x syntax.Expr) *syntax.Call {
 
 // resultOf returns the body of a lambda, or nil.
 func resultOf(x syntax.Expr) syntax.Expr {
-	if lambda, isLambda := x.(*syntax.Lambda); isLambda {
+	if lambda, isLambda := syntax.Unparen(x).(*syntax.Lambda); isLambda {
 		return lambda.Body
 	}
 	return nil
@@ -100,7 +100,7 @@ func (r *respeller) returnedDefaultDict(f *syntax.FuncDecl) syntax.Expr {
 		case *syntax.AnnAssign:
 			target, value = s.Target, s.Value
 		case *syntax.Return:
-			if name, isName := s.Value.(*syntax.Name); isName && made[name.ID] != nil {
+			if name, isName := syntax.Unparen(s.Value).(*syntax.Name); isName && made[name.ID] != nil {
 				return made[name.ID]
 			}
 			if r.defaultDictCall(s.Value) != nil {
