@@ -151,7 +151,7 @@ func (c *context) assignName(out *steps, name *syntax.Name, x syntax.Expr, whole
 		if v.top != nil {
 			v.top.direct = v.top.bindings == 1 && v.top.first != nil && (isMade(e) || e.Type() != t)
 		}
-		c.giveType(v, spec{typ: t, optional: c.isOptional(e), owning: isOptionalType(e.Type()) && t != e.Type(), Qualifiers: qualifiersOfName(e)})
+		c.giveType(v, spec{typ: t, optional: c.isOptional(e), owning: isOptionalType(e.Type()) && t != e.Type() || c.isWrittenOptional(e), Qualifiers: qualifiersOfName(e)})
 		c.whenRefined(e, func(refined typed.Expr) { c.learn(v, refined) })
 	} else if c.learn(v, e); typed.QualifiersOf(v.place(name.Span)).Const && !types.IsClass(v.typ) {
 		c.errorf("type", name.Span, "%s is const, so it cannot be assigned", name.ID)

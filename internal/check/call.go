@@ -25,8 +25,12 @@ func (c *context) call(x *syntax.Call, want types.Type) typed.Expr {
 			}
 		}
 		fn = c.member(receiver, attr.Name, attr.Span)
+		if ref, isMethod := fn.(*funcRef); isMethod && ref.decl.has("resizes") && len(x.Args) == 1 {
+			c.checkFeedback(attr.X, x.Args[0].Value)
+		}
 	} else {
 		fn = c.expr(x.Fun, nil)
+		c.checkClassCall(x)
 	}
 	if e := c.quantifier(fn, x); e != nil {
 		return e

@@ -13,6 +13,9 @@ import (
 )
 
 func (c *context) comparison(x *syntax.Compare) typed.Expr {
+	if e := c.comparedClasses(x); e != nil {
+		return e
+	}
 	result := typed.Expr(boolConst(true, x.Span))
 	var hint types.Type
 	if _, isTuple := x.Operands[0].(*syntax.Tuple); isTuple && strings.HasSuffix(x.Ops[0], "in") {

@@ -29,7 +29,7 @@ func (c *context) comprehension(x *syntax.Comprehension, want types.Type) typed.
 					e = c.unwrapped(e)
 				}
 				if hint == nil {
-					e = c.storable(e)
+					e = c.storable(c.asElement(e))
 				}
 				elements = append(elements, cmp.Or(hint, e.Type()))
 				values = append(values, c.convert(e, elements[len(values)]))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/viper/viper/internal/lint"
+	"github.com/viper/viper/internal/python"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
@@ -109,6 +110,8 @@ func (c *context) coerce(e typed.Expr, to types.Type) typed.Expr {
 		return e
 	case types.Identical(from, to):
 		return retype(e, to)
+	case c.hasEnumTrait(from, python.Text) && c.isText(to):
+		return c.coerce(c.asText(e), to)
 	}
 	if isWrapper(from) || isWrapper(to) || types.IsHandle(to) {
 		return c.coerceWrapped(e, to)

@@ -382,7 +382,7 @@ func (c *context) declareResult(f *function) {
 		s.typ = cmp.Or(s.typ, types.Type(types.Void))
 		s = nameSpec(c.impliedHandle(s, x.Range()))
 		d.attrs = cmp.Or(d.attrs, s.attrs)
-		f.result, f.Optional = c.plain(s, x.Range()), s.optional
+		f.result, f.Optional, f.Owning = c.plain(s, x.Range()), s.optional, s.owning
 		f.yieldsVolatile = types.IsClass(f.result) && (s.Volatile || c.liesInVolatileParameter(f))
 	}
 	if array, ok := f.result.(types.Array); ok && array.Len == types.Flexible {
@@ -399,11 +399,11 @@ func (c *context) declareResult(f *function) {
 	f.Result, c.broken = f.result, c.broken || f.result == types.Invalid || d.syntax.Broken
 }
 
-// infersResult reports whether a function without a declared result has that of its body: a lambda, a generator, or a
-// wrapper that forwards a bare *args.
+// infersResult reports whether a function without a declared result has that of its body: a lambda, a generator, a
+// wrapper that forwards a bare *args, or the maker of a generic decorator.
 func (d *funcDecl) infersResult() bool {
 	forwards := slices.ContainsFunc(d.params(), func(p *syntax.Param) bool { return p.Variadic && d.isImplicit(p) })
-	return d.name() == lambdaName || d.isGenerator() || forwards && returnsValue(d.syntax.Body)
+	return d.syntax.Inferred || d.name() == lambdaName || d.isGenerator() || forwards && returnsValue(d.syntax.Body)
 }
 
 func returnsValue(body []syntax.Stmt) bool {

@@ -309,3 +309,20 @@ func (c *context) isUsedElsewhere(v *variable) bool {
 	}
 	return c.scope.module != c.root || slices.ContainsFunc(c.ownNames().Children, usesIt)
 }
+
+// checkFeedback warns of a generator expression that looks at the container which it is about to fill.
+func (c *context) checkFeedback(container, items syntax.Expr) {
+	x, isComprehension := syntax.Unparen(items).(*syntax.Comprehension)
+	if !isComprehension || x.Kind != "generator" || c.drawsOnIterator(x) {
+		return
+	}
+	looks := false
+	syntax.Inspect(x, func(n syntax.Node) bool {
+		part, isExpr := n.(syntax.Expr)
+		looks = looks || isExpr && isSamePath(container, part)
+		return !looks && n != syntax.Node(x.Clauses[0].Iter)
+	})
+	if looks {
+		c.warnf("python", x.Span, "this makes all its items before any is added, where Python adds each in turn").Hint("write a loop")
+	}
+}

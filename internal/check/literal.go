@@ -59,6 +59,9 @@ func (c *context) uniform(items []syntax.Expr, want types.Type, span source.Span
 	values := make([]typed.Expr, len(items))
 	for i, item := range items {
 		values[i] = c.expr(item, want)
+		if want == nil {
+			values[i] = c.asElement(values[i])
+		}
 	}
 	if want == nil {
 		want = c.unite(values, span)

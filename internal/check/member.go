@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 
+	"github.com/viper/viper/internal/python"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
@@ -95,6 +96,7 @@ func (c *context) valueMember(x typed.Expr, name *syntax.Name, span source.Span)
 		}
 	}
 	if m := c.method(t, name.ID); m != nil {
+		c.checkClassMethod(object, m, span)
 		c.observe(name, m, m)
 		return c.accessed(c.bindMethod(object, m, span))
 	} else if iface := c.defaultMethod(t, name.ID); iface != nil {
@@ -114,6 +116,9 @@ func (c *context) valueMember(x typed.Expr, name *syntax.Name, span source.Span)
 		return c.enumName(object, enum)
 	} else if ok && name.ID == "value" {
 		return c.enumValue(object, enum)
+	}
+	if c.hasEnumTrait(t, python.Text) && c.method(c.stringType(span), name.ID) != nil {
+		return c.valueMember(c.asText(object), name, span)
 	}
 	if e := c.suppliedMethod(object, name); e != nil {
 		return e

@@ -18,6 +18,8 @@ type declaration struct {
 	annotation syntax.Expr // or nil
 	target     source.Span // what an annotation would follow, if there is none
 	value      syntax.Expr // or nil
+
+	isOfGeneric bool // it is a field of a generic class, and has no annotation
 }
 
 // declarations is one file's, by where each name starts. A result is under the start of its function, and an
@@ -49,13 +51,15 @@ func (k *Checker) moduleAt(pos source.Pos) *module {
 
 func indexDeclarations(file *syntax.File) declarations {
 	index := declarations{}
+	var genericEnd source.Pos // of the last generic class
 	add := func(target, annotation, value syntax.Expr) {
-		d := &declaration{annotation, target.Range(), value}
+		d := &declaration{annotation: annotation, target: target.Range(), value: value}
 		switch target := target.(type) {
 		case *syntax.Name:
 			index[target.Start] = d
 		case *syntax.Attr:
 			index[target.Name.Start] = d
+			d.isOfGeneric = annotation == nil && target.Start < genericEnd
 		default:
 			return
 		}
@@ -65,6 +69,10 @@ func indexDeclarations(file *syntax.File) declarations {
 	}
 	syntax.Inspect(file, func(n syntax.Node) bool {
 		switch s := n.(type) {
+		case *syntax.TypeDecl:
+			if s.TypeParams != nil {
+				genericEnd = max(genericEnd, s.End)
+			}
 		case *syntax.AnnAssign:
 			add(s.Target, s.Type, s.Value)
 		case *syntax.Assign:

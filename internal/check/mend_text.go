@@ -197,18 +197,25 @@ func (k *Checker) OwnText(d *diag.Diagnostic, pos source.Pos, t types.Type) bool
 func (k *Checker) mendHolder(d *diag.Diagnostic, pos source.Pos, t types.Type) {
 	declared := k.declarationAt(pos)
 	switch {
+	case t == types.Str && declared != nil && declared.isOfGeneric:
+		k.mendTypeArguments(d)
 	case t == types.Str:
 		k.mendView(d, pos)
 		if len(d.Mends) == 0 && declared != nil && k.isTypeParameter(declared.annotation, pos) {
-			for _, edit := range k.textEdits[types.Str] {
-				mend(d, edit.span, edit.replacement, ownText)
-			}
+			k.mendTypeArguments(d)
 		}
 	case !holdsViews(t):
 	case declared != nil && declared.annotation == nil && makesContainer(declared.value):
 		mendAnnotation(d, declared, k.declaring(k.root.scope, nil).owning(t).String())
 	default:
 		k.mendViewsIn(d, t)
+	}
+}
+
+// mendTypeArguments changes each str that is an argument of one of the user's generics.
+func (k *Checker) mendTypeArguments(d *diag.Diagnostic) {
+	for _, edit := range k.textEdits[types.Str] {
+		mend(d, edit.span, edit.replacement, ownText)
 	}
 }
 

@@ -225,7 +225,7 @@ func (c *context) operate(op string, x, y typed.Expr, want types.Type, span sour
 	if isBad(x, y) {
 		return c.bad(span)
 	}
-	x, y = c.arithmeticOperands(op, x, y, span)
+	x, y = c.arithmeticOperands(op, c.asText(x), c.asText(y), span)
 	if op == "*" {
 		x, y = c.repeatCount(x, y), c.repeatCount(y, x)
 	}
@@ -260,6 +260,8 @@ func (c *context) operate(op string, x, y typed.Expr, want types.Type, span sour
 		y = c.stringFor(y)
 	case op == "%" && c.isText(a):
 		return c.fail("type", span, "Viper does not format with '%%': write an f-string")
+	case types.IsAddress(a) && c.isOpaque(y), types.IsAddress(b) && c.isOpaque(x):
+		return c.notANumber(span)
 	case isDataPointer(crossingArray(a)) && (op == "+" || op == "-") && isCount(b):
 		c.noteUnsafe(lint.Arithmetic, span)
 		return c.moved(c.decayed(x), op, y, span)

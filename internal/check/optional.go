@@ -216,6 +216,27 @@ func (c *context) optionalTruth(e typed.Expr) typed.Expr {
 	return s.then(c.both(holdsValue(e), c.truth(value)))
 }
 
+// isWrittenOptional reports whether e is a name or a result that is written Optional[T], and is a pointer to its object.
+func (c *context) isWrittenOptional(e typed.Expr) bool {
+	switch e := e.(type) {
+	case *typed.Seq:
+		return c.isWrittenOptional(e.X)
+	case *typed.Addr:
+		call, _ := e.X.(*typed.Call)
+		return call != nil && call.Func != nil && call.Func.Owning
+	}
+	v := c.variableOf(e)
+	return v != nil && v.local != nil && c.optionalNames[v.local]
+}
+
+// asElement returns a value with the type that a container would take from it.
+func (c *context) asElement(e typed.Expr) typed.Expr {
+	if !c.isWrittenOptional(e) || !isDataPointer(e.Type()) {
+		return e
+	}
+	return c.convert(e, c.optionalType(elemOf(e.Type()), e.Range()))
+}
+
 // orElse checks x or y where x is an optional, a handle or text with a default, which gives an operand, as in Python; or returns nil.
 func (c *context) orElse(x *syntax.Binary, want types.Type) typed.Expr {
 	if x.Op != "or" || want == types.Bool || c.scope.module.Library || isPlainCondition(x.X) {
@@ -223,8 +244,7 @@ func (c *context) orElse(x *syntax.Binary, want types.Type) typed.Expr {
 	}
 	first := c.peek(x.X)
 	t := cmp.Or(c.widened[first], first).Type()
-	v := c.variableOf(first)
-	isOptionalName := v != nil && v.local != nil && c.optionalNames[v.local]
+	isOptionalName := c.isWrittenOptional(first)
 	// As a bool, text or "default" could only be True.
 	fallback, _ := syntax.Unparen(x.Y).(*syntax.StringLit)
 	isTextOrDefault := fallback != nil && fallback.Value != "" && (t == types.Str || types.IsText(t))

@@ -66,7 +66,7 @@ func (c *context) formatted(s *steps, list []piece, parts []syntax.FPart, span s
 			p.value = c.unwrapped(p.value)
 			p.spec = c.hold(s, c.convert(c.joined(c.formatted(s, nil, part.Spec, span), span), types.Str))
 		}
-		p.custom = part.Spec == nil && part.Conversion == 0 && p.value != nil && !isWrapper(p.value.Type()) && c.mayFormatItself(p.value)
+		p.custom = part.Spec == nil && part.Conversion == 0 && p.value != nil && c.mayFormatItself(c.unwrapped(p.value))
 		p.due = len(*s)
 		list = append(list, p)
 	}

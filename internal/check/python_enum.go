@@ -16,6 +16,14 @@ func (c *context) isOpaque(e typed.Expr) bool {
 	return c.hasEnumTrait(e.Type(), python.Opaque) && !c.scope.module.Library
 }
 
+// asText returns the value of a StrEnum's member, and anything else as it is.
+func (c *context) asText(e typed.Expr) typed.Expr {
+	if !c.hasEnumTrait(e.Type(), python.Text) {
+		return e
+	}
+	return c.enumValue(e, e.Type().(*types.Enum))
+}
+
 func (c *context) notANumber(span source.Span) typed.Expr {
 	return c.fail("type", span, "a member of an Enum is not a number: use its .value, or derive from IntEnum")
 }

@@ -149,7 +149,12 @@ func (c *context) returnStmt(out *steps, s *syntax.Return) {
 	if f.result = cmp.Or(f.result, e.Type()); f.result == types.Void && e.Type() != types.Void {
 		if e = c.storable(e); !isBad(e) {
 			end := source.Span{Start: f.decl.syntax.Name.End, End: f.decl.syntax.Name.End}
-			c.errorf("type", s.Value.Range(), "%s declares no result, but returns %s", f.decl.name(), e.Type()).Note(end, "add '-> %s' to its signature", e.Type())
+			d := c.errorf("type", s.Value.Range(), "%s declares no result, but returns %s", f.decl.name(), e.Type())
+			if c.closureIn(e.Type()) != nil {
+				d.Note(end, "add '-> Callable[[…], …]' to its signature")
+			} else {
+				d.Note(end, "add '-> %s' to its signature", e.Type())
+			}
 		}
 		return
 	}

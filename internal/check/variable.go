@@ -143,7 +143,7 @@ func (c *context) isOptional(e typed.Expr) bool {
 		call, _ := address.X.(*typed.Call)
 		return call != nil && call.Func != nil && call.Func.Optional
 	}
-	if isOptionalType(e.Type()) {
+	if isOptionalType(e.Type()) || c.isWrittenOptional(e) {
 		return true
 	}
 	if call, ok := e.(*typed.Call); ok && call.Func != nil {

@@ -56,7 +56,9 @@ func (b *builder) place(e typed.Expr) place {
 		b.into(e.X, p)
 		return p
 	case *typed.Convert:
-		if types.IsAggregate(e.T) {
+		// A callee may store another object in a temporary handle, which must then end as its new type says.
+		isTemporaryHandle := types.IsHandle(e.T) && typed.IsTemporary(e.X)
+		if types.IsAggregate(e.T) && !isTemporaryHandle {
 			return b.place(e.X)
 		}
 	case *typed.Cond:

@@ -203,8 +203,8 @@ func (c *call) addLent(result *refs, owners refs) {
 
 // reachable returns everything that the pointers in some places lead to, however indirectly.
 func (c *call) reachable(from refs) (result refs) {
-	seen := map[*place]bool{}
-	for work := from; len(work) > 0 && len(result) <= maxRefs; work = work[1:] {
+	seen, added := map[*place]bool{}, map[ref]bool{}
+	for work := slices.Clone(from); len(work) > 0 && len(result) <= maxRefs; work = work[1:] {
 		at := work[0].known()
 		if seen[at] {
 			continue
@@ -213,13 +213,16 @@ func (c *call) reachable(from refs) (result refs) {
 		if c.hasPast(at) {
 			c.addRef(&result, ref{at.then(step{kind: beyond}), doubtful})
 		}
-		for _, l := range c.linksAt[at.root] {
+		for _, l := range c.distinctAt[at.root] {
+			if l.kind == refers && added[l.to] {
+				continue
+			}
 			isRelated := l.at.mayBeUnder(at) || l.kind != refers && at.mayBeUnder(l.at)
 			switch {
-			case !isRelated || l.kind == twin:
+			case !isRelated:
 			case l.kind == refers:
 				c.addRefs(&result, refs{l.to, {l.to.inside(), l.to.marks}}, doubtful|older)
-				work = append(work[:len(work):len(work)], l.to)
+				work, added[l.to] = append(work, l.to), true
 			case !l.to.isWild():
 				c.addRef(&result, ref{l.to.known().then(step{kind: beyond}), doubtful})
 			}
@@ -269,7 +272,10 @@ func (c *call) apply(s *summary) (result refs) {
 		c.overwrite(c.in, c.operandFor(p), c.translate(p))
 	}
 	for _, l := range s.stored {
-		c.applyLink(l)
+		isFromStart := l.at.isSuspended && c.callee != nil && c.callee.Generator != nil && l.at.parent == c.common.param(0)
+		if !isFromStart {
+			c.applyLink(l)
+		}
 	}
 	return result
 }

@@ -179,12 +179,24 @@ func (f *function) exportFrame() {
 	}
 }
 
-// exportYieldedCopy tells the consumers that a part of an item is a copy of something that they can reach.
+// exportYieldedCopy tells the consumers that a part of an item is a copy of something that they can reach, or of a copy
+// of that in the frame.
 func (f *function) exportYieldedCopy(l *link) {
-	if slices.Contains(f.exposed, l.at.root) && !f.isGenerators(l.to.place) {
-		copied := *l
-		copied.at, copied.to = f.exposedPart(l.at), ref{f.outward(l.to.place), l.to.marks &^ (older | sole)}
-		f.exported = append(f.exported, copied)
+	if !slices.Contains(f.exposed, l.at.root) {
+		return
+	}
+	export := func(at *place, original *link) {
+		if !f.isGenerators(original.to.place) {
+			copied := *original
+			copied.at, copied.to = f.exposedPart(at), ref{f.outward(original.to.place), original.to.marks &^ (older | sole)}
+			f.exported = append(f.exported, copied)
+		}
+	}
+	export(l.at, l)
+	for _, earlier := range f.linksAt[l.to.root] {
+		if earlier.kind == twin && f.isOfFrame(l.to.place) && earlier.at.isUnder(l.to.place) {
+			export(earlier.at.rebase(l.to.place, l.at), earlier)
+		}
 	}
 }
 
@@ -297,10 +309,12 @@ func (f *function) checkSuspended(l *link) {
 // watchHarms makes sure that the run time hears of each event that may harm a link, and reports whether there is one.
 func (f *function) watchHarms(l *link) (found bool) {
 	for _, e := range f.eventsNear(l.to.place, f.graph.following(l.in, f.spanOfCell(l.at))) {
-		if !f.harms(e, l) || !f.liesBetweenSteps(l, e.in) {
+		isUnsavable := !f.canSave(l.to.place, l.to.base) || e.change == reset || e.change == destroyed
+		isTrackedAnyway := l.at.holdingGenerator().tracksAcrossYields && !isUnsavable // so a search would save little
+		if !f.harms(e, l) || !isTrackedAnyway && !f.liesBetweenSteps(l, e.in) {
 			continue
 		}
-		if !f.canSave(l.to.place, l.to.base) || e.change == reset || e.change == destroyed {
+		if isUnsavable {
 			f.checkEvent(l, e)
 		}
 		found, f.watched[e.root] = true, true

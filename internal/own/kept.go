@@ -17,6 +17,9 @@ type finding struct {
 }
 
 func (f *function) checkKept() {
+	if f.dirty {
+		return // a holder has just been tracked, so the next pass will say all that this one could
+	}
 	f.graph.each(func(in *ir.Instr) {
 		if f.effects[in.ID].dangles {
 			f.reportCallee(in)

@@ -103,6 +103,7 @@ func (f *function) noteEnd(in *ir.Instr) {
 	case in.Op == ir.OpExpire && o.promoted && o.Drop != nil:
 		e.change, e.previous, e.unsure = expired, false, true
 	case in.Op == ir.OpExpire, o.promoted && !o.InLoop:
+		f.effects[in.ID].reset() // its destructor runs at the other end
 		return
 	}
 	f.addEvent(ref{place: o.root}, e)

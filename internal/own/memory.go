@@ -66,6 +66,14 @@ type memory struct {
 	linksBy    map[*ir.Instr]int      // how many each instruction has made
 	overwrites map[*place][]*ir.Instr // by root: the instructions that replace all that some place held
 	movedAway  map[*place]bool        // roots of the frame
+	distinctAt map[*place][]*link     // as linksAt, with one for all the instructions that make it, and no twins
+	distinct   map[linkKey]*link
+	carried    map[transferKey]int // how many of its source's links a transfer has dealt with
+}
+
+type transferKey struct {
+	linkKey
+	marks
 }
 
 // maxExactLinks bounds what one instruction adds. A move in a loop would otherwise carry each link to every depth.
@@ -82,22 +90,36 @@ func (f *function) addLink(l link) {
 		}
 		l.at, l.to = l.at.widened(), ref{l.to.widened(), l.to.marks | doubtful}
 	}
+
 	if known := m.known[l.key()]; known != nil {
-		merged := known.to.merge(l.to.marks)
-		f.grew(merged != known.to.marks)
-		known.to.marks = merged
+		if merged := known.to.merge(l.to.marks); merged != known.to.marks {
+			known.to.marks, f.growing = merged, true
+			m.addDistinct(l)
+			clear(m.carried)
+		}
 		return
 	}
 	if m.known == nil {
 		m.known, m.linksAt, m.linksTo = map[linkKey]*link{}, map[*place][]*link{}, map[*place][]*link{}
-		m.linksBy = map[*ir.Instr]int{}
+		m.linksBy, m.distinctAt, m.distinct = map[*ir.Instr]int{}, map[*place][]*link{}, map[linkKey]*link{}
 	}
+	m.addDistinct(l)
 	m.linksBy[l.in]++
 	m.known[l.key()] = &l
 	m.links = append(m.links, &l)
 	m.linksAt[l.at.root] = append(m.linksAt[l.at.root], &l)
 	m.linksTo[l.to.root] = append(m.linksTo[l.to.root], &l)
 	f.growing = true
+}
+
+func (m *memory) addDistinct(l link) {
+	key := linkKey{kind: l.kind, at: l.at, to: l.to.place}
+	if known := m.distinct[key]; known != nil {
+		known.to.marks = known.to.merge(l.to.marks)
+	} else if l.kind != twin {
+		m.distinct[key] = &l
+		m.distinctAt[l.at.root] = append(m.distinctAt[l.at.root], &l)
+	}
 }
 
 // isPrivate reports whether a root is a parameter whose storage nothing else can refer to.
@@ -253,7 +275,7 @@ func (f *function) transfer(l link) {
 		f.read(l.in, from)
 		f.read(l.in, from.inside())
 	}
-	for _, held := range f.linksAt[from.root] {
+	for _, held := range f.uncarried(l) {
 		f.carry(l, held)
 	}
 	if f.hasPast(from) || from.isWild() && l.kind == moved {
@@ -276,6 +298,19 @@ func (f *function) transfer(l link) {
 			}
 		}
 	}
+}
+
+// uncarried returns the links at the source of a transfer that no earlier round of a loop has carried.
+func (f *function) uncarried(transfer link) []*link {
+	held, key := f.linksAt[transfer.to.root], transferKey{transfer.key(), transfer.to.marks}
+	done := f.carried[key]
+	if len(held) > freeSteps {
+		if f.carried == nil {
+			f.carried = map[transferKey]int{}
+		}
+		f.carried[key] = len(held)
+	}
+	return held[done:]
 }
 
 // follows reports whether a link's target goes along, unharmed, when a value is moved.

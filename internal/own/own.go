@@ -45,6 +45,8 @@
 package own
 
 import (
+	"slices"
+
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/source"
@@ -129,16 +131,22 @@ func (a *Analysis) Analyse(funcs []*ir.Func) bool {
 	added := a.order[known:]
 	a.linkIndirectCalls(added)
 	findRaising(added)
-	for isDirty := true; isDirty; {
-		isDirty = false
-		for _, f := range added {
-			for f.dirty {
-				f.dirty, isDirty = false, true
-				f.analyse()
-			}
-		}
-	}
+	settle(added)
 	return len(added) > 0
+}
+
+// settle analyses functions until none is dirty. They are in order, callees first, and each half settles before the
+// next is looked at: a long caller then waits for a cycle among its callees, and does not run once for each round of it.
+func settle(funcs []*function) {
+	for slices.ContainsFunc(funcs, func(f *function) bool { return f.dirty }) {
+		if len(funcs) == 1 {
+			funcs[0].dirty = false
+			funcs[0].analyse()
+			continue
+		}
+		settle(funcs[:len(funcs)/2])
+		settle(funcs[len(funcs)/2:])
+	}
 }
 
 // Rewrite replaces the ownership instructions of the functions analysed so far. They may then call functions

@@ -166,9 +166,7 @@ func (a *Analysis) addLinkTo(s *summary, l link) bool {
 func (a *Analysis) include(g *group, member *summary) bool {
 	grew := a.addRefs(&g.result, member.result, 0)
 	for _, l := range member.stored {
-		if l.at.isSuspended {
-			continue // the call that started the generator has made it
-		}
+
 		grew = a.addLinkTo(&g.summary, l) || grew
 	}
 	for _, e := range member.events {

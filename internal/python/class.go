@@ -13,12 +13,13 @@ const (
 	Frozen    = "Frozen"    // those whose fields cannot be assigned
 	Member    = "Member"    // every enum in Python's spelling
 	Opaque    = "Opaque"    // those whose members are not numbers
+	Text      = "Text"      // those whose members are text
 	Unique    = "Unique"    // those that may have no aliases
 )
 
 // The traits that only lend methods.
 const (
-	integer, text, bare    = "Integer", "Text", "Bare"
+	integer, bare          = "Integer", "Bare"
 	shown, equal, hashed   = "Shown", "Equal", "Hashed"
 	ordered, totalOrdering = "Ordered", "TotalOrdering"
 )

@@ -102,7 +102,7 @@ func (r *respeller) dataclassFields(d *syntax.TypeDecl, isFrozen, needsKeyword b
 		}
 		chosen := options{"init": true, "repr": true, "compare": true, "hash": true, "kw_only": needsKeyword}
 		var factory syntax.Expr
-		if call, isCall := field.Value.(*syntax.Call); isCall && r.meaning(call.Fun) == "field" {
+		if call, isCall := syntax.Unparen(field.Value).(*syntax.Call); isCall && r.meaning(call.Fun) == "field" {
 			field.Value, factory = r.readField(call, chosen)
 		}
 		field.Rules = rulesFor(chosen, isFrozen)

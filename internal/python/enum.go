@@ -21,9 +21,9 @@ func (r *respeller) enum(d *syntax.TypeDecl) {
 		case word == "IntEnum":
 			d.Traits = []string{Member, integer}
 		case word == "StrEnum":
-			d.Traits = []string{Member, bare, text, Opaque}
+			d.Traits = []string{Member, bare, Text, Opaque}
 		case r.isBuiltin(base, "str"):
-			d.Traits = []string{Member, text, Opaque}
+			d.Traits = []string{Member, Text, Opaque}
 		case word != "Enum":
 			r.errorf(base, "an Enum has no other base").Hint("for members that are numbers, derive from IntEnum")
 		}
@@ -61,7 +61,7 @@ func (r *respeller) refuseHook(name *syntax.Name) (isHook bool) {
 }
 
 func (r *respeller) member(d *syntax.TypeDecl, s *syntax.Assign) syntax.Stmt {
-	call, isCall := s.Value.(*syntax.Call)
+	call, isCall := syntax.Unparen(s.Value).(*syntax.Call)
 	isAuto := isCall && r.meaning(call.Fun) == "auto"
 	name, isName := s.Targets[0].(*syntax.Name)
 	switch {
@@ -79,7 +79,7 @@ func (r *respeller) member(d *syntax.TypeDecl, s *syntax.Assign) syntax.Stmt {
 	case slices.Contains(d.Traits, bare):
 		s.Value = &syntax.StringLit{ExprNode: name.ExprNode, Value: strings.ToLower(name.ID)}
 		return s
-	case slices.Contains(d.Traits, text):
+	case slices.Contains(d.Traits, Text):
 		r.errorf(call, "auto() gives text only in a StrEnum")
 	default:
 		return &syntax.ExprStmt{StmtNode: s.StmtNode, X: name}

@@ -60,7 +60,7 @@ func (r *respeller) alias(s syntax.Stmt) syntax.Stmt {
 			target, value = s.Target, s.Value
 		}
 	case *syntax.Assign:
-		call, isCall := s.Value.(*syntax.Call)
+		call, isCall := syntax.Unparen(s.Value).(*syntax.Call)
 		if isCall && r.meaning(call) == "NewType" && len(call.Args) == 2 {
 			target, value = s.Targets[0], call.Args[1].Value
 		} else if len(s.Targets) == 1 && r.isType(s.Value) {

@@ -17,7 +17,7 @@ type variable struct {
 
 // declareVariable reports whether a statement makes a variable, and notes it if so.
 func (r *respeller) declareVariable(s *syntax.Assign) bool {
-	call, isCall := s.Value.(*syntax.Call)
+	call, isCall := syntax.Unparen(s.Value).(*syntax.Call)
 	name, isName := s.Targets[0].(*syntax.Name)
 	word := r.meaning(s.Value)
 	if !isCall || !isName || word != "TypeVar" && word != "ParamSpec" {
@@ -79,6 +79,7 @@ func (r *respeller) bindVariables(body []syntax.Stmt, outer []*variable) {
 		syntax.Inspect(s, func(n syntax.Node) bool {
 			switch d := n.(type) {
 			case *syntax.FuncDecl:
+				r.inferGenericResult(d, outer)
 				r.bindVariables(d.Body, r.addParameters(&d.TypeParams, signature(d), outer))
 			case *syntax.TypeDecl:
 				r.bindClassVariables(d, outer)
@@ -87,6 +88,20 @@ func (r *respeller) bindVariables(body []syntax.Stmt, outer []*variable) {
 			}
 			return false
 		})
+	}
+}
+
+// inferGenericResult drops a result such as Callable[[F], F] whose variable no parameter names. The function that is
+// returned is then the generic one, as a decorator with arguments needs.
+func (r *respeller) inferGenericResult(f *syntax.FuncDecl, outer []*variable) {
+	if r.meaning(f.Result) != "Callable" {
+		return
+	}
+	var unused []syntax.TypeParam
+	header := signature(f)
+	given := r.addParameters(&unused, header[:len(f.Params)], outer)
+	if all := r.addParameters(&unused, header, given); len(all) > len(given) {
+		f.Result, f.Inferred = nil, true
 	}
 }
 

@@ -390,6 +390,7 @@ type (
 		Params     []*Param
 		Result     Expr
 		Body       []Stmt // nil when the declaration has no colon
+		Inferred   bool   // set by package python: its result is that of its body
 		Broken     bool   // the header has a syntax error, so Params may be incomplete; Result is a BadExpr
 	}
 	// TypeDecl is a "class", "struct", "union", "enum", "renum" or "interface".
