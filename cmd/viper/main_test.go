@@ -53,6 +53,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("VIPER_VERIFY", "1")
 			env.Setenv("EXAMPLES", examples)
 			env.Setenv("GDB_PRINTERS", filepath.Join(examples, "..", "editors", "gdb", "viper.py"))
+			env.Setenv("PORTED", filepath.Join(examples, "..", "tests", "ported"))
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
 			return nil
 		},

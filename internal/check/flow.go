@@ -106,9 +106,9 @@ func (c *context) condition(x syntax.Expr) (e typed.Expr, yes, no flow) {
 	if k, ok := e.(*typed.Const); ok && k.T == types.Bool {
 		_, literal := x.(*syntax.Keyword)
 		if _, number := x.(*syntax.IntLit); (literal || number) && k.Int.Sign() != 0 {
-			no = unreachable
+			no = flow{dead: true, narrowed: c.narrowed}
 		} else if literal || number {
-			yes = unreachable
+			yes = flow{dead: true, narrowed: c.narrowed}
 		}
 	}
 	if n, ok := c.narrowingOf(x); ok && !isBad(e) {

@@ -93,12 +93,13 @@ func (f *function) checkTwin(l *link) bool {
 	sides := []*place{l.to.place, l.at}
 	inUse := f.graph.following(l.in, f.spanOfOriginal(l.to.place))
 	for _, side := range sides {
-		candidates := f.during(f.index.writesAt[side.root], inUse)
+		candidates := slices.Concat(f.during(f.index.writesAt[side.root], inUse), f.during(f.index.reordersAt[side.root], inUse))
 		if !f.canAfford(len(candidates)) {
 			return false
 		}
 		for _, e := range candidates {
-			isChange := e.change == written && e.known().isUnder(side) && !f.separates(e.in, l) && !f.mayFillNeighbour(e, l)
+			isInPlace := e.change == written || e.change == reordered && e.known() != side
+			isChange := isInPlace && e.known().isUnder(side) && !f.separates(e.in, l) && !f.mayFillNeighbour(e, l)
 			isOfOtherClass := side.isAnyShared() && !e.mayBeOf(l.target)
 			if isChange && !isOfOtherClass && f.isReadOrOutlasts(l.other(e)) {
 				writes[e.in] = e
@@ -117,7 +118,7 @@ func (f *function) spanOfOriginal(p *place) span {
 	}
 	if f.objectLives[p.root] == nil {
 		uses := slices.Clone(f.index.readsAt[p.root])
-		for _, e := range f.index.writesAt[p.root] {
+		for _, e := range slices.Concat(f.index.writesAt[p.root], f.index.reordersAt[p.root]) {
 			uses = append(uses, e.in)
 		}
 		f.objectLives[p.root] = f.lifespanOf(p.root, uses, func(in *ir.Instr) bool { return !f.effects[in.ID].replaces(p.root) })

@@ -165,15 +165,17 @@ func storedType(storage ir.Value) types.Type {
 
 // effectIndex finds the events that may concern a place, and the instructions that read it.
 type effectIndex struct {
-	eventsAt map[*place][]*event // by root; no writes
-	writesAt map[*place][]*event
-	readsAt  map[*place][]*ir.Instr
-	outside  []*event // those not in the frame, which other names may lead to
-	all      []*event
+	eventsAt   map[*place][]*event // by root; no writes
+	writesAt   map[*place][]*event
+	reordersAt map[*place][]*event // which change a container, too
+	readsAt    map[*place][]*ir.Instr
+	outside    []*event // those not in the frame, which other names may lead to
+	all        []*event
 }
 
 func (f *function) indexEffects() {
 	x := effectIndex{eventsAt: map[*place][]*event{}, writesAt: map[*place][]*event{}, readsAt: map[*place][]*ir.Instr{}}
+	x.reordersAt = map[*place][]*event{}
 	f.graph.each(func(in *ir.Instr) {
 		effects := &f.effects[in.ID]
 		for i := range effects.events {
@@ -184,6 +186,9 @@ func (f *function) indexEffects() {
 			}
 			x.eventsAt[e.root] = append(x.eventsAt[e.root], e)
 			x.all = append(x.all, e)
+			if e.change == reordered {
+				x.reordersAt[e.root] = append(x.reordersAt[e.root], e)
+			}
 			if !f.isNameless(e.place) || f.isAdopted(e.place) {
 				x.outside = append(x.outside, e)
 			}

@@ -122,7 +122,7 @@ func (r *respeller) declares(file *syntax.File, name string) bool {
 
 // modulePath returns the dotted name of the module that x names, or "".
 func (r *respeller) modulePath(x syntax.Expr) string {
-	switch x := x.(type) {
+	switch x := syntax.Unparen(x).(type) {
 	case *syntax.Attr:
 		return r.modulePath(x.X) + "." + x.Name.ID
 	case *syntax.Name:

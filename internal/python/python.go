@@ -53,6 +53,7 @@ func Respell(file *syntax.File, importer Importer, diagnostics *diag.List) bool 
 	r.variables = map[*resolve.Binding]*variable{}
 	r.uses = map[*syntax.Name]*variable{}
 
+	syntax.Inspect(file, r.dropParentheses)
 	file.Body = r.topLevel(file.Body)
 	syntax.Inspect(file, r.unquoteAnnotations)
 	syntax.Inspect(file, r.keepDefaults)
@@ -62,6 +63,16 @@ func Respell(file *syntax.File, importer Importer, diagnostics *diag.List) bool 
 	file.Body = r.withSavedDefaults(file.Body)
 	r.bindVariables(file.Body, nil)
 	return isPythons
+}
+
+// dropParentheses takes them from the arguments of a spelling, so that no later step need look through them.
+func (r *respeller) dropParentheses(n syntax.Node) (descend bool) {
+	if call, isCall := n.(*syntax.Call); isCall && r.meaning(call.Fun) != "" {
+		for i, arg := range call.Args {
+			call.Args[i].Value = syntax.Unparen(arg.Value)
+		}
+	}
+	return true
 }
 
 // declaration rewrites one statement of any depth.

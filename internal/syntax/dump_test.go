@@ -38,7 +38,7 @@ func dump(node any) string {
 	case reflect.Struct:
 		for field, value := range v.Fields() {
 			switch {
-			case field.Anonymous || value.IsZero():
+			case field.Anonymous || value.IsZero() || field.Type == reflect.TypeFor[source.Pos]():
 			case value.Kind() == reflect.Bool:
 				parts = append(parts, field.Name)
 			default:

@@ -55,7 +55,7 @@ def topological_order(goal: Target) -> Iterator[Target]:
 
     def visit(target: Target) -> Iterator[Target]:
         if target in trail:
-            raise CycleError([t.name for t in [*trail[trail.index(target):], target]])
+            raise CycleError([t.name for t in [*trail[trail.index(target) :], target]])
         if target in done:
             return
         trail.append(target)
@@ -157,12 +157,14 @@ def run(project: Project, title: str, goals: Iterable[str] = ("release",)) -> No
 
 
 def main() -> None:
-    project = Project({
-        "util.h": "int twice(int);",
-        "util.c": "int twice(int x) { return 2 * x; }",
-        "main.c": "int main() { return twice(21); }",
-        "README": "Doubles numbers.",
-    })
+    project = Project(
+        {
+            "util.h": "int twice(int);",
+            "util.c": "int twice(int x) { return 2 * x; }",
+            "main.c": "int main() { return twice(21); }",
+            "README": "Doubles numbers.",
+        }
+    )
     for unit in ("util", "main"):
         project.rule(f"{unit}.o", f"{unit}.c", "util.h")(compile_unit)
 

@@ -192,9 +192,20 @@ class Parser:
 def main() -> None:
     env: Environment = {"pi": math.pi}
     session = [
-        "1 + 2 * 3", "2 ^ 3 ^ 2", "-2 ^ 2", "r = 2.5", "area = pi * r ^ 2",
-        "max(hypot(3, 4), sqrt(area), 1)", "1 / (r - 2.5)", "width * 2",
-        "sqrt(-1)", "cos(0)", "(1 + 2", "3 $ 4", "1.2.3", "4 *",
+        "1 + 2 * 3",
+        "2 ^ 3 ^ 2",
+        "-2 ^ 2",
+        "r = 2.5",
+        "area = pi * r ^ 2",
+        "max(hypot(3, 4), sqrt(area), 1)",
+        "1 / (r - 2.5)",
+        "width * 2",
+        "sqrt(-1)",
+        "cos(0)",
+        "(1 + 2",
+        "3 $ 4",
+        "1.2.3",
+        "4 *",
     ]
     for line in session:
         print(f"> {line}")

@@ -99,8 +99,7 @@ class OrderBook:
         self._resting: dict[Side, list[Order]] = {side: [] for side in Side}
         self._ids = count(1)
 
-    def submit(self, account: Account, side: Side, quantity: int,
-               limit: Optional[int] = None) -> Order:
+    def submit(self, account: Account, side: Side, quantity: int, limit: Optional[int] = None) -> Order:
         if side is Side.SELL and quantity > account.shares:
             raise OrderRejected(f"{account.name} holds only {account.shares} shares")
         order = Order(next(self._ids), account, side, quantity, limit)

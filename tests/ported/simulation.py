@@ -87,8 +87,7 @@ class Ticket:
 class Station:
     """A desk or room that serves the most urgent waiting patient first."""
 
-    def __init__(self, sim: Simulator, name: str, staff: int,
-                 duration: Callable[[Patient], int]) -> None:
+    def __init__(self, sim: Simulator, name: str, staff: int, duration: Callable[[Patient], int]) -> None:
         self.sim = sim
         self.name = name
         self.free = staff

@@ -40,7 +40,7 @@ type trial struct {
 	*Program
 	want        string
 	diagnostics string // from checking it alone
-isDoubted bool // it has a warning that --safe makes an error, so the promise does not cover it
+	isDoubted   bool   // it has a warning that --safe makes an error, so the promise does not cover it
 	verdict     verdict
 	got         outcome
 	summary     string
