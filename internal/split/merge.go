@@ -31,9 +31,9 @@ type template struct {
 	resumed     []*ir.Block // the first follows the start
 }
 
-// keep returns the generator as it is now, or nil if it is too large to merge.
+// keep returns the generator as it is now, or nil if it cannot be merged.
 func (g *splitting) keep() *template {
-	if g.f.Values > maxMergedSize {
+	if g.f.Values > maxMergedSize || awaitsFrameSize(g.f) {
 		return nil
 	}
 	kept := &ir.Func{Params: g.f.Params, Exception: g.f.Exception}
@@ -44,6 +44,16 @@ func (g *splitting) keep() *template {
 	}
 	c.finish()
 	return t
+}
+
+// awaitsFrameSize reports whether a function starts a generator that is still being split, as a recursive one does.
+func awaitsFrameSize(f *ir.Func) bool {
+	for in := range f.Instrs {
+		if in.Op == ir.OpFrameSize {
+			return true
+		}
+	}
+	return false
 }
 
 // merging is the work on one loop.
