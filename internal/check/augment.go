@@ -163,6 +163,7 @@ func (c *context) augmentName(out *steps, name *syntax.Name, s *syntax.AugAssign
 
 // operandFor checks the right side of an operator that changes an object in place.
 func (c *context) operandFor(m *funcDecl, t types.Type, s *syntax.AugAssign) typed.Expr {
+	c.checkFeedback(s.Target, s.Value)
 	operand := c.value(s.Value, c.soleParameter(m, t))
 	if types.RoleOf(t) == types.List && s.Op == "+" && isIterator(operand.Type()) {
 		return c.construct(t, arguments(operand), operand.Range())

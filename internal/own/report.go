@@ -159,7 +159,11 @@ func (f *function) reportEscape(l *link, sure bool) {
 	case l.to.root.origin == fromCatch:
 		when, fix = "ends with its handler", keepFromException
 	}
-	act := verb(sure, "store") + " a reference to " + what + " in " + f.describeKeeper(l.at.root)
+	keeper := f.describeKeeper(l.at.root)
+	if l.at.isCounted() && l.to.has(named) {
+		keeper = "a variable that a Callable captures"
+	}
+	act := verb(sure, "store") + " a reference to " + what + " in " + keeper
 	if isResult {
 		act = verb(sure, "return") + " a reference to " + what
 	}
