@@ -186,7 +186,8 @@ func (c *context) boxed(value typed.Expr, prepare func(s *steps, held typed.Expr
 		return c.bad(span)
 	}
 	handle, number := c.named[t].box.handle, &typed.TypeID{Node: at(types.Uint32, span), Of: t, Live: true}
-	if size == 0 {
+	captured := recordOf(c.boxContents(t))
+	if size == 0 && (captured == nil || len(captured.Fields) == 0) {
 		return c.after(value, newHandle(handle, number, null(types.VoidPointer, span)))
 	}
 	// The value is whole before the handle is, so that nothing can raise while the block is empty.

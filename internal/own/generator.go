@@ -146,7 +146,7 @@ func (f *function) holdAcross(h holder, r ref, yield *event) bool {
 
 func (f *function) trackAcrossYields() {
 	if !f.tracksAcrossYields {
-		f.tracksAcrossYields, f.dirty = true, true
+		f.tracksAcrossYields, f.hasWaitingHolders, f.dirty = true, true, true
 	}
 }
 
@@ -294,7 +294,7 @@ func (f *function) checkSuspended(l *link) {
 	if l.to.isWild() {
 		return
 	}
-	outlastsObject := f.isOfFrame(l.to.place) && !f.isOfFrame(l.at)
+	outlastsObject := f.endsWithCall(l.to.place) && !f.isOfFrame(l.at)
 	if outlastsObject && f.reach(l.in, f.whileHeld(l), isExit) != nil {
 		f.saveForGenerator(l)
 	}

@@ -46,7 +46,7 @@ func (f *function) checkKept() {
 // export adds a link to the summary, if callers can see both of its ends.
 func (f *function) export(l link) {
 	at, to := f.outward(l.at), f.outward(l.to.place)
-	isLost := f.isOfFrame(l.at) || f.isOfFrame(l.to.place) && (l.kind == refers || l.kind == twin)
+	isLost := f.isOfFrame(l.at) || f.endsWithCall(l.to.place) && l.kind == refers || f.isOfFrame(l.to.place) && l.kind == twin
 	if at == nil || to == nil || isLost {
 		return
 	}
@@ -83,7 +83,7 @@ func (f *function) checkEscape(l *link) {
 		f.reportSaved(l)
 		return
 	}
-	isLocal := f.isOfFrame(l.to.place)
+	isLocal := f.endsWithCall(l.to.place)
 	mayBeLocal := l.to.isWild() && f.hasBoxes && !isName
 	if f.isOfFrame(l.at) || !isLocal && !mayBeLocal {
 		f.export(*l)

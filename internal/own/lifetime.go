@@ -157,7 +157,7 @@ func (f *function) evaluateReturn(in *ir.Instr) (result refs) {
 		return nil
 	}
 	for _, r := range f.refsOf(in.Args[0]) {
-		if !f.isOfFrame(r.place) {
+		if !f.endsWithCall(r.place) {
 			f.addRef(&result, r)
 		} else if !r.has(guessed) && f.canSaveResult(r.place) {
 			box := f.heapOf(in)
@@ -226,7 +226,7 @@ func (f *function) checkResult() {
 		return
 	}
 	for _, r := range f.refsOf(f.graph.returns[0].Args[0]) {
-		isLost := f.isOfFrame(r.place) && !r.has(guessed)
+		isLost := f.endsWithCall(r.place) && !r.has(guessed)
 		switch {
 		case isLost && !f.canSaveResult(r.place):
 			f.reportReturned(r, f.storeOf(v, r.root))

@@ -150,6 +150,17 @@ func (f *function) isOfFrame(p *place) bool {
 	return f.isPrivate(p.root) && !f.isResult(p)
 }
 
+// endsWithCall is isOfFrame, for what a reference leads to. An argument that needs destroying is the caller's to end, or
+// to keep. A handle is not among those, since the run time hears of its object's end wherever that is.
+func (f *function) endsWithCall(p *place) bool {
+	if p.root.origin == fromParam && f.isOfFrame(p) {
+		param := f.Params[p.root.index]
+		isCallers := param.ByValue && param.Role != ir.Owned && f.Lifecycle(param.Type).Drops
+		return !isCallers || types.IsHandle(param.Type)
+	}
+	return f.isOfFrame(p)
+}
+
 func (f *function) isResult(p *place) bool {
 	return p.base == p.root && p.root.origin == fromParam && f.Params[p.root.index].Role == ir.ResultSlot
 }

@@ -103,7 +103,8 @@ type Analysis struct {
 	hooked          map[types.Type]bool
 	hooks           hookFuncs
 
-	hasBrokenCode bool // the worst is assumed of it, so a doubt is not worth a warning
+	hasWaitingHolders bool // some generator tracks its holders while it waits
+	hasBrokenCode     bool // the worst is assumed of it, so a doubt is not worth a warning
 }
 
 // New returns an analysis of no functions.

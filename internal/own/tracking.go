@@ -293,6 +293,9 @@ func (r *rewriter) leaveFrame(in *ir.Instr) {
 			r.saveIfPlain(nil, p, p.Type)
 		}
 	}
+	if r.Func == r.Finish && r.hasWaitingHolders && !r.NoHeap {
+		r.invoke(r.Runtime("close_globals")) // for what the generators in globals have held until now
+	}
 	if r.record == nil {
 		return
 	}

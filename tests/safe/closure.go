@@ -37,6 +37,7 @@ func (g *generator) escapingDef() bool { return g.escapes && g.nestedDef() }
 
 // escape makes a Callable of a nested def, which moves the variables that it changes to cells. Calls go through that.
 func (g *generator) escape(r *routine) {
+	g.Shares = true // a cell copies an object that a call has returned
 	var params []string
 	for _, t := range r.params {
 		params = append(params, t.name)

@@ -10,7 +10,7 @@ import (
 type Program struct {
 	Seed   int
 	Theme  string // programs of one theme use the same instances of the library
-	Shares bool   // it stores an object that it goes on to change, and so must differ from Python, with a warning
+	Shares bool   // it stores an object that it goes on to change, and so may differ from Python, with a warning
 	Yields bool   // it has a generator
 
 	needs     map[*typ]bool
