@@ -179,12 +179,15 @@ func (c *context) partsOf(out *steps, e typed.Expr, targets []syntax.Expr) []typ
 	e, span := c.unpackable(e), e.Range()
 	parts := []typed.Expr{}
 	if r := recordOf(e.Type(), types.Tuple); r != nil {
+		areNames := !slices.ContainsFunc(targets, func(x syntax.Expr) bool { _, ok := syntax.Unparen(x).(*syntax.Name); return !ok })
 		// The parts of a temporary are moved out, so that each name owns its object.
-		apart := typed.IsTemporary(e) && c.Lifecycle(r).Drops && len(targets) == len(r.Fields) &&
-			!slices.ContainsFunc(targets, func(x syntax.Expr) bool { _, ok := syntax.Unparen(x).(*syntax.Name); return !ok })
-		if apart {
+		apart := typed.IsTemporary(e) && c.Lifecycle(r).Drops && len(targets) == len(r.Fields) && areNames
+		switch {
+		case apart:
 			e = trusted(c.keep(out, addr(&typed.Forget{Node: at(r, span), X: e})))
-		} else {
+		case areNames && c.Lifecycle(r).HoldsMutable: // which are then the names of its own objects
+			e = c.hold(out, e)
+		default:
 			e = c.snapshot(out, e)
 		}
 		for _, f := range r.Fields {

@@ -107,7 +107,9 @@ func (f *function) addEvent(at ref, e event) {
 }
 
 func (f *function) release(in *ir.Instr, isShared bool) {
-	f.addEvent(ref{place: f.common.wild}, event{change: released, in: in, pos: in.Pos, local: !isShared})
+	// A generator may let go in a later step than the one that saved the object.
+	isLocal := !isShared && f.Generator == nil
+	f.addEvent(ref{place: f.common.wild}, event{change: released, in: in, pos: in.Pos, local: isLocal})
 }
 
 func (f *function) read(in *ir.Instr, p *place) {

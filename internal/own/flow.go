@@ -243,6 +243,9 @@ func (f *function) evaluateCopy(in *ir.Instr) {
 	if in.Op == ir.OpClone && life.HoldsMutable && !isValue(in.Type) {
 		f.pairs(in, to, from, twin)
 	}
+	if referent(in.Type) != nil && slices.ContainsFunc(to, func(r ref) bool { return r.captured != nil }) {
+		f.release(in, true) // an interface value or a slice is a name too
+	}
 	f.replace(in, to)
 	if in.Op == ir.OpClone && len(in.Args) > 2 {
 		f.apply(in, in.Args[2].(*ir.Func), in.Args[:2])

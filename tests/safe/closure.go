@@ -64,6 +64,7 @@ func (g *generator) decorators(r *routine) []string {
 		return nil
 	}
 	g.uses[decorator] = true
+	g.Shares = true // as for any nested def that escapes
 	if g.chance(15) {
 		return []string{"@traced", "@traced"}
 	}
