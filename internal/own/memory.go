@@ -303,6 +303,9 @@ func (f *function) transfer(l link) {
 		if follows(incoming, from) && !incoming.at.isUnder(from) {
 			again := *incoming
 			again.to.place, again.in = incoming.to.rebase(from, l.at), l.in
+			if from.isCounted() {
+				again.to.marks |= doubtful // it may have been another shared object's
+			}
 			isEcho := again.kind == twin && again.isAmongElements() // of an earlier round of a loop
 			if !isEcho {
 				f.addLink(again)
