@@ -286,8 +286,12 @@ func (f *function) transfer(l link) {
 		f.read(l.in, from)
 		f.read(l.in, from.inside())
 	}
-	for _, held := range f.uncarried(l) {
-		f.carry(l, held)
+	carrier := l
+	if f.linksBy[l.in] >= maxExactLinks { // what it carries will be vague, so one transfer can stand for many
+		carrier.at, carrier.to = l.at.widened(), ref{from.widened(), doubtful}
+	}
+	for _, held := range f.uncarried(carrier) {
+		f.carry(carrier, held)
 	}
 	if f.hasPast(from) || from.isWild() && l.kind == moved {
 		f.addLink(l)
