@@ -17,9 +17,12 @@ import (
 	"github.com/viper/viper/internal/testenv"
 )
 
+// The seeds of CI, which TestScriptsAssignSeveral holds to some rare statements.
+const usualFirst, usualSeeds = 120, 60
+
 var (
-	seeds     = flag.Int("seeds", 60, "try `N` seeds")
-	firstSeed = flag.Int("first", 0, "start at seed `N`")
+	seeds     = flag.Int("seeds", usualSeeds, "try `N` seeds")
+	firstSeed = flag.Int("first", usualFirst, "start at seed `N`")
 	harmless  = flag.Bool("harmless", false, "make programs that hold nothing while it changes, to test the generator itself")
 	batchSize = flag.Int("batch", 30, "build up to `N` programs into one executable")
 	optimize  = flag.Int("optimize", 5, "let clang optimize one release build in `N`; the compiler's own passes run in all")

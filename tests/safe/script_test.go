@@ -68,8 +68,8 @@ func (r *runner) judgeSequence(folder string, mode mode, batch []*trial, whole *
 // The seeds of CI must have the statements that scripts are most likely to get wrong.
 func TestScriptsAssignSeveral(t *testing.T) {
 	var text strings.Builder
-	for seed := range 60 {
-		if script := Generate(seed).AsScript(); script != nil {
+	for i := range usualSeeds {
+		if script := Generate(usualFirst + i).AsScript(); script != nil {
 			text.WriteString(Source(script))
 		}
 	}
