@@ -311,7 +311,8 @@ func (f *function) watchHarms(l *link) (found bool) {
 	for _, e := range f.eventsNear(l.to.place, f.graph.following(l.in, f.spanOfCell(l.at))) {
 		isUnsavable := !f.canSave(l.to.place, l.to.base) || e.change == reset || e.change == destroyed
 		isTrackedAnyway := l.at.holdingGenerator().tracksAcrossYields && !isUnsavable // so a search would save little
-		if !f.harms(e, l) || !isTrackedAnyway && !f.liesBetweenSteps(l, e.in) {
+		isHarmful := f.harms(e, l) || f.harmsUnseen(e, l)
+		if !isHarmful || !isTrackedAnyway && !f.liesBetweenSteps(l, e.in) {
 			continue
 		}
 		if isUnsavable {
@@ -321,6 +322,13 @@ func (f *function) watchHarms(l *link) (found bool) {
 		f.hookFor(l.target, e)
 	}
 	return found
+}
+
+// harmsUnseen reports whether something that is done through a tracked name, whose object may now lie anywhere, may
+// harm a link.
+func (f *function) harmsUnseen(e *event, l *link) bool {
+	movesOrEnds := e.change >= shifted && e.change <= ended
+	return e.isWild() && movesOrEnds && f.relate(loan{l.to.place, l.target, l.to.has(text)}, e) != apart
 }
 
 // liesBetweenSteps reports whether an instruction may run after a generator has started, and before it runs again.
