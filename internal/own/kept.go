@@ -150,7 +150,8 @@ func (f *function) checkStale(l *link) {
 			f.reportEndedFirst(l.pos, "what this refers to")
 		}
 		isRefreshed := f.effects[e.in.ID].replaces(l.at)
-		if l.to.isHitBy(e) && !isRefreshed && f.harms(e, l) && harmful[e.in] == nil {
+		isHarmful := f.harms(e, l) || f.isUsers() && !l.to.isWild() && l.target != nil && f.harmsUnseen(e, l)
+		if l.to.isHitBy(e) && !isRefreshed && isHarmful && harmful[e.in] == nil {
 			harmful[e.in] = e
 		}
 	}
