@@ -308,6 +308,8 @@ func (c *context) structuralType(name string, x *syntax.Index) spec {
 		return spec{typ: c.optionalType(c.typ(args[0]), x.Span)}
 	case "Iterator", "Iterable":
 		return spec{typ: c.iteratorType(c.typ(args[0]), x.Span)}
+	case "AsyncIterator":
+		return spec{typ: c.generatorType(c.typ(args[0]), true, x.Span)}
 	case "Sequence":
 		return spec{typ: c.container("list", x.Span, c.typ(args[0]))}
 	}

@@ -211,7 +211,9 @@ func (c *context) hasEffects(x syntax.Expr) (found bool) {
 		return false
 	}
 	syntax.Inspect(x, func(n syntax.Node) bool {
-		switch n.(type) {
+		switch n := n.(type) {
+		case *syntax.Unary:
+			found = found || n.Op == "await"
 		case *syntax.Call, *syntax.Walrus:
 			found = true
 		}

@@ -28,7 +28,9 @@ type body struct {
 	handling    []*variable // the exceptions of the handlers around this point
 	finishing   int         // the finally blocks around this point
 	arrays      []*newArray
-	comparing   bool // the wanted type is that of another operand, to which nothing need convert
+	awaited     awaited     // the call that is being awaited, or held by a with
+	unawaited   source.Span // the latest call that made a coroutine
+	comparing   bool        // the wanted type is that of another operand, to which nothing need convert
 	deferring   bool
 	augmented   source.Span            // the last x += y, whose value has no text of its own
 	declared    map[string]bool        // by global or nonlocal

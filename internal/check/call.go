@@ -196,6 +196,9 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 	} else if f.result == nil {
 		return c.fail("cycle", span, "the result of %s is needed to work out what it is", d.name())
 	}
+	if f.Async && !c.takeAwait(span) {
+		return c.coroutineOf(&ref, f, bound, args, span)
+	}
 	call := &typed.Call{Node: at(f.compiledResult(), span), Func: f.Func}
 	if f.write != nil && !f.Library {
 		c.noteCall(f, span)

@@ -100,6 +100,9 @@ func (c *context) ownFunctionType(e typed.Expr) *types.Record {
 		}
 		params = append(params, p.typ)
 	}
+	if f.Async {
+		return c.functionType(params, c.coroutineType(f, ref.Span), false, ref.Span)
+	}
 	return c.functionType(params, f.result, f.handsOver(), ref.Span)
 }
 

@@ -232,7 +232,7 @@ func (c *context) functionValue(e typed.Expr, want types.Type) typed.Expr {
 		return c.bad(ref.Span)
 	}
 	signature := f.C
-	if signature == nil && (types.IsClass(f.result) || !c.quietly(func() { signature = c.cSignature(f, ref.Span) })) {
+	if signature == nil && (f.Async || types.IsClass(f.result) || !c.quietly(func() { signature = c.cSignature(f, ref.Span) })) {
 		return c.closureOver(e)
 	}
 	return c.convert(c.closureOver(e), signature)
@@ -292,7 +292,7 @@ func (c *context) nestedFunction(out *steps, s *syntax.FuncDecl) {
 	case !c.capturesVariables(d.syntax, map[string]bool{}):
 	case c.fn.hints.escaping[d.syntax]:
 		d.escapes = true
-	case d.isGenerator():
+	case d.isGenerator() || d.has("async"):
 		d.outer, c.fn.hints.pending = c.body, append(c.fn.hints.pending, d.syntax)
 	default:
 		d.outer = c.body

@@ -87,7 +87,7 @@ func (c *context) clauses(list []syntax.Clause, body func(*context) []typed.Stmt
 			return body(inner)
 		}
 		var setup steps
-		cur := inner.iterate(&setup, list[0].Iter)
+		cur := inner.iterateClause(&setup, list[0].Iter, list[0].Async)
 		setup.add(inner.forEach(cur, list[0].Target, func() []typed.Stmt {
 			test := typed.Expr(boolConst(true, list[0].Iter.Range()))
 			for _, x := range list[0].Ifs {

@@ -166,6 +166,7 @@ func (c *context) sendToClass(call *typed.Call, ref *funcRef, f *function) typed
 	object := c.box(deref(liveAddr(ref.receiver)), c.any)
 	dispatched := c.dispatchOn(object, name, c.keyOf(r, ref.omitted), call.Args, f.compiledResult(), span, c.mayHold(r), func(c *context, object typed.Expr, args []typed.Expr) steps {
 		forwarded := c.forwardedArguments(c.method(object.Type(), name), f, ref.omitted, args, span)
+		c.awaited.span = span
 		return c.yielding(c.apply(c.staticMember(object.Type(), nameAt(name, source.Span{}), span), forwarded, span, f.result), span)
 	})
 	if call.Order != nil {
@@ -188,6 +189,7 @@ func (c *context) adapter(t types.Type, m *funcDecl, prototype *function, ref *f
 	name := t.String() + "." + prototype.decl.name()
 	f := c.helper(name, c.keyOf(t, m, prototype, ref.omitted), params, prototype.compiledResult(), span, func(c *context, args []typed.Expr) steps {
 		forwarded := c.forwardedArguments(m, prototype, ref.omitted, args[1:], span)
+		c.awaited.span = span
 		return c.yielding(c.apply(target(c, trusted(args[0])), forwarded, span, prototype.result), span)
 	})
 	for i := range prototype.params {

@@ -17,7 +17,7 @@ import (
 var calledDunders = func() map[string]bool {
 	names := dunderSet(`init new del copy post_init call enter exit str repr format bool hash int float index abs round
 		divmod rdivmod neg pos invert eq ne lt le gt ge len getitem setitem delitem contains iter reversed next
-		at getslice setslice delslice step item second slice span show show_error sink view`)
+		at getslice setslice delslice step item second slice span show show_error sink view await aiter anext aenter aexit`)
 	for op, inPlace := range inPlaceDunders {
 		names[inPlace], names[dunderFor(op, "")], names[dunderFor(op, "r")] = true, true, true
 	}
@@ -26,7 +26,7 @@ var calledDunders = func() map[string]bool {
 
 // pythonsDunders are those that only Python calls. Naming one elsewhere in the program does not make up for that.
 var pythonsDunders = dunderSet(`getattr getattribute setattr delattr get set delete set_name init_subclass
-	class_getitem instancecheck subclasscheck subclasshook prepare mro_entries await aiter anext aenter aexit`)
+	class_getitem instancecheck subclasscheck subclasshook prepare mro_entries `)
 
 func dunderSet(words string) map[string]bool {
 	set := map[string]bool{}

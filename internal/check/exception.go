@@ -101,6 +101,8 @@ type catcher struct {
 	class  types.Type
 	others []types.Type
 	body   func(caught *variable) []typed.Stmt
+
+	sparesInterrupts bool // it names Exception, which in Python is not the base of all
 }
 
 func (c *context) catching(body, otherwise []typed.Stmt, span source.Span, handlers ...catcher) typed.Stmt {
@@ -113,7 +115,7 @@ func (c *context) catching(body, otherwise []typed.Stmt, span source.Span, handl
 		test := typed.Expr(boolConst(false, span))
 		for _, class := range append(h.others, h.class) {
 			if class == base {
-				test = boolConst(true, span)
+				test = or(test, pick(h.sparesInterrupts, not(c.isInterrupt(p)), typed.Expr(boolConst(true, span))))
 			} else if class != types.Invalid {
 				test = or(test, c.isInstance(trusted(p), class, span))
 			}
@@ -124,6 +126,15 @@ func (c *context) catching(body, otherwise []typed.Stmt, span source.Span, handl
 	}
 	*rest = []typed.Stmt{&typed.Raise{Span: span, X: p, Again: true}}
 	return try
+}
+
+// isInterrupt tests whether an exception is one that only asks some code to stop, as a cancellation does.
+func (c *context) isInterrupt(p typed.Expr) typed.Expr {
+	isMarked := func(r *types.Record) bool { return r.Role == types.Interrupt }
+	q := c.query("is an interrupt", key{}, c.exceptionType(p.Range()), func(t types.Type) typed.Expr {
+		return answerIf(slices.ContainsFunc(recordOf(t).MRO, isMarked))
+	})
+	return &typed.Test{Node: at(types.Bool, p.Range()), Query: q, Number: part(trusted(p), typed.NumberField)}
 }
 
 // interrupted returns what holds if the statements checked since entry were cut short anywhere.
@@ -176,15 +187,18 @@ func (c *context) handler(h *syntax.Handler, entry flow, after *flow) catcher {
 		classes = c.valueTypes(list)
 	}
 	var shared *types.Record // the nearest class that covers them all
+	sparesInterrupts := h.Type != nil
 	for i, t := range classes {
 		r := c.exceptionClass(t, h.Span)
 		if r == nil {
 			classes[i], r = types.Invalid, base
+		} else if r.Role == types.AnyException {
+			classes[i], r, sparesInterrupts = base, base, false
 		}
 		shared = cmp.Or(shared, r)
 		shared = shared.MRO[slices.IndexFunc(shared.MRO, func(b *types.Record) bool { return r.Inherits(b) && b.Inherits(base) })]
 	}
-	return catcher{classes[0], classes[1:], func(caught *variable) []typed.Stmt {
+	return catcher{class: classes[0], others: classes[1:], sparesInterrupts: sparesInterrupts, body: func(caught *variable) []typed.Stmt {
 		var s steps
 		var v *variable
 		handled := &variable{local: caught.local}
@@ -236,10 +250,15 @@ func (c *context) withStmt(out *steps, s *syntax.With, items []syntax.WithItem) 
 		return
 	}
 	span := items[0].X.Range()
-	manager := c.object(c.value(items[0].X, nil))
+	manager := c.object(c.managerOf(&body, items[0].X))
 	c.noteClosed(manager)
 	manager = c.hold(&body, manager)
-	entered := c.callMethod(manager, "__enter__", span)
+	call, enterName, exitName := c.callMethod, "__enter__", "__exit__"
+	if s.Async {
+		call, enterName, exitName = c.awaitMethod, "__aenter__", "__aexit__"
+	}
+	leave := func(args ...typed.Expr) typed.Expr { return call(manager, exitName, span, args...) }
+	entered := call(manager, enterName, span)
 	if items[0].Target != nil {
 		c.bindTarget(&body, items[0].Target, entered, true)
 	} else {
@@ -247,11 +266,11 @@ func (c *context) withStmt(out *steps, s *syntax.With, items []syntax.WithItem) 
 	}
 	entry, moves := c.flow, len(c.moves)
 	c.withStmt(&inner, s, items[1:])
-	if exit := c.method(manager.Type(), "__exit__"); isBad(entered) {
+	if exit := c.method(manager.Type(), exitName); isBad(entered) {
 		return
 	} else if exit == nil || len(exit.params()) == 0 {
-		body.add(&typed.Defer{Span: span, Body: []typed.Stmt{eval(c.callMethod(manager, "__exit__", span))}}, block(inner...))
-	} else if c.exitWithException(&body, manager, inner, span) {
+		body.add(&typed.Defer{Span: span, Body: []typed.Stmt{eval(leave())}}, block(inner...))
+	} else if c.exitWithException(&body, leave, inner, span) {
 		c.flow = join(c.flow, c.interrupted(entry, moves))
 	}
 	out.add(&typed.Block{Span: s.Span, Body: body})
@@ -259,16 +278,16 @@ func (c *context) withStmt(out *steps, s *syntax.With, items []syntax.WithItem) 
 
 // exitWithException calls an __exit__ that takes Python's parameters: the name of the exception's class,
 // the exception and None. It reports whether __exit__ can suppress the exception.
-func (c *context) exitWithException(out *steps, manager typed.Expr, body steps, span source.Span) (suppresses bool) {
+func (c *context) exitWithException(out *steps, leave func(...typed.Expr) typed.Expr, body steps, span source.Span) (suppresses bool) {
 	base := c.exceptionType(span)
 	none := null(types.VoidPointer, span)
 	failed := c.keep(out, boolConst(false, span))
-	exit := c.callMethod(manager, "__exit__", span, null(types.Str, span), null(pointerTo(base), span), none)
+	exit := leave(null(types.Str, span), null(pointerTo(base), span), none)
 	suppresses = exit.Type() == types.Bool
 	out.add(&typed.Defer{Span: span, Body: []typed.Stmt{when(not(failed), eval(exit))}})
 	out.add(c.catching(body, nil, span, catcher{class: base, body: func(caught *variable) []typed.Stmt {
 		p := varOf(caught.local, span)
-		exit := c.callMethod(manager, "__exit__", span, c.dynamicName(trusted(p)), p, none)
+		exit := leave(c.dynamicName(trusted(p)), p, none)
 		if suppresses {
 			return []typed.Stmt{set(failed, boolConst(true, span)), when(not(exit), c.reraise(caught, span))}
 		}

@@ -97,7 +97,7 @@ func (d *funcDecl) params() []*syntax.Param {
 
 // isImplicit reports whether a parameter takes the type of its argument.
 func (d *funcDecl) isImplicit(p *syntax.Param) bool {
-	mayLackType := p.Variadic || d.closure != nil || d.name() == "__exit__"
+	mayLackType := p.Variadic || d.closure != nil || d.name() == "__exit__" || d.name() == "__aexit__"
 	return p.Type == nil && !d.has("extern") && p.Name != nil && mayLackType || d.openKindOf(p) != ""
 }
 
@@ -155,7 +155,7 @@ func (f *function) signature() string {
 			params[i] = "move " + params[i]
 		}
 	}
-	text := f.decl.name() + "(" + strings.Join(params, ", ") + ")"
+	text := pick(f.Async, "async ", "") + f.decl.name() + "(" + strings.Join(params, ", ") + ")"
 	if f.result != types.Void && f.result != nil {
 		text += " -> " + f.result.String()
 	}
@@ -179,7 +179,7 @@ func (c *context) sameSignature(have, want *function) bool {
 	areReferences := types.IsAddress(have.result) && types.IsAddress(want.result) || isShared(have.result) && isShared(want.result)
 	covariant := areReferences && derived != nil && base != nil &&
 		c.link(derived) != nil && derived.Virtual && derived.Inherits(base) && base.Virtual
-	return slices.EqualFunc(have.params, want.params, same) && (types.Identical(have.result, want.result) || covariant)
+	return have.Async == want.Async && slices.EqualFunc(have.params, want.params, same) && (types.Identical(have.result, want.result) || covariant)
 }
 
 // methodSelf returns the type that a method is compiled for, when it is found through t.
@@ -428,6 +428,7 @@ func (c *context) declareLinkage(f *function, variadic bool) {
 	f.Attributes = c.allowed(attrs, "a function", "section", "always_inline", "noinline", "weak", "used", "noreturn", "cold").Attributes
 	f.Inline, f.NoReturn = d.has("inline"), f.NoReturn || d.has("noreturn")
 	c.declareFuncRole(f)
+	c.declareAsync(f)
 	f.Cold = f.Cold || f.NoReturn
 	f.Sealed = d.owner != nil && (name.ID == "__del__" || name.ID == "__copy__")
 	if d.owner == nil && (d.has("virtual") || d.has("novirtual")) {

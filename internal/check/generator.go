@@ -22,6 +22,7 @@ type generator struct {
 	body          *function
 	heap          *types.Field // the storage of the body's variables, if that must be freed
 	item          types.Type   // nil while it is being inferred
+	isAsync       bool
 	isInferred    bool
 	yieldsLengths bool
 }
@@ -36,29 +37,40 @@ func (d *funcDecl) isGenerator() bool {
 }
 
 func (c *context) iteratorType(item types.Type, span source.Span) types.Type {
+	return c.generatorType(item, false, span)
+}
+
+// generatorType returns an Iterator or an AsyncIterator.
+func (c *context) generatorType(item types.Type, isAsync bool, span source.Span) types.Type {
 	if c.sized(item, span) == types.Invalid {
 		return types.Invalid
 	}
-	return c.handleType(c.keyOf(item), "Iterator["+item.String()+"]", types.Iterator, []types.Type{asTypeArgument(item)}, span)
+	name := pick(isAsync, "AsyncIterator[", "Iterator[") + item.String() + "]"
+	r := c.handleType(c.keyOf(item, isAsync), name, types.Iterator, []types.Type{asTypeArgument(item)}, span)
+	c.named[r].isAsync = isAsync
+	return r
 }
+
+func (k *Checker) isAsyncIterator(t types.Type) bool { return isIterator(t) && k.named[t].isAsync }
 
 func isIterator(t types.Type) bool { return recordOf(t, types.Iterator) != nil }
 
 // declareGenerator makes the body of a function whose signature is known, but for a result that may be inferred.
 func (c *context) declareGenerator(f *function) {
 	d := f.decl
-	g := &generator{isInferred: f.result == nil}
+	g := &generator{isInferred: f.result == nil, isAsync: d.has("async")}
+	wanted := pick(g.isAsync, "AsyncIterator", "Iterator")
 	switch {
 	case f.Linkage != ir.Internal || d.owner != nil && isDunderOfLife(d.name()) || d == c.main():
 		c.errorf("declaration", d.syntax.Name.Span, "%s cannot be a generator", d.name())
-	case isIterator(f.result):
+	case isIterator(f.result) && c.isAsyncIterator(f.result) == g.isAsync:
 		g.item = recordOf(f.result).Args[0]
 	case f.result != nil && f.result != types.Invalid:
-		c.errorf("type", d.syntax.Result.Range(), "%s has a yield, so its result is an Iterator, and not %s", d.name(), f.result).
-			Hint("write -> Iterator[T], where T is what it yields")
+		c.errorf("type", d.syntax.Result.Range(), "%s has a yield, so its result is an %s, and not %s", d.name(), wanted, f.result).
+			Hint("write -> %s[T], where T is what it yields", wanted)
 	}
 	body := &typed.Func{Name: f.Name + ".<body>", Display: f.Display, Span: f.Span, Result: types.Void, Generator: &g.Generator}
-	body.Library, body.Located, body.Inline = f.Library, f.Located, true
+	body.Library, body.Located, body.Inline, body.Async = f.Library, f.Located, true, g.isAsync
 	g.body = &function{Func: body, decl: d, scope: f.scope, origin: f.origin, self: f.self, params: f.params, result: types.Void, yields: g}
 	g.body.write = (*context).functionBody
 	c.declareRecord(g, f)
@@ -97,7 +109,7 @@ func (c *context) startOnHeap(g *generator) []typed.Stmt {
 		c.broken, c.fn.result = true, cmp.Or(c.fn.result, c.iteratorType(cmp.Or(g.item, types.Type(types.Invalid)), span))
 		return nil
 	}
-	c.fn.result = c.iteratorType(g.item, span)
+	c.fn.result = c.generatorType(g.item, g.isAsync, span)
 	if c.fn.result == types.Invalid {
 		c.broken = true
 		return nil
@@ -159,7 +171,7 @@ func (c *context) stepper(g *generator) *typed.Func {
 		isWaiting := compare("!=", part(record, g.State), intConst(types.Int32, ir.Running, span))
 		return steps{c.require(isWaiting, "the generator is already running", span), c.returning(g.resume(record, ir.Step), span)}
 	})
-	f.Located = true
+	f.Located, f.Async = true, g.isAsync
 	return f
 }
 

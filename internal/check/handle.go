@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
@@ -193,7 +194,7 @@ func (c *context) boxed(value typed.Expr, prepare func(s *steps, held typed.Expr
 	// The value is whole before the handle is, so that nothing can raise while the block is empty.
 	var s steps
 	aside := trusted(c.keep(&s, addr(&typed.Forget{Node: at(t, span), X: value})))
-	storage := c.callLibrary("_shared", "allocate", span, c.sizeConst(t, span), c.alignConst(t, span))
+	storage := c.callLibrary("_shared", "allocate", span, c.sizeConst(t, span), c.alignConst(t, span), crosses(t, span))
 	storage = c.traced(storage, c.boxContents(t))
 	return s.then(c.building(newHandle(handle, number, storage), func(s *steps, made typed.Expr) {
 		held := trusted(retype(handlePointer(made), pointerTo(t)))
@@ -202,6 +203,11 @@ func (c *context) boxed(value typed.Expr, prepare func(s *steps, held typed.Expr
 			prepare(s, held)
 		}
 	}))
+}
+
+// crosses returns whether several threads may count an object of type t. Package own knows.
+func crosses(t types.Type, span source.Span) typed.Expr {
+	return &typed.Primitive{Node: at(types.Bool, span), Op: ir.OpCrosses, Of: t}
 }
 
 // boxContents returns the type of what a box holds. A Callable's box only wraps that.

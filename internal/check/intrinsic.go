@@ -81,7 +81,11 @@ func intrinsics() map[string]builtinFunc {
 			}
 			return c.fail("type", span, "%s has no such variant", x.Type())
 		}),
-		"__dynamic__": (*context).dynamicCall,
+		"__dynamic__":  (*context).dynamicCall,
+		"__atomic__":   (*context).atomicCall,
+		"__pause__":    primitive("__pause__", ir.OpPause, types.Void, 0),
+		"__advance__":  primitive("__advance__", ir.OpAdvance, types.Bool, 1),
+		"__threaded__": primitive("__threaded__", ir.OpCrosses, types.Bool, 0),
 		"__defines__": fixedArity("__defines__", 2, func(c *context, args []syntax.Expr, span source.Span) typed.Expr {
 			name, _ := c.constantText(args[1], "the name")
 			return c.defines(c.object(c.value(args[0], nil)), name, span)
@@ -97,6 +101,17 @@ func intrinsics() map[string]builtinFunc {
 			return steps{}.done(span)
 		}),
 	}
+}
+
+// primitive is an intrinsic that is one instruction.
+func primitive(name string, op ir.Op, result types.Type, arity int) builtinFunc {
+	return fixedArity(name, arity, func(c *context, args []syntax.Expr, span source.Span) typed.Expr {
+		e := &typed.Primitive{Node: at(result, span), Op: op}
+		for _, x := range args {
+			e.Args = append(e.Args, c.value(x, nil))
+		}
+		return e
+	})
 }
 
 // reusesStorage reports whether the function empties storage for unsafe code, whose raw pointers must stay there.

@@ -207,6 +207,10 @@ func (c *context) indexCursor(setup *steps, e typed.Expr, reversed bool) cursor 
 
 // protocolCursor drives an iterator: the library's, with __step__, or the user's, with __next__.
 func (c *context) protocolCursor(setup *steps, e typed.Expr) cursor {
+	if c.isAsyncIterator(e.Type()) {
+		c.errorf("type", e.Range(), "an %s must be walked with 'async for'", e.Type())
+		return c.badCursor(e.Range())
+	}
 	if isIterator(e.Type()) {
 		return c.iteratorCursor(setup, e)
 	}
@@ -224,7 +228,12 @@ func (c *context) protocolCursor(setup *steps, e typed.Expr) cursor {
 		}
 		return cur
 	}
-	next := c.asValue(c.callMethod(e, "__next__", span), nil)
+	return c.nextCursor(c.callMethod(e, "__next__", span), c.libraryType("builtins", "StopIteration", span), span)
+}
+
+// nextCursor makes a cursor of a call that gives the next item, or raises some class.
+func (c *context) nextCursor(call typed.Expr, end types.Type, span source.Span) cursor {
+	next := c.asValue(call, nil)
 	if isBad(next) {
 		return c.badCursor(span)
 	}
@@ -235,7 +244,7 @@ func (c *context) protocolCursor(setup *steps, e typed.Expr) cursor {
 		next = addr(next)
 	}
 	return cursor{item: item.place(span), advance: func(exhausted *typed.Label) []typed.Stmt {
-		stop := catcher{class: c.libraryType("builtins", "StopIteration", span), body: func(*variable) []typed.Stmt { return []typed.Stmt{jump(exhausted)} }}
+		stop := catcher{class: end, body: func(*variable) []typed.Stmt { return []typed.Stmt{jump(exhausted)} }}
 		return []typed.Stmt{c.catching([]typed.Stmt{set(storage, next)}, nil, span, stop)}
 	}}
 }

@@ -210,7 +210,7 @@ func (p *pipeline) run(clauses []syntax.Clause, item syntax.Expr, want types.Typ
 		for _, test := range slices.Backward(clause.Ifs) {
 			body = []syntax.Stmt{&syntax.If{StmtNode: node, Arms: []syntax.Arm{{Span: span, Cond: test, Body: body}}}}
 		}
-		body = []syntax.Stmt{&syntax.For{StmtNode: node, Target: clause.Target, Iter: clause.Iter, Body: body}}
+		body = []syntax.Stmt{&syntax.For{StmtNode: node, Target: clause.Target, Iter: clause.Iter, Body: body, Async: clause.Async}}
 	}
 	decl := &syntax.FuncDecl{StmtNode: node, Name: nameAt("<generator>", span), Params: p.params, Body: body}
 	if isIterator(want) {

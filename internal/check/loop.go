@@ -15,10 +15,11 @@ type exit struct {
 	kind             string // "for", "while", "match", or "defer" for a block that they cannot
 	done, next       *typed.Label
 	broke, continued flow
+	variables        int // how many the function had before it
 }
 
 func (c *context) pushExit(kind string) *exit {
-	e := &exit{kind: kind, done: &typed.Label{}, next: &typed.Label{}, broke: unreachable, continued: unreachable}
+	e := &exit{kind: kind, done: &typed.Label{}, next: &typed.Label{}, broke: unreachable, continued: unreachable, variables: len(c.variables)}
 	c.exits = append(c.exits, e)
 	return e
 }
@@ -108,7 +109,7 @@ func (c *context) forStmt(out *steps, s *syntax.For) {
 		return
 	}
 	var setup steps
-	cur := c.iterate(&setup, s.Iter)
+	cur := c.iterateClause(&setup, s.Iter, s.Async)
 	c.loosen(s.Body)
 	setup.add(c.forEach(cur, s.Target, func() []typed.Stmt { return c.stmts(s.Body) }, func() []typed.Stmt { return c.stmts(s.Else) }))
 	out.add(&typed.Block{Span: s.Span, Body: setup})

@@ -47,6 +47,8 @@ type named struct {
 	stage  stage
 	faulty bool // a member or a base could not be understood, so a missing one is no news
 
+	isAsync bool // it is an AsyncIterator
+
 	body                 []syntax.Stmt // what declares neither a method nor a name
 	methods              map[string]*funcDecl
 	order                []*funcDecl

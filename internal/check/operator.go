@@ -19,6 +19,8 @@ func (c *context) unary(x *syntax.Unary, want types.Type) typed.Expr {
 	switch x.Op {
 	case "not":
 		return c.truthValue(x)
+	case "await":
+		return c.awaitExpr(x, want)
 	case "&":
 		return c.addressOf(x, want)
 	case "*":

@@ -242,6 +242,11 @@ func mayBeNone(object typed.Expr) bool {
 
 // newShared makes an object, whose class is known exactly, in a block of its own.
 func (c *context) newShared(object typed.Expr, to *types.Record) typed.Expr {
+	return c.newSharedWith(object, to, intConst(c.word(false), 0, object.Range()))
+}
+
+// newSharedWith is newShared, with some more bytes after the object.
+func (c *context) newSharedWith(object typed.Expr, to *types.Record, room typed.Expr) typed.Expr {
 	t, span := object.Type(), object.Range()
 	if isBad(object) {
 		return object
@@ -250,7 +255,7 @@ func (c *context) newShared(object typed.Expr, to *types.Record) typed.Expr {
 		return c.zeroValue(to, span)
 	}
 	made := &typed.New{Node: at(pointerTo(t), span), Local: c.hidden(pointerTo(t), span), X: c.owned(object)}
-	made.Allocate = c.apply(c.libraryInstance("_shared", "allocate_object", span, t), nil, span, nil)
+	made.Allocate = c.apply(c.libraryInstance("_shared", "allocate_object", span, t), arguments(room, crosses(t, span)), span, nil)
 	made.Free = c.countWith("abandon", varOf(made.Local, span))
 	number := &typed.TypeID{Node: at(types.Uint32, span), Of: t, Live: true}
 	return newHandle(to, number, c.traced(c.countWith("adopt", made), t))

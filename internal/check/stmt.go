@@ -84,6 +84,7 @@ func (c *context) exprStmt(out *steps, s *syntax.ExprStmt) {
 			return
 		}
 	}
+	c.refuseUnawaited(s.X)
 	if e.Type() != types.Void {
 		e = c.asValue(e, nil)
 	}

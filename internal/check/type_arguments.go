@@ -198,6 +198,10 @@ func (in *inference) unifyOpen(name string, args []syntax.Expr, t types.Type) {
 		in.unify(args[0], pick(isShared(t), t, objectType(t)))
 	case "shared", "weak":
 		in.unify(args[0], objectType(t))
+	case "AsyncIterator":
+		if isIterator(t) {
+			in.unify(args[0], recordOf(t).Args[0])
+		}
 	case "Iterator", "Iterable", "Sequence":
 		if item := in.itemType(t, args[0].Range()); item != nil {
 			in.unify(args[0], item)

@@ -34,7 +34,7 @@ type builtinFunc = func(c *context, call *syntax.Call, want types.Type) typed.Ex
 
 // typeConstructors are the built-in names that make a type of their arguments.
 var typeConstructors = []string{
-	"slice", "tuple", "callable", "array", "rawarray", "shared", "weak", "Optional", "Callable", "Iterator", "Iterable", "Sequence",
+	"slice", "tuple", "callable", "array", "rawarray", "shared", "weak", "Optional", "Callable", "Iterator", "AsyncIterator", "Iterable", "Sequence",
 }
 
 func (k *Checker) newUniverse() *scope {

@@ -66,7 +66,7 @@ var operatorBreaks = map[string]priority{
 func (d *document) expression(x syntax.Expr) {
 	switch x := x.(type) {
 	case *syntax.Unary:
-		if x.Op != "not" {
+		if x.Op != "not" && x.Op != "await" {
 			d.leaves[d.at(x.Start)+1].role |= tight
 		}
 	case *syntax.Binary:
@@ -178,7 +178,11 @@ func (d *document) clauses(x *syntax.Comprehension) {
 	for _, clause := range x.Clauses {
 		d.inertCommas(clause.Target.Range().Start, clause.Target.Range().End)
 		for _, part := range append([]syntax.Expr{clause.Target}, clause.Ifs...) {
-			d.leaves[d.at(part.Range().Start)-1].priority = clauseBreak
+			keyword := d.at(part.Range().Start) - 1
+			if d.leaves[keyword-1].kind == syntax.KwAsync {
+				keyword--
+			}
+			d.leaves[keyword].priority = clauseBreak
 		}
 	}
 }

@@ -135,6 +135,9 @@ func (d *document) operands(list ...syntax.Expr) {
 // withItems lets several bare items be put in parentheses. After a lambda, those would read as a tuple's.
 func (d *document) withItems(s *syntax.With) {
 	first := d.at(s.Start) + 1
+	if s.Async {
+		first++
+	}
 	if len(s.Items) == 1 {
 		return
 	}

@@ -72,7 +72,7 @@ func (c *compilation) compile(root *load.Module) {
 	if c.Diagnostics.HasErrors() || c.Goal == Check {
 		return
 	}
-	world = applyOwnership(program, analysis, c.Release)
+	world = c.applyOwnership(program, analysis, world)
 	if !c.KeepOpen {
 		linker := link.New(program, world)
 		if c.Release {

@@ -45,18 +45,30 @@ func (c *compilation) isPastLimit() bool {
 	return slices.ContainsFunc(c.Diagnostics.Items, func(d *diag.Diagnostic) bool { return d.Code == "limit" && d.Severity == diag.Error })
 }
 
-// applyOwnership rewrites a program as the analysis has decided, splits its generators, and returns what it then reaches.
-func applyOwnership(p *ir.Program, analysis *own.Analysis, release bool) *link.World {
-	for {
-		analysis.Rewrite()
-		world := link.Reach(p, nil)
-		analysis.Targets = world.Targets
-		if !analysis.Analyse(world.Funcs) {
-			splitter := split.New(p.Target, release)
-			for _, f := range world.Funcs {
-				splitter.Run(f)
-			}
-			return world
-		}
+// applyOwnership rewrites a program as the analysis has decided, splits its generators and coroutines, and returns what
+// it then reaches.
+func (c *compilation) applyOwnership(p *ir.Program, analysis *own.Analysis, checked *link.World) *link.World {
+	var runtime split.Runtime
+	var extra []*ir.Func
+	hasCoroutines := slices.ContainsFunc(checked.Funcs, func(f *ir.Func) bool { return f.Async })
+	if hasCoroutines {
+		library := func(module, name string) *ir.Func { return c.lowerer.Func(c.checker.LibraryFunc(module, name)) }
+		runtime = split.Runtime{Acquire: library("_shared", "acquire_frame"), Discard: library("_shared", "discard_frame"), Stuck: library("_coroutine", "fail_stuck")}
+		extra = []*ir.Func{runtime.Acquire, runtime.Discard, runtime.Stuck}
 	}
+	var world *link.World
+	for isNew := true; isNew; isNew = analysis.Analyse(world.Funcs) {
+		analysis.Rewrite()
+		world = link.Reach(p, extra)
+		analysis.Targets = world.Targets
+	}
+	splitter := split.New(p.Target, c.Release)
+	for _, f := range world.Funcs {
+		splitter.Run(f)
+	}
+	if !hasCoroutines {
+		return world
+	}
+	splitter.Coroutines(world, runtime)
+	return link.Reach(p, nil)
 }

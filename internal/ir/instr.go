@@ -88,6 +88,7 @@ const (
 	OpCall
 	OpAsm    // Aux is *Asm
 	OpAlloca // unsigned size: yields so many bytes of the frame, aligned for any type of C, until the function returns
+	OpAtomic // address and operands, as its Aux says, which is an Atomic
 
 	// Open instructions. Aux is a *Query for the first three, whose first argument is a type's number.
 	OpTest     // does the type answer? Number 0 does not
@@ -104,6 +105,10 @@ const (
 	OpFrame     // *Func: yields storage for its variables, or null if they would hold themselves
 	OpFrameSize // *Func: yields the size of that storage
 
+	// The instructions of coroutines, which package split replaces too. See concurrency.go.
+	OpPause   // suspends the function and each that awaits it
+	OpAdvance // frame: runs a coroutine until it pauses, and yields whether it has ended
+
 	// Ownership instructions, which package own decides and replaces. See object.go.
 	OpBorn     // yields storage for Aux, an *Object; a heap object's is the argument
 	OpMade     // result, storage, drop glue if any: yields the result, which is a new object if it is in the storage
@@ -119,6 +124,7 @@ const (
 	OpHandOver // address, result slot, and for text copy glue and position: yields what the function returns
 	OpSole     // address, the variable that holds it: yields the address if nothing else refers there, or else null;
 	// Aux says whether the object must also be the function's own
+	OpCrosses // yields whether another thread may count an object of type Type; if that is nil, any object
 	OpRelease // destroy() has ended the object at the argument
 
 	// Terminators.

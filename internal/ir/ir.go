@@ -145,6 +145,7 @@ type Attributes struct {
 	NoReturn, Cold                 bool
 	Twice                          bool // of an Extern: its header says that it returns twice
 	ThreadLocal                    bool // of a global
+	Async                          bool // of a function: it may pause
 	Role                           FuncRole
 }
 

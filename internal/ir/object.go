@@ -81,13 +81,14 @@ type InterfaceObject struct{ Of *types.Interface }
 // Member marks an OpOffset that leads to a field.
 type Member struct {
 	Field       *types.Field
-	Storage     bool // the field points to storage that its record owns
-	Allocator   bool // it refers to where that storage comes from
-	Payload     bool // it is a variant's, and shares its bytes with the others
-	Held        bool // it is the number or the str that an interface value holds in itself
-	Captured    bool // it is a variable in a closure or a cell
-	OfGenerator bool // it is in the record of a generator
-	Taken       bool // it is a reference that a generator takes when it starts, and never reads again
+	Record      *types.Record // that has the field, or nil for a class that is not known exactly
+	Storage     bool          // the field points to storage that its record owns
+	Allocator   bool          // it refers to where that storage comes from
+	Payload     bool          // it is a variant's, and shares its bytes with the others
+	Held        bool          // it is the number or the str that an interface value holds in itself
+	Captured    bool          // it is a variable in a closure or a cell
+	OfGenerator bool          // it is in the record of a generator
+	Taken       bool          // it is a reference that a generator takes when it starts, and never reads again
 }
 
 // MemberOf describes a field of a record.
@@ -99,7 +100,7 @@ func MemberOf(r *types.Record, f *types.Field) Member {
 	_, isSlice := f.Type.(types.Slice)
 	isTaken := r.Kind == types.Generator && (types.IsAddress(f.Type) || isInterface || isSlice)
 	return Member{
-		Field: f, Storage: isPointer && r.Owner, Allocator: isInterface && r.Owner, Payload: isPayload,
+		Field: f, Record: r, Storage: isPointer && r.Owner, Allocator: isInterface && r.Owner, Payload: isPayload,
 		OfGenerator: r.Kind == types.Generator, Taken: isTaken, Captured: r.Cell || r.Kind == types.Closure,
 	}
 }
@@ -128,12 +129,22 @@ const (
 	RoleExtreme FuncRole = "extreme" // min or max
 	RoleView    FuncRole = "view"    // returns a pointer to some bytes, as another type
 	RoleUnsafe  FuncRole = "unsafe"  // calling it is outside the promise of safe code
+
+	RoleSwitch       FuncRole = "switch"       // like memory, and other coroutines may run during it
+	RoleSettle       FuncRole = "settle"       // likewise, and it returns only when every task has ended
+	RoleLock         FuncRole = "lock"         // takes the lock at its first argument, or at its second if there is one there
+	RoleReadLock     FuncRole = "read_lock"    // likewise, beside other readers
+	RoleUnlock       FuncRole = "unlock"       // gives it back
+	RoleJoin         FuncRole = "join"         // waits for the thread that its first argument holds
+	RoleSynchronized FuncRole = "synchronized" // it guards its first argument, and the library's globals, by its own means
+	RolePart         FuncRole = "part"         // like item, but returns a slice that overlaps no other of its cursor's
 )
 
 // DeclaredRoles lists the roles that @role can give a function.
 var DeclaredRoles = []FuncRole{
 	RoleElement, RoleItem, RoleStep, RoleLength, RoleLookup, RoleLetter, RoleAssign, RoleEmpty, RoleReset, RoleMemory, RoleShare, RoleBytes,
-	RoleFresh, RoleExtreme, RoleView, RoleUnsafe,
+	RoleFresh, RoleExtreme, RoleView, RoleUnsafe, RoleSwitch, RoleSettle, RoleLock, RoleReadLock, RoleUnlock, RoleJoin,
+	RoleSynchronized, RolePart,
 }
 
 // The roles that the compiler gives.

@@ -29,6 +29,8 @@ func (v *verifier) operation(i *Instr) error {
 		ok = v.memory(i)
 	case i.Op == OpAsm:
 		ok = assembly(i)
+	case i.Op == OpAtomic:
+		ok = atomic(i)
 	case i.Op == OpAlloca:
 		ok = len(i.Args) == 1 && classAt(i, 0).IsInteger() && i.Of == Ptr
 	case i.Op < OpJump:
@@ -170,6 +172,22 @@ func assembly(i *Instr) bool {
 	return takes(i.Args, want...) && !slices.ContainsFunc(asm.Outputs, func(o AsmOperand) bool { return o.Of == Void })
 }
 
+func atomic(i *Instr) bool {
+	a, ok := i.Aux.(Atomic)
+	value := classAt(i, 1)
+	switch a.Kind {
+	case AtomicFence:
+		return ok && takes(i.Args) && i.Of == Void
+	case AtomicLoad:
+		return ok && takes(i.Args, Ptr) && (i.Of.IsInteger() || i.Of == Ptr)
+	case AtomicStore:
+		return takes(i.Args, Ptr, value) && i.Of == Void
+	case AtomicCompareExchange:
+		return takes(i.Args, Ptr, i.Of, i.Of)
+	}
+	return takes(i.Args, Ptr, i.Of) && (i.Of.IsInteger() || a.Kind == AtomicSwap)
+}
+
 func auxIs[T any](i *Instr) bool {
 	_, ok := i.Aux.(T)
 	return ok
@@ -195,7 +213,7 @@ func openForm(i *Instr) bool {
 		return auxIs[*Object](i) && i.Of == Ptr
 	case OpEnded, OpExpire:
 		return auxIs[*Object](i) && i.Of == Void
-	case OpLeave:
+	case OpLeave, OpPause, OpCrosses:
 		return takes(i.Args)
 	}
 	return classAt(i, 0) == Ptr

@@ -60,7 +60,7 @@ func (b *builder) windowPlace(p place, w window) (types.Type, place) {
 	if p.bits.after == 0 {
 		align = 1
 	}
-	return types.IntOf(w.size, false), place{b.offset(p.addr, w.start), align, p.volatile, p.swapped, nil}
+	return types.IntOf(w.size, false), place{addr: b.offset(p.addr, w.start), align: align, volatile: p.volatile, swapped: p.swapped}
 }
 
 func (b *builder) shifted(op ir.Op, v ir.Value, by int) ir.Value {

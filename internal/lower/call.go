@@ -102,8 +102,13 @@ func (b *builder) call(e *typed.Call, result ir.Value) ir.Value {
 			in.Type = extra
 		}
 	}
-	if e.Frame != nil {
+	switch {
+	case e.Frame != nil:
 		in.Aux = b.walks[e.Frame]
+	case e.Begins:
+		in.Aux = ir.Begin{}
+	case e.Launch != nil:
+		in.Aux, in.Targets = ir.Launch{Send: b.Func(e.Launch)}, nil
 	}
 	if e.Func != nil && e.Func.NoReturn && e.Query == nil {
 		b.emit(ir.OpUnreachable, ir.Void)

@@ -11,11 +11,19 @@ type place struct {
 	addr              ir.Value
 	align             int64
 	volatile, swapped bool
+	scalar            ir.Scalar // the field that it is, if that holds no reference
 	bits              *bitField // then addr is that of the first byte that it touches
 }
 
 func (b *builder) natural(t types.Type, addr ir.Value) place {
 	return place{addr: addr, align: b.align(t)}
+}
+
+// describe tells package own which field of a record a load or a store is of.
+func (p place) describe(in *ir.Instr) {
+	if p.scalar.Record != nil {
+		in.Aux = p.scalar
+	}
 }
 
 // alignAt returns the alignment that is left at an offset.
@@ -109,6 +117,7 @@ func (b *builder) field(e *typed.Field) place {
 		BitField: e.Field.BitField, Bit: e.Field.Bit, Width: e.Field.Width,
 	})
 	p.addr, p.align = b.fieldAt(outer.addr, ir.Member{Field: e.Field}, offset), min(p.align, b.align(e.T))
+	p.scalar = ir.Scalar{}
 	if p.bits != nil {
 		p.bits.after, p.align = 0, 1
 	} else if e.Field.Packed || e.X.Type().(*types.Record).Packed {
@@ -124,7 +133,7 @@ func (b *builder) member(outer place, record types.Type, f *types.Field) place {
 	if inRecord && (types.IsAggregate(f.Type) || types.IsAddress(f.Type)) {
 		p.addr = b.fieldAt(outer.addr, ir.MemberOf(r, f), integer(b.word, f.Offset))
 	} else {
-		p.addr = b.offset(outer.addr, f.Offset)
+		p.addr, p.scalar = b.offset(outer.addr, f.Offset), ir.Scalar{Field: f, Record: r}
 	}
 	if f.BitField {
 		p.bits = &bitField{Field: f, after: b.size(record) - f.Offset, recordAlign: outer.align}
@@ -138,7 +147,7 @@ func (b *builder) index(e *typed.Index) place {
 	p := place{align: b.align(e.T)}
 	var length ir.Value
 	if array, ok := e.X.Type().(types.Array); ok {
-		p = place{outer.addr, alignAt(outer.align, size), outer.volatile, array.BigEndian, nil}
+		p = place{addr: outer.addr, align: alignAt(outer.align, size), volatile: outer.volatile, swapped: array.BigEndian}
 		if array.Len != types.Flexible {
 			length = integer(ir.I64, array.Len)
 		}
@@ -169,6 +178,7 @@ func (b *builder) load(t types.Type, p place) ir.Value {
 		stored = intClass(size)
 	}
 	in := b.emit(ir.OpLoad, stored, p.addr)
+	p.describe(in)
 	in.Align, in.Volatile, in.Type = uint8(min(p.align, size)), p.volatile, t
 	if !swap {
 		return in
@@ -186,6 +196,7 @@ func (b *builder) store(t types.Type, p place, v ir.Value) {
 		v = b.emit(ir.OpSwap, intClass(size), b.bitcast(v, intClass(size)))
 	}
 	in := b.emit(ir.OpStore, ir.Void, p.addr, v)
+	p.describe(in)
 	in.Align, in.Volatile, in.Type = uint8(min(p.align, size)), p.volatile, t
 }
 

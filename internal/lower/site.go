@@ -116,12 +116,23 @@ func (b *builder) endSite(s *site, why ir.Ending) {
 	}
 }
 
-// endSites destroys objects in reverse source order.
+// endSites destroys objects in reverse source order, but threads before all else.
 func (b *builder) endSites(sites []*site) {
-	slices.SortStableFunc(sites, func(x, y *site) int { return cmp.Compare(x.pos, y.pos) })
+	slices.SortStableFunc(sites, func(x, y *site) int { return cmp.Or(b.byJoining(x, y), cmp.Compare(x.pos, y.pos)) })
 	for _, s := range slices.Backward(sites) {
 		b.endSite(s, ir.Expired)
 	}
+}
+
+// byJoining orders the sites that hold threads after the others, which those may borrow.
+func (l *Lowerer) byJoining(x, y *site) int {
+	switch joins := l.checker.Lifecycle(x.typ).Joins; {
+	case joins == l.checker.Lifecycle(y.typ).Joins:
+		return 0
+	case joins:
+		return 1
+	}
+	return -1
 }
 
 // siteOf returns the site of a variable that owns its value, and nil for any other place.
@@ -190,7 +201,7 @@ func (l *Lowerer) Finish(out *ir.Func, rank func(source.Pos) int) bool {
 	l.finished, out.Blocks, out.Objects, out.Build = len(l.sites), nil, nil, nil
 	b := l.newBuilder(out)
 	slices.SortStableFunc(l.sites, func(x, y *site) int {
-		return cmp.Or(cmp.Compare(rank(x.pos), rank(y.pos)), cmp.Compare(x.pos, y.pos))
+		return cmp.Or(l.byJoining(x, y), cmp.Compare(rank(x.pos), rank(y.pos)), cmp.Compare(x.pos, y.pos))
 	})
 	for _, s := range slices.Backward(l.sites) {
 		b.endSite(s, ir.Expired)

@@ -18,7 +18,7 @@ func (b *builder) value(e typed.Expr) ir.Value {
 		return b.load(e.Type(), b.place(e))
 	case *typed.Field:
 		v := b.load(e.T, b.place(e))
-		if load, ok := v.(*ir.Instr); ok && load.Op == ir.OpLoad {
+		if load, ok := v.(*ir.Instr); ok && load.Op == ir.OpLoad && load.Of == ir.Ptr {
 			load.Aux = describeLoad(e)
 		}
 		return v
@@ -76,6 +76,8 @@ func (b *builder) value(e typed.Expr) ir.Value {
 		return b.walkedFrame(e)
 	case *typed.FrameSize:
 		return b.emit(ir.OpFrameSize, b.word, b.Func(e.Of))
+	case *typed.Primitive:
+		return b.primitive(e)
 	case *typed.Asm:
 		return b.asm(e)
 	case *typed.Host:
@@ -140,6 +142,17 @@ func (b *builder) discard(e typed.Expr) {
 func (b *builder) ask(op ir.Op, t types.Type, q *typed.Query, number typed.Expr) ir.Value {
 	in := b.emit(op, classOf(t), b.value(number))
 	in.Aux = b.query(q)
+	return in
+}
+
+func (b *builder) primitive(e *typed.Primitive) ir.Value {
+	args := b.values(e.Args)
+	b.at(e.Span)
+	in := b.emit(e.Op, resultClass(e.T), args...)
+	in.Aux, in.Type = e.Aux, e.Of
+	if e.Op == ir.OpAtomic && e.Of != nil {
+		in.Align = uint8(b.size(e.Of))
+	}
 	return in
 }
 

@@ -42,7 +42,7 @@ func isWorthPeeling(loop ir.Loop) bool {
 	for _, b := range loop.Blocks {
 		size += len(b.Instrs)
 		for _, in := range b.Instrs {
-			if in.Op == ir.OpAsm || in.Op == ir.OpDispatch || in.Op == ir.OpCall && !isReader(in.Args[0]) {
+			if in.Op == ir.OpAsm || in.Op == ir.OpAtomic || in.Op == ir.OpDispatch || in.Op == ir.OpCall && !isReader(in.Args[0]) {
 				return false
 			}
 		}

@@ -51,7 +51,10 @@ func (f *function) evaluateCall(in *ir.Instr) refs {
 	callee, _ := in.Args[0].(*ir.Func)
 	c := f.newCall(in, callee, in.Args[1:])
 	switch c.role() {
-	case ir.RoleMemory:
+	case ir.RoleMemory, ir.RoleLock, ir.RoleReadLock, ir.RoleUnlock, ir.RoleJoin:
+		return nil
+	case ir.RoleSwitch, ir.RoleSettle:
+		c.interleave()
 		return nil
 	case ir.RoleShare:
 		return refs{{place: f.common.counted}}
@@ -65,6 +68,9 @@ func (f *function) evaluateCall(in *ir.Instr) refs {
 	}
 	if t := resultOf(in); t != nil && types.IsAggregate(t) && !types.IsClass(t) {
 		f.overwrite(in, c.operands[0], c.args[0]) // the result's slot
+	}
+	if in.Aux == (ir.Begin{}) {
+		c.lend()
 	}
 	var result refs
 	s := f.summaryOf(in)
@@ -260,6 +266,9 @@ func (c *call) apply(s *summary) (result refs) {
 	for _, h := range s.hazards {
 		c.inherit(h)
 	}
+	if s.switches {
+		c.interleave()
+	}
 	if s.dangles {
 		c.effects[c.in.ID].dangles = true
 	}
@@ -269,7 +278,9 @@ func (c *call) apply(s *summary) (result refs) {
 		c.translate(l.to.place)
 	}
 	for _, p := range s.replaced {
-		c.overwrite(c.in, c.operandFor(p), c.translate(p))
+		if !runsLater(c.in) {
+			c.overwrite(c.in, c.operandFor(p), c.translate(p))
+		}
 	}
 	for _, l := range s.stored {
 		isFromStart := l.at.isSuspended && c.callee != nil && c.callee.Generator != nil && l.at.parent == c.common.param(0)
@@ -278,6 +289,12 @@ func (c *call) apply(s *summary) (result refs) {
 		}
 	}
 	return result
+}
+
+// runsLater reports whether a call only starts its callee, as a task or a thread.
+func runsLater(in *ir.Instr) bool {
+	_, isLaunch := in.Aux.(ir.Launch)
+	return isLaunch || in.Aux == ir.Begin{}
 }
 
 // isFallback reports whether a result is the default that a lookup gives for want of another. That is usually

@@ -131,6 +131,8 @@ func (f *function) evaluate(in *ir.Instr) refs {
 		return f.evaluateReturn(in)
 	case ir.OpYield:
 		f.evaluateYield(in)
+	case ir.OpAtomic:
+		return f.evaluateAtomic(in)
 	default:
 		f.evaluateEnd(in)
 	}
@@ -217,6 +219,24 @@ func (f *function) evaluateStore(in *ir.Instr) refs {
 		}
 	}
 	return nil
+}
+
+// evaluateAtomic follows a pointer into an atomic cell, and out of it.
+func (f *function) evaluateAtomic(in *ir.Instr) (result refs) {
+	if !types.IsAddress(in.Type) {
+		return nil
+	}
+	for _, at := range f.refsOf(in.Args[0]) {
+		f.read(in, at.place)
+		f.load(&result, at, in, nil)
+		if len(in.Args) == 1 {
+			continue
+		}
+		for _, to := range f.refsOf(in.Args[len(in.Args)-1]) {
+			f.addLink(link{kind: refers, at: at.place, to: to, target: referent(in.Type), in: in, pos: in.Pos})
+		}
+	}
+	return result
 }
 
 // isCapture reports whether an address is that of a variable in a closure or a cell.

@@ -16,6 +16,7 @@ type function struct {
 
 	dirty        bool
 	addressTaken bool
+	meetsTasks   bool // it begins a coroutine, or lets others run
 	generator
 
 	graph     *graph
@@ -267,6 +268,7 @@ func (f *function) analyse() {
 	f.step(f.checkCopies)
 	f.step(f.checkDestroyed)
 	f.exportFrame()
+	f.addInterference()
 	f.summarise()
 }
 

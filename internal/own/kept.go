@@ -30,6 +30,8 @@ func (f *function) checkKept() {
 	for _, l := range f.links {
 		switch {
 		case l.kind == twin:
+		case l.at.isLender():
+			f.checkLent(l)
 		case l.kind != refers || l.to.has(guessed) || l.at.isUnchecked():
 			f.export(*l)
 		case l.at.holdingGenerator() != nil:

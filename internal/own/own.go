@@ -30,8 +30,8 @@
 // The same facts say which temporaries must outlast their statements (lifetime.go), and which copies can be
 // moves or deserve a warning (copy.go). Each of these steps has a budget (budget.go), which keeps it linear.
 //
-// Shared objects (shared.go) and generators (generator.go) add places and events, and no other analysis. The same
-// events say which handles need not count (cover.go).
+// Shared objects (shared.go), generators (generator.go) and coroutines (task.go) add places and events, and no other
+// analysis. The same events say which handles need not count (cover.go), and the same places where threads race (race.go).
 //
 // # The program
 //
@@ -102,6 +102,8 @@ type Analysis struct {
 	trackedCaptures map[*ir.Captured]bool
 	hooked          map[types.Type]bool
 	hooks           hookFuncs
+
+	interference summary // what may happen while a coroutine is paused
 
 	hasWaitingHolders bool // some generator tracks its holders while it waits
 	hasBrokenCode     bool // the worst is assumed of it, so a doubt is not worth a warning

@@ -96,6 +96,8 @@ func (r *rewriter) replace(in *ir.Instr, args []ir.Value) ir.Value {
 		r.leaveFrame(in)
 	case ir.OpYield:
 		r.yield(in, args)
+	case ir.OpCrosses:
+		return no
 	case ir.OpRelease:
 	default:
 		return r.keep(in, args)
@@ -110,7 +112,7 @@ func (r *rewriter) keep(in *ir.Instr, args []ir.Value) ir.Value {
 		if k, isFixed := args[1].(ir.Const); isFixed && k.Bits == 0 {
 			return args[0]
 		}
-	case ir.Arena, ir.Aliased, *ir.Captured, ir.InterfaceObject:
+	case ir.Arena, ir.Aliased, *ir.Captured, ir.InterfaceObject, ir.Scalar:
 		in.Aux = nil
 	}
 	callee, _ := firstOf(args).(*ir.Func)

@@ -16,6 +16,7 @@ type summary struct {
 	replaced []*place // whenever it returns
 	hazards  []*hazard
 	raises   bool
+	switches bool // other coroutines may run during it
 	dangles  bool // it is the library's, and may read a kept reference after its object has ended
 
 	users  []*function // which must be analysed again when it grows
@@ -181,7 +182,8 @@ func (a *Analysis) include(g *group, member *summary) bool {
 		h.addCause(cause)
 		grew = grew || isNew
 	}
-	grew = grew || member.dangles && !g.dangles
+	grew = grew || member.dangles && !g.dangles || member.switches && !g.switches
+	g.switches = g.switches || member.switches
 	g.dangles = g.dangles || member.dangles
 	g.raises = g.raises || member.raises
 	return grew
@@ -206,7 +208,8 @@ func (f *function) isOutward(p *place) bool {
 // summarise adds what the latest pass found to the summary.
 func (f *function) summarise() {
 	s := &f.summary
-	grew := f.hasNewHazards || f.hasUnreported && !s.dangles
+	grew := f.hasNewHazards || f.hasUnreported && !s.dangles || f.meetsTasks && !s.switches
+	s.switches = f.meetsTasks
 	s.dangles = s.dangles || f.hasUnreported
 	for _, exit := range f.graph.returns {
 		for _, r := range f.values[exit.ID] {

@@ -11,7 +11,7 @@ import (
 // heapAlign is the alignment that a frame on the heap has.
 const heapAlign = 8
 
-// splitting is the work on one generator.
+// splitting is the work on one generator or coroutine.
 type splitting struct {
 	*Splitter
 	f                   *ir.Func
@@ -178,7 +178,9 @@ func (g *splitting) moveSlots(base ir.Value, out *frame) {
 			used = append(used, slot)
 		}
 	}
-	g.describeMoves(used, offsets, out.align)
+	if g.f.Generator != nil {
+		g.describeMoves(used, offsets, out.align)
+	}
 	branch := g.entry.Instrs[len(g.entry.Instrs)-1]
 	g.entry.Instrs = g.entry.Instrs[:len(g.entry.Instrs)-1]
 	if out.align > heapAlign {

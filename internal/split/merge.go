@@ -33,7 +33,7 @@ type template struct {
 
 // keep returns the generator as it is now, or nil if it cannot be merged.
 func (g *splitting) keep() *template {
-	if g.f.Values > maxMergedSize || awaitsFrameSize(g.f) {
+	if g.f.Async || g.f.Values > maxMergedSize || awaitsFrameSize(g.f) {
 		return nil
 	}
 	kept := &ir.Func{Params: g.f.Params, Exception: g.f.Exception}

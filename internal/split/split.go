@@ -10,6 +10,8 @@
 // Only then is the size of a frame known. So a consumer asks for one with OpFrame or OpFrameSize, and generators are
 // split before the functions that hold their frames. A cycle among those is broken by the heap.
 //
+// Coroutines are split afterwards, by the same steps: see coroutine.go.
+//
 // A release build also merges a small generator into each loop that walks it: see merge.go.
 package split
 
@@ -49,6 +51,9 @@ func (s *Splitter) frameOf(f *ir.Func) *frame {
 	s.frames[f] = own
 	var walks []*ir.Walk
 	for in := range f.Instrs {
+		if in.Aux == (ir.Begin{}) {
+			continue
+		}
 		switch in.Op {
 		case ir.OpFrame:
 			walks = append(walks, in.Aux.(*ir.Walk))

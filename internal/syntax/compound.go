@@ -20,19 +20,34 @@ func (p *parser) compound() Stmt {
 	case KwDef, KwClass:
 		return p.declaration(nil)
 	case KwAsync:
-		start := p.tok.Start
-		p.errorf(p.next().Span, noAsync)
-		if p.at(KwDef) || p.at(KwFor) || p.at(KwWith) {
-			return p.compound()
-		}
-		p.failed = true
-		return p.dropLine(start)
+		return p.asyncStmt()
 	case KwElif, KwElse, KwExcept, KwFinally:
 		return p.strayClause()
 	case Ident:
 		return p.softCompound()
 	}
 	return nil
+}
+
+// asyncStmt parses async def, async for or async with.
+func (p *parser) asyncStmt() Stmt {
+	start := p.tok.Start
+	switch p.peek(1) {
+	case KwDef:
+		return p.declaration(nil)
+	case KwFor:
+		p.next()
+		s := p.forStmt(start, false).(*For)
+		s.Async = true
+		return s
+	case KwWith:
+		p.next()
+		s := p.with().(*With)
+		s.Start, s.Async = start, true
+		return s
+	}
+	p.fail(p.tok.Span, strayAsync)
+	return p.dropLine(start)
 }
 
 func (p *parser) softCompound() Stmt {

@@ -8,7 +8,7 @@ import (
 
 func isPrefix(word string) bool {
 	switch word {
-	case "export", "extern", "static", "inline", "virtual", "novirtual", "comptime":
+	case "export", "extern", "static", "inline", "virtual", "novirtual", "comptime", "thread_local":
 		return true
 	}
 	return false
@@ -25,13 +25,20 @@ func (p *parser) countPrefixes() int {
 
 func (p *parser) isPrefixAt(n int) bool {
 	word, next := p.word(n), p.peek(n+1)
-	return (isPrefix(word) || word == "shared") && (next == Ident || next == KwDef || next == KwClass)
+	if p.peek(n) == KwAsync {
+		return next == KwDef
+	}
+	return (isPrefix(word) || word == "shared") && (next == Ident || next == KwDef || next == KwClass || next == KwAsync)
 }
 
 func (p *parser) prefixes(n int) []*Name {
 	var names []*Name
 	for range n {
-		names = append(names, p.name())
+		if p.at(KwAsync) {
+			names = append(names, &Name{ExprNode: ExprNode{p.next().Span}, ID: "async"})
+		} else {
+			names = append(names, p.name())
+		}
 	}
 	return names
 }
@@ -65,7 +72,7 @@ func (p *parser) declaration(decorators []Expr) Stmt {
 		}
 	case "def", "fn", "fun", "func", "function":
 		prefixes := p.prefixes(n)
-		p.checkPrefixes(prefixes, "a function", "export", "extern", "static", "inline", "virtual", "novirtual", "comptime")
+		p.checkPrefixes(prefixes, "a function", "export", "extern", "static", "inline", "virtual", "novirtual", "comptime", "async")
 		p.next()
 		return p.function(start, decorators, prefixes)
 	case "class", "struct", "union", "enum", "renum", "interface":
@@ -85,9 +92,6 @@ func (p *parser) decorated() Stmt {
 	}
 	if s := p.declaration(decorators); s != nil {
 		return s
-	}
-	if p.at(KwAsync) {
-		return p.compound()
 	}
 	if n := p.countPrefixes(); p.peek(n) != Ident || p.peek(n+1) != Colon {
 		if decorators != nil {

@@ -193,7 +193,7 @@ func (p *parser) nested(rule func(*parser) Expr) Expr {
 
 func (p *parser) indirection() Expr {
 	switch t := p.tok; t.Kind {
-	case Star, Amp:
+	case Star, Amp, KwAwait:
 		p.next()
 		x := p.nested((*parser).indirection)
 		return &Unary{p.exprFrom(t.Start), p.spelled(t), x}

@@ -23,15 +23,15 @@ func (p *parser) operand() Expr {
 	case KwYield:
 		p.fail(t.Span, "'yield' is a statement, and has no value").
 			Hint("a generator has no send(): give it an object that both sides can change")
-	case KwAwait, KwAsync:
-		p.fail(t.Span, noAsync)
+	case KwAsync:
+		p.fail(t.Span, strayAsync)
 	default:
 		p.expected("an expression")
 	}
 	return p.bad(t.Start)
 }
 
-const noAsync = "Viper has no 'async' or 'await': coroutines are not part of the language"
+const strayAsync = "'async' must be followed by 'def', 'for' or 'with'"
 
 func (p *parser) parenthesized() Expr {
 	start := p.next().Start
@@ -118,12 +118,14 @@ func (p *parser) comprehension(start source.Pos, kind string, key, item Expr, cl
 	p.enter()
 	defer p.leave()
 	for p.atClause() {
-		if t := p.next(); t.Kind == KwAsync {
-			p.fail(t.Span, noAsync)
-		} else if len(c.Clauses) == MaxNesting {
+		t := p.next()
+		if t.Kind == KwAsync {
+			p.expect(KwFor)
+		}
+		if len(c.Clauses) == MaxNesting {
 			p.fail(t.Span, "a comprehension may have %d loops at most", MaxNesting)
 		}
-		clause := Clause{Target: p.target()}
+		clause := Clause{Target: p.target(), Async: t.Kind == KwAsync}
 		p.expect(KwIn)
 		clause.Iter = p.binary(OrPrecedence)
 		for p.accept(KwIf) {

@@ -195,7 +195,7 @@ func (p *parser) assignment(prefixes []*Name) Stmt {
 	start := p.tok.Start
 	if prefixes != nil {
 		start = prefixes[0].Start
-		p.checkPrefixes(prefixes, "a variable", "export", "extern", "static")
+		p.checkPrefixes(prefixes, "a variable", "export", "extern", "static", "thread_local")
 	}
 	x := p.listOf((*parser).expr)
 	switch {

@@ -78,7 +78,7 @@ type (
 		ExprNode
 		X Expr
 	}
-	// Unary is one of - + ~ not * & before X. The star also spreads an argument.
+	// Unary is one of - + ~ not await * & before X. The star also spreads an argument.
 	Unary struct {
 		ExprNode
 		Op string
@@ -229,6 +229,7 @@ type Arg struct {
 type Clause struct {
 	Target, Iter Expr
 	Ifs          []Expr
+	Async        bool
 }
 
 // Param is a parameter of a function, a lambda or a module.
@@ -336,9 +337,9 @@ type (
 	// For is a for loop, or comptime for.
 	For struct {
 		StmtNode
-		Comptime     bool
-		Target, Iter Expr
-		Body, Else   []Stmt
+		Comptime, Async bool
+		Target, Iter    Expr
+		Body, Else      []Stmt
 	}
 	// Match is match or switch.
 	Match struct {
@@ -357,6 +358,7 @@ type (
 	// With is a with statement.
 	With struct {
 		StmtNode
+		Async bool
 		Items []WithItem
 		Body  []Stmt
 	}

@@ -116,6 +116,7 @@ type Lifecycle struct {
 	HoldsObjects bool // it is an object, or has one among its own bytes, so a name may refer into it
 	HoldsMutable bool // such an object is not text, so Python would share it where Viper copies
 	Observed     bool // the user's code runs when it is copied or destroyed
+	Joins        bool // it holds a thread, which must end before what that borrows
 	Varies       bool // a renum or an any lies among its bytes, so an assignment may change what they mean
 }
 

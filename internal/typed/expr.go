@@ -183,6 +183,14 @@ type (
 		Node
 		Of *Func
 	}
+	// Primitive is one instruction of the IR on scalars: an atomic operation, or one of coroutines.
+	Primitive struct {
+		Node
+		Op   ir.Op
+		Aux  any
+		Args []Expr
+		Of   types.Type // that it asks about, or nil
+	}
 	// Asm is inline assembly.
 	Asm struct {
 		Node
@@ -209,6 +217,8 @@ type (
 		Args            []Expr
 		Order           []int  // the arguments in the order of their evaluation, if that is not theirs
 		Frame           *Frame // of the generator that it resumes or closes, if the caller holds that
+		Begins          bool   // it starts a coroutine, as ir.Begin says
+		Launch          *Func  // another thread is to make it, and this is the Send of its ir.Launch
 		FromEnd         int64  // for an element, the constant negative index that was written, or 0
 	}
 	// Composite is a zeroed aggregate, with its header if it is virtual, into which Items are stored.

@@ -78,6 +78,8 @@ func (w walker) expr(e Expr) {
 		w.exprs(e.Inputs...)
 	case *Host:
 		w.exprs(e.Args...)
+	case *Primitive:
+		w.exprs(e.Args...)
 	case *Call:
 		w.exprs(e.Pointer, e.Number)
 		w.exprs(e.Args...)
@@ -162,7 +164,7 @@ func RunsCode[T Tree](e T) bool {
 		switch part := part.(type) {
 		case *Call:
 			return !part.onlyFinds()
-		case *Assign, *Raise, *New, *Copy, *Take, *Asm, *Host:
+		case *Assign, *Raise, *New, *Copy, *Take, *Asm, *Host, *Primitive:
 			return true
 		}
 		return false

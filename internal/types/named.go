@@ -90,13 +90,22 @@ const (
 	Values   Role = "values"   // a view of a dict's values
 	Optional Role = "optional" // the renum that the compiler makes for Optional[T]
 
-	DefaultDict Role = "defaultdict" // a dict that makes its missing values
-	Constant    Role = "constant"    // annotates a parameter whose type tells a constant argument
-	Kept        Role = "kept"        // annotates a parameter whose function is called after the call has returned
+	DefaultDict  Role = "defaultdict"   // a dict that makes its missing values
+	Constant     Role = "constant"      // annotates a parameter whose type tells a constant argument
+	Kept         Role = "kept"          // annotates a parameter whose function is called after the call has returned
+	Handed       Role = "handed"        // annotates *args that are used after the call has returned
+	Thread       Role = "thread"        // ending one waits for a thread
+	Guarded      Role = "guarded"       // it owns data that only its lock leads to
+	Interrupt    Role = "interrupt"     // an exception that "except Exception" lets pass
+	AnyException Role = "any_exception" // a handler for it catches those too
+	Atomic       Role = "atomic"
 )
 
 // Roles lists the roles that @role can give a class.
-var Roles = []Role{Text, List, Dict, Set, Deque, Counter, Store, Arena, Letters, Values, DefaultDict, Constant, Kept}
+var Roles = []Role{
+	Text, List, Dict, Set, Deque, Counter, Store, Arena, Letters, Values, DefaultDict, Constant, Kept,
+	Handed, Thread, Guarded, Interrupt, AnyException, Atomic,
+}
 
 // RoleOf returns the role of a type, or "" if it has none.
 func RoleOf(t Type) Role {

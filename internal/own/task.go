@@ -1,0 +1,134 @@
+package own
+
+import (
+	"slices"
+
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/source"
+)
+
+// An await is analysed as the call that it is. What differs is that other coroutines run while one is paused.
+//
+// They can share only globals, shared objects, and what was lent to them when they began. Lending is a link from one
+// global place, so that callers hear of it. Whatever a function with tasks does to such places is *interference*, of
+// which the program has one summary. Each call that may pause, or run other coroutines, has those events too, and the
+// usual conflicts follow. A task may outlast what it borrows: that is one more event, so its holders are tracked.
+
+// lentToTasks is the root of the place whose links lead to what tasks borrow. No code names it.
+var lentToTasks = &ir.Global{Name: "lent to tasks", Linkage: ir.Export}
+
+// firstLentArgument is where the arguments that the source wrote start, in the call that begins a coroutine.
+const firstLentArgument = 2
+
+func (p *place) isLender() bool { return p.root.global == lentToTasks && p == p.root }
+
+// isLent reports whether a place is named as some task's loan, and not as its owner knows it.
+func (p *place) isLent() bool { return p.root.global == lentToTasks }
+
+// lend notes what a coroutine that begins refers to.
+func (c *call) lend() {
+	lender := c.common.global(lentToTasks)
+	for _, arg := range c.borrowed(firstLentArgument) {
+		c.addLink(link{kind: refers, at: lender, to: arg, in: c.in, pos: c.in.Pos})
+	}
+}
+
+// borrowed returns what the arguments from some index on lead to, apart from those that the callee takes over.
+func (c *call) borrowed(first int) (all refs) {
+	for i, arg := range c.args[first:] {
+		if p := c.callee.Params[first+i]; p.Role != ir.Owned && !p.ByValue {
+			c.addRefs(&all, arg, 0)
+			continue
+		}
+		for _, r := range arg {
+			for _, l := range c.linksAt[r.root] {
+				if l.kind == refers && l.to.root != r.root {
+					c.addRef(&all, l.to)
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(r ref) bool { return r.isWild() || r.isCounted() || r.has(guessed) })
+}
+
+// interleave notes that other coroutines may run during a call.
+func (c *call) interleave() {
+	if !c.meetsTasks {
+		c.meetsTasks = true
+		c.interference.addUser(c.function)
+	}
+	for _, e := range c.interference.events {
+		for _, at := range c.translate(e.place) {
+			// Only its owner ends a whole object that was lent, and the owner knows when.
+			if isOwnersEnd := e.isLent() && e.place == e.base && !at.isLent(); !isOwnersEnd {
+				c.addEvent(at, event{change: e.change, typ: e.typ, in: c.in, pos: e.pos, local: true, unsure: true})
+			}
+		}
+	}
+	for _, l := range c.linksAt[c.common.global(lentToTasks)] {
+		c.read(c.in, l.to.place)
+		c.read(c.in, l.to.inside())
+	}
+}
+
+// checkLent lets a task keep an object that it has borrowed, if that ends with this function.
+func (f *function) checkLent(l *link) {
+	if !f.endsWithCall(l.to.place) {
+		f.export(*l)
+		return
+	}
+	if f.Role == ir.RoleMain {
+		return
+	}
+	if !f.canOutlastFrame(l.to.place) {
+		f.reportLent(l)
+		return
+	}
+	f.interfere(event{change: ended, place: l.at.then(step{kind: pointee}), typ: f.typeOfRoot(l.to.root), pos: l.pos})
+}
+
+func (f *function) reportLent(l *link) {
+	f.findings.Errorf("lifetime", source.Span{Start: l.pos, End: l.pos}, "this coroutine may outlast a variable that it points to").
+		Hint("pass the value, or an object of a class")
+}
+
+// addInterference tells all coroutines of what this function does to the places that they can reach.
+func (f *function) addInterference() {
+	if !f.meetsTasks || f.Func == f.Start {
+		return
+	}
+	lender := f.common.global(lentToTasks)
+	for _, l := range f.linksAt[lender] {
+		f.watched[l.to.root] = true
+	}
+	for _, e := range f.index.all {
+		if e.local || e.change == released || e.change == destroyed {
+			continue
+		}
+		if e.root.origin == fromGlobal {
+			f.interfere(*e)
+		}
+		for _, l := range f.linksAt[lender] {
+			seen, borrowed := *e, lender.then(step{kind: pointee})
+			switch {
+			case l.to.mayBeUnder(e.place):
+				seen.place = borrowed
+			case e.mayBeUnder(l.to.place):
+				seen.place = partOf(e.place, l.to.place, borrowed)
+			default:
+				continue
+			}
+			f.interfere(seen)
+		}
+	}
+}
+
+func (f *function) interfere(e event) {
+	if e.change == expired {
+		e.change = ended
+	}
+	e.previous = false
+	if f.addEventTo(&f.interference, e) {
+		markDirty(f.interference.users)
+	}
+}
