@@ -28,6 +28,7 @@ type testCase struct {
 	stderr        []string // pieces that it must contain
 	status        int
 	skip          []string
+	sanitizer     driver.Sanitizer // that its flags ask for, in place of the usual one
 }
 
 // mark is a comment that expects an error, a warning or a panic on its line.
@@ -128,6 +129,7 @@ func (c *testCase) obey(directive, text string) (err error) {
 	switch directive {
 	case "flags":
 		err = c.setFlags(strings.Fields(text))
+		c.sanitizer, c.request.Sanitize = c.request.Sanitize, ""
 	case "args":
 		c.args = strings.Fields(text)
 	case "exit":

@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"cmp"
 	"flag"
 	"hash/crc32"
 	"os"
@@ -90,7 +91,13 @@ func (h *harness) runEverywhere(t *testing.T, c *testCase, count *census) {
 			if c.skips(mode, string(backend)) || testing.Short() && (r.Release || backend == toolchain.C) {
 				continue
 			}
-			r.Backend, r.Sanitize = backend, *sanitize && backend == toolchain.C && !r.Release && !c.skips("sanitize")
+			r.Backend, r.Sanitize = backend, ""
+			if *sanitize && backend == toolchain.C && !r.Release && !c.skips("sanitize") {
+				r.Sanitize = cmp.Or(c.sanitizer, driver.SanitizeMemory)
+			}
+			if r.Sanitize == driver.SanitizeThreads {
+				result = nil // the library differs
+			}
 			compiled := true
 			t.Run(string(backend)+"-"+mode, func(t *testing.T) {
 				if result == nil {

@@ -157,7 +157,7 @@ func (c *context) pointerSpec(s spec, span source.Span) spec {
 	if s.bitField || s.BigEndian {
 		return c.invalid(span, "a pointer cannot lead to a bit-field or a swapped value")
 	}
-	p := types.Pointer{Elem: s.class(), Const: s.Const, Volatile: s.Volatile}
+	p := types.Pointer{Elem: s.class(), Const: s.Const, Volatile: s.Volatile, Atomic: s.Atomic}
 	if s.isParameter {
 		p.Raw = pick(c.scope.module.Library, types.RawInLibrary, types.AlwaysRaw)
 	}

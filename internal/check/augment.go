@@ -33,7 +33,7 @@ func (c *context) changesThroughWrapper(out *steps, s *syntax.AugAssign) bool {
 func (c *context) augmentedStmt(out *steps, s *syntax.AugAssign) {
 	var body steps
 	c.augmented = s.Span
-	if c.changesThroughWrapper(out, s) {
+	if c.changesAtomically(out, s) || c.changesThroughWrapper(out, s) {
 		return
 	}
 	switch target := syntax.Unparen(s.Target).(type) {

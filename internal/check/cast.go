@@ -44,6 +44,8 @@ func (c *context) castToNumber(e typed.Expr, to types.Type, span source.Span) ty
 	dunder := pick(types.IsFloat(to), "__float__", "__int__")
 	if to != c.word(false) && c.definesAny(objectType(e.Type()), dunder, "__index__") { // uintptr_t(p) is the address
 		e = c.operandObject(e)
+	} else if to != c.word(false) && types.IsText(objectType(e.Type())) {
+		e = c.object(e) // an optional's text, and not its address
 	}
 	from := e.Type()
 	_, isEnum := to.(*types.Enum)

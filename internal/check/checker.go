@@ -105,6 +105,8 @@ type Checker struct {
 	memo    memo
 	pending pendingChecks
 	used    usage
+
+	threadLocals []*variable // that the user has declared
 }
 
 // metaTable numbers the types that compile-time code has as values.

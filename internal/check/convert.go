@@ -192,7 +192,7 @@ func (c *context) decayedFor(e typed.Expr, want types.Type) typed.Expr {
 	if isBad(p) {
 		return p
 	}
-	return retype(p, types.Pointer{Elem: array.Elem, Const: q.Const, Volatile: q.Volatile, Raw: types.AlwaysRaw})
+	return retype(p, types.Pointer{Elem: array.Elem, Const: q.Const, Volatile: q.Volatile, Atomic: q.Atomic, Raw: types.AlwaysRaw})
 }
 
 func (c *context) coercePointer(e typed.Expr, to types.Type) typed.Expr {

@@ -263,7 +263,7 @@ func (c *context) newField(n *named, name *syntax.Name, s spec, span source.Span
 	}
 	a := c.allowed(s.attrs, "a field", "aligned", "packed")
 	f := &types.Field{
-		Name: name.ID, Type: c.sized(s.typ, span), Span: name.Span, Const: s.Const, Volatile: s.Volatile,
+		Name: name.ID, Type: c.sized(s.typ, span), Span: name.Span, Const: s.Const, Volatile: s.Volatile, Atomic: s.Atomic,
 		BigEndian: s.BigEndian, Aligned: a.aligned, Packed: a.packed,
 	}
 	if s.words != nil {

@@ -73,7 +73,9 @@ func (c *context) foreign(decl cimport.Decl) entity {
 	var nowhere source.Span
 	switch decl := decl.(type) {
 	case *cimport.TypeName:
-		return typeAt(decl.Type, nowhere)
+		name := typeAt(decl.Type, nowhere)
+		name.Atomic = decl.Atomic
+		return name
 	case *cimport.Const:
 		return &typed.Const{Node: at(decl.Type, nowhere), Int: decl.Int, Float: decl.Float, Text: decl.Text}
 	case *cimport.Func:
@@ -82,10 +84,10 @@ func (c *context) foreign(decl cimport.Decl) entity {
 	}
 	v := decl.(*cimport.Var)
 	if v.Accessor != nil {
-		accessor, p := c.foreignFunc(v.Accessor), types.Pointer{Elem: v.Type, Const: v.Const, Volatile: v.Volatile}
+		accessor, p := c.foreignFunc(v.Accessor), types.Pointer{Elem: v.Type, Const: v.Const, Volatile: v.Volatile, Atomic: v.Atomic}
 		return func(_ *context, span source.Span) typed.Expr { return trusted(retype(directCall(accessor, span), p)) }
 	}
-	g := &typed.Global{Name: v.Symbol, Type: v.Type, Linkage: ir.Extern, Qualifiers: typed.Qualifiers{Const: v.Const, Volatile: v.Volatile}}
+	g := &typed.Global{Name: v.Symbol, Type: v.Type, Linkage: ir.Extern, Qualifiers: typed.Qualifiers{Const: v.Const, Volatile: v.Volatile, Atomic: v.Atomic}}
 	return func(_ *context, span source.Span) typed.Expr {
 		return &typed.GlobalVar{Node: at(g.Type, span), Global: g}
 	}

@@ -352,10 +352,10 @@ func (c *context) addParam(f *function, p *syntax.Param, s spec) {
 	if p.Variadic && p.Type != nil && t != types.Invalid && f.decl.openKindOf(p) == "" {
 		t = types.Slice{Elem: t}
 	}
-	local := &typed.Local{Name: p.Name.ID, Type: t, Span: p.Name.Span, Func: f.Func, Owned: p.Move, Keeps: s.optional && types.IsClass(objectType(t)), Qualifiers: typed.Qualifiers{Const: s.Const, Volatile: s.Volatile}}
+	local := &typed.Local{Name: p.Name.ID, Type: t, Span: p.Name.Span, Func: f.Func, Owned: p.Move || f.decl.isHanded(p), Keeps: s.optional && types.IsClass(objectType(t)), Qualifiers: typed.Qualifiers{Const: s.Const, Volatile: s.Volatile}}
 	_, isArray := t.(types.Array)
 	// The library only reads the values that it is lent, so they need no copy.
-	lent := f.Library && !p.Move && !p.Variadic && recordOf(t) != nil && !types.IsClass(t) && c.Lifecycle(t).Drops && !f.decl.isGenerator()
+	lent := f.Library && !local.Owned && !p.Variadic && recordOf(t) != nil && !types.IsClass(t) && c.Lifecycle(t).Drops && !f.decl.isGenerator()
 	if types.IsClass(t) || isArray && !p.Move || lent {
 		isVolatile := s.Volatile || slices.Contains(f.volatile, len(f.params))
 		local.Type, local.Qualifiers = types.Reference{Elem: t, Const: s.Const, Volatile: isVolatile}, typed.Qualifiers{}

@@ -225,6 +225,10 @@ func (c *context) annotateGlobal(v *variable, annotation, x syntax.Expr) {
 			return isThreadLocal
 		})
 	}
+	if slices.Contains(prefixesOf(v.top.first), "thread_local") {
+		isThreadLocal = true
+		c.declareThreadLocal(v, s, x)
+	}
 	a := c.allowed(s.attrs, "a global", "aligned", "section", "weak", "used")
 	v.global.Attributes, v.global.Aligned = a.Attributes, a.aligned
 	v.global.ThreadLocal = isThreadLocal && !c.Freestanding && c.Target.OS != "none" && c.Target.OS != "wasi"

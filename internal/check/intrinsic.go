@@ -81,11 +81,17 @@ func intrinsics() map[string]builtinFunc {
 			}
 			return c.fail("type", span, "%s has no such variant", x.Type())
 		}),
-		"__dynamic__":  (*context).dynamicCall,
-		"__atomic__":   (*context).atomicCall,
-		"__pause__":    primitive("__pause__", ir.OpPause, types.Void, 0),
-		"__advance__":  primitive("__advance__", ir.OpAdvance, types.Bool, 1),
-		"__threaded__": primitive("__threaded__", ir.OpCrosses, types.Bool, 0),
+		"__dynamic__": (*context).dynamicCall,
+		"__atomic__":  (*context).atomicCall,
+		"__detach__":  fixedArity("__detach__", 0, (*context).detachException),
+		"__rethrow__": ofOneValue("__rethrow__", func(_ *context, p typed.Expr) typed.Expr {
+			return steps{&typed.Raise{Span: p.Range(), X: p}}.done(p.Range())
+		}),
+		"__launch__":     fixedArity("__launch__", 1, (*context).launch),
+		"__end_thread__": fixedArity("__end_thread__", 0, (*context).endThreadLocals),
+		"__pause__":      primitive("__pause__", ir.OpPause, types.Void, 0),
+		"__advance__":    primitive("__advance__", ir.OpAdvance, types.Bool, 1),
+		"__threaded__":   primitive("__threaded__", ir.OpCrosses, types.Bool, 0),
 		"__defines__": fixedArity("__defines__", 2, func(c *context, args []syntax.Expr, span source.Span) typed.Expr {
 			name, _ := c.constantText(args[1], "the name")
 			return c.defines(c.object(c.value(args[0], nil)), name, span)

@@ -46,6 +46,7 @@ func (k *Checker) recordLifecycle(r *types.Record) typed.Lifecycle {
 	n := k.named[r]
 	life = typed.Lifecycle{Copyable: true, Custom: r.Virtual, Prepared: r.Virtual}
 	life.Varies = r.Kind == types.Renum
+	life.Joins = r.Role == types.Thread
 	life.HoldsObjects = r.Kind == types.Class
 	life.HoldsMutable = r.Kind == types.Class && r.Role != types.Text
 	if n != nil && n.stage != complete {
@@ -59,6 +60,7 @@ func (k *Checker) recordLifecycle(r *types.Record) typed.Lifecycle {
 		life.HoldsMutable = life.HoldsMutable || inner.HoldsMutable
 		life.Observed = life.Observed || inner.Observed
 		life.Varies = life.Varies || inner.Varies
+		life.Joins = life.Joins || inner.Joins
 		life.Prepared = life.Prepared || i < len(r.Fields) && (inner.Prepared && r.Kind != types.Union || k.defaultOf(r, f) != nil)
 	}
 	if v := zeroVariant(r); v != nil {
@@ -79,6 +81,7 @@ func (k *Checker) recordLifecycle(r *types.Record) typed.Lifecycle {
 			inner := k.Lifecycle(arg)
 			life.Borrows, life.Copyable = life.Borrows || inner.Borrows, life.Copyable && inner.Copyable
 			life.Observed = life.Observed || inner.Observed
+			life.Joins = life.Joins || inner.Joins
 		}
 	}
 	if k.lifecycles.assumed >= depth {

@@ -120,6 +120,9 @@ func (c *context) valueMember(x typed.Expr, name *syntax.Name, span source.Span)
 	if c.hasEnumTrait(t, python.Text) && c.method(c.stringType(span), name.ID) != nil {
 		return c.valueMember(c.asText(object), name, span)
 	}
+	if e := c.asAtomic(x); e != nil && c.method(e.Type(), name.ID) != nil {
+		return c.valueMember(e, name, span)
+	}
 	if e := c.suppliedMethod(object, name); e != nil {
 		return e
 	}
@@ -289,7 +292,7 @@ func live(e typed.Expr) typed.Expr {
 func mayYieldNone(e typed.Expr) bool {
 	switch e := e.(type) {
 	case *typed.Call:
-		return types.IsClass(e.T) && !e.Func.Library
+		return types.IsClass(e.T) && (!e.Func.Library || e.Func.Optional)
 	case *typed.Seq:
 		return mayYieldNone(e.X)
 	case *typed.Cond:

@@ -108,7 +108,7 @@ func addr(e typed.Expr) typed.Expr {
 		return d.X
 	}
 	q := typed.QualifiersOf(e)
-	return &typed.Addr{Node: at(types.Pointer{Elem: e.Type(), Const: q.Const, Volatile: q.Volatile}, e.Range()), X: e}
+	return &typed.Addr{Node: at(types.Pointer{Elem: e.Type(), Const: q.Const, Volatile: q.Volatile, Atomic: q.Atomic}, e.Range()), X: e}
 }
 
 // liveAddr is addr, after a check that it is not None.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/viper/viper/internal/source"
@@ -232,10 +233,16 @@ func (c *context) print(call *syntax.Call, _ types.Type) typed.Expr {
 		list = append(list, item...)
 	}
 	list = c.formatInTime(&s, list)
+	var line steps
 	if starred != nil {
-		c.printEach(&s, sink, starred, options["sep"], call.Span)
+		c.printEach(&line, sink, starred, options["sep"], call.Span)
 	}
-	c.write(&s, sink, merged(append(list, options["end"]...)), call.Span)
+	list = merged(append(list, options["end"]...))
+	c.write(&line, sink, list, call.Span)
+	if isOneWrite := starred == nil && len(list) <= 1 && !slices.ContainsFunc(list, hasValue); !isOneWrite && !c.Freestanding {
+		line = c.wholeLine(sink, line, starred != nil || slices.ContainsFunc(list, mayRaise), call.Span)
+	}
+	s.add(line...)
 	if k, ok := constInt(flush); !ok || k.Sign() != 0 {
 		s.add(when(flush, eval(c.callLibrary("_format", "flush", call.Span, sink))))
 	}
@@ -243,6 +250,27 @@ func (c *context) print(call *syntax.Call, _ types.Type) typed.Expr {
 		s.add(eval(c.reportFailedWrite(call.Span)))
 	}
 	return s.done(call.Span)
+}
+
+func hasValue(p piece) bool { return p.value != nil }
+
+// mayRaise reports whether showing a piece may run the user's code, or refuse its format.
+func mayRaise(p piece) bool {
+	isPlain := func(t types.Type) bool {
+		return types.IsNumber(t) || t == types.Bool || t == types.Str || types.IsText(t)
+	}
+	return p.value != nil && (p.spec != nil || !isPlain(p.value.Type()))
+}
+
+// wholeLine keeps the output of other threads out of some writes.
+func (c *context) wholeLine(sink typed.Expr, writes steps, mayRaise bool, span source.Span) steps {
+	var s steps
+	file := c.keep(&s, c.callLibrary("_format", "begin_line", span, sink))
+	unlock := eval(c.callLibrary("_stream", "unlock_file", span, file))
+	if mayRaise {
+		return steps{block(append(s, &typed.Defer{Span: span, Body: steps{unlock}}, block(writes...))...)}
+	}
+	return append(append(s, writes...), unlock)
 }
 
 func (c *context) printEach(s *steps, sink, items typed.Expr, sep []piece, span source.Span) {

@@ -48,7 +48,7 @@ var (
 
 func (c *context) declareRecordRole(r *types.Record, d *typeDecl) {
 	r.Role = roleIn(c, d.syntax.Decorators, pick(r.Library, types.Roles, usersClassRoles))
-	r.Owner = slices.Contains([]types.Role{types.Text, types.List, types.Store, types.Arena}, r.Role)
+	r.Owner = slices.Contains([]types.Role{types.Text, types.List, types.Store, types.Arena, types.Thread}, r.Role)
 }
 
 func (c *context) declareFuncRole(f *function) {

@@ -161,10 +161,10 @@ func (c *context) unpackStarred(out *steps, targets []syntax.Expr, star int, e t
 			out.add(when(not(isEnough), c.raising("ValueError", message, span)))
 		}
 	}
+	targets = slices.Clone(targets)
+	targets[star] = targets[star].(*syntax.Unary).X
+	c.readFirst(out, targets, parts)
 	for i, x := range targets {
-		if inner, ok := x.(*syntax.Unary); ok && c.isStarred(x) {
-			x = inner.X
-		}
 		c.bindTarget(out, x, parts[i], looping)
 	}
 }

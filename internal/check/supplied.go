@@ -21,9 +21,12 @@ func isBytes(t types.Type) bool {
 
 // supplier returns the module that has the methods of a type, or "".
 func supplier(t types.Type) string {
+	_, isSlice := t.(types.Slice)
 	switch {
 	case isBytes(t):
 		return "_bytes"
+	case isSlice || heldArray(t) || types.RoleOf(t) == types.List:
+		return "_slices"
 	case types.IsInteger(t):
 		return "_integers"
 	case recordOf(t, types.Tuple) != nil:
@@ -39,6 +42,9 @@ func (c *context) suppliedMethod(x typed.Expr, name *syntax.Name) typed.Expr {
 		return nil
 	}
 	d := c.moduleFunctionNamed(c.library(module), name.ID)
+	if d == nil && module == "_bytes" {
+		d = c.moduleFunctionNamed(c.library("_slices"), name.ID)
+	}
 	if d == nil {
 		return nil
 	}

@@ -156,14 +156,35 @@ func (c *context) unpack(out *steps, target syntax.Expr, e typed.Expr, looping b
 		c.errorf("type", target.Range(), "cannot unpack %s into %s", plural(len(parts), "value"), plural(len(targets), "target"))
 		parts = nil
 	}
+	c.readFirst(out, targets, parts)
 	for i, x := range targets {
-
 		if i >= len(parts) {
 			c.bindTarget(out, x, c.bad(x.Range()), looping)
 		} else {
 			c.bindTarget(out, x, parts[i], looping)
 		}
 	}
+}
+
+// readFirst sets the parts of a value aside, if assigning one target may change what a later one is to get.
+func (c *context) readFirst(out *steps, targets []syntax.Expr, parts []typed.Expr) {
+	if len(targets) == 0 || !slices.ContainsFunc(targets[:len(targets)-1], c.storesInPlace) {
+		return
+	}
+	for i, e := range parts {
+		if _, isGroup := e.(*several); !isGroup && !isBad(e) {
+			parts[i] = c.setAside(out, targets, i, e)
+		}
+	}
+}
+
+// storesInPlace reports whether a target is, or contains, a field, an element or the like.
+func (c *context) storesInPlace(target syntax.Expr) bool {
+	if inner, isNested := sequenceItems(target); isNested {
+		return slices.ContainsFunc(inner, c.storesInPlace)
+	}
+	_, isName := syntax.Unparen(target).(*syntax.Name)
+	return !isName && !c.isStarred(target)
 }
 
 // several is the values that a loop yields together, which become a tuple only if one name takes them all.

@@ -33,8 +33,8 @@ type ctype struct {
 	enum     *types.Enum
 	why      error // it is broken
 
-	plainChar, isConst, isVolatile bool
-	aligned                        int64 // from an attribute on a typedef, which may also lower it
+	plainChar, isConst, isVolatile, isAtomic bool
+	aligned                                  int64 // from an attribute on a typedef, which may also lower it
 }
 
 type param struct {
@@ -110,6 +110,16 @@ func (t *ctype) qualified(isConst, isVolatile bool) *ctype {
 	} else {
 		c.isConst, c.isVolatile = t.isConst || isConst, t.isVolatile || isVolatile
 	}
+	return c
+}
+
+// atomic adds _Atomic, which an array does not take.
+func (t *ctype) atomic(isAtomic bool) *ctype {
+	if !isAtomic {
+		return t
+	}
+	c := t.clone()
+	c.isAtomic = true
 	return c
 }
 

@@ -25,6 +25,7 @@ type Var struct {
 	Type     types.Type
 	Const    bool
 	Volatile bool
+	Atomic   bool
 	Accessor *Func // when there is no symbol to refer to, as for errno: takes nothing and returns the address
 }
 
@@ -37,7 +38,10 @@ type Const struct {
 }
 
 // TypeName is a typedef or a tag.
-type TypeName struct{ Type types.Type }
+type TypeName struct {
+	Type   types.Type
+	Atomic bool
+}
 
 func (*Func) decl()     {}
 func (*Var) decl()      {}

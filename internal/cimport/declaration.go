@@ -176,7 +176,7 @@ func (p *parser) specifiers() (s specifiers) {
 				s.typ = p.namedType()
 				continue
 			}
-			s.typ = p.combine(s.typ, words).qualified(isConst, isVolatile || atomic)
+			s.typ = p.combine(s.typ, words).qualified(isConst, isVolatile || atomic).atomic(atomic)
 			if size, align, _ := measure(p.target, s.typ); atomic && size > align && size <= 16 && size&(size-1) == 0 {
 				s.typ.aligned = size
 			}
@@ -286,7 +286,7 @@ func (p *parser) typeOf(tokens []token) (t *ctype) {
 // declarator reads a declarator, which may lack a name. Its type is build applied to that of the specifiers.
 func (p *parser) declarator(attrs *attributes) (name string, build func(*ctype) *ctype) {
 	defer p.nest()()
-	isConst, isVolatile := false, false
+	isConst, isVolatile, isAtomic := false, false, false
 	isPointer := p.accept("*") || p.accept("^")
 	for {
 		p.attributes(attrs)
@@ -295,6 +295,7 @@ func (p *parser) declarator(attrs *attributes) (name string, build func(*ctype) 
 			break
 		}
 		isConst, isVolatile = isConst || word == "const", isVolatile || word == "volatile" || word == "_Atomic"
+		isAtomic = isAtomic || word == "_Atomic"
 		p.next()
 	}
 	if isPointer || p.peek() == "*" {
@@ -302,7 +303,7 @@ func (p *parser) declarator(attrs *attributes) (name string, build func(*ctype) 
 		if !isPointer {
 			return name, inner
 		}
-		return name, func(t *ctype) *ctype { return inner(pointerTo(t).qualified(isConst, isVolatile)) }
+		return name, func(t *ctype) *ctype { return inner(pointerTo(t).qualified(isConst, isVolatile).atomic(isAtomic)) }
 	}
 
 	inner := func(t *ctype) *ctype { return t }

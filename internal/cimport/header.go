@@ -117,7 +117,7 @@ func (h *Header) typeName(t *ctype) (Decl, error) {
 		return nil, fmt.Errorf("it gives %s an alignment of %d, which a typedef cannot do in Viper", t.record.name(), t.aligned)
 	}
 	typ, err := h.translate(t)
-	return &TypeName{typ}, err
+	return &TypeName{typ, t.innermost().isAtomic}, err
 }
 
 func (h *Header) constant(v value) (Decl, error) {
@@ -140,7 +140,7 @@ func (h *Header) variable(symbol string, t *ctype) (*Var, error) {
 		return nil, fmt.Errorf("there is no %s in Viper", t.record.foreign)
 	}
 	typ, err := h.translate(t)
-	return &Var{Symbol: symbol, Type: typ, Const: t.innermost().isConst, Volatile: t.innermost().isVolatile}, err
+	return &Var{Symbol: symbol, Type: typ, Const: t.innermost().isConst, Volatile: t.innermost().isVolatile, Atomic: t.innermost().isAtomic}, err
 }
 
 func (h *Header) function(e *entity) (*Func, error) {

@@ -134,7 +134,7 @@ func (p *parser) field(r *types.Record, m member, bigEndian bool) *types.Field {
 		p.fail("the member %s has type void", m.name)
 	}
 	f := &types.Field{
-		Name: m.name, Type: shape, Const: elem.isConst, Volatile: elem.isVolatile,
+		Name: m.name, Type: shape, Const: elem.isConst, Volatile: elem.isVolatile, Atomic: elem.isAtomic,
 		Aligned: m.aligned, Packed: m.packed, BigEndian: bigEndian && elem.kind == scalar,
 	}
 	switch {

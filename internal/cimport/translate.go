@@ -54,7 +54,7 @@ func (h *Header) translatePointer(to *ctype) types.Type {
 		result = types.Void
 	}
 	if elem := to.innermost(); err != nil || to.kind != function {
-		result = types.Pointer{Elem: result, Const: elem.isConst, Volatile: elem.isVolatile}
+		result = types.Pointer{Elem: result, Const: elem.isConst, Volatile: elem.isVolatile, Atomic: elem.isAtomic}
 	}
 	h.pointers[to] = result
 	return result
@@ -174,7 +174,7 @@ func (r *record) identify() string {
 			fmt.Fprintln(&text, f.Name, f.Offset, f.Bit, f.Width, f.BigEndian)
 			held := true
 			for t := r.members[i]; t != nil; t = t.elem {
-				fmt.Fprintln(&text, t.kind, t.basic, t.length, len(t.params), t.isConst, t.isVolatile)
+				fmt.Fprintln(&text, t.kind, t.basic, t.length, len(t.params), t.isConst, t.isVolatile, t.isAtomic)
 				if held = held && t.kind != pointer; t.record != nil && held {
 					text.WriteString(t.record.identify())
 				} else if t.record != nil {

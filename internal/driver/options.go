@@ -32,7 +32,7 @@ type Code struct {
 	Unchecked    bool              `help:"Leave out run-time checks."`
 	TrapOverflow bool              `help:"Panic when signed arithmetic overflows."`
 	Leaks        bool              `help:"At exit, report memory that was never freed."`
-	Sanitize     bool              `help:"Use AddressSanitizer and UBSan, through the C back end."`
+	Sanitize     Sanitizer         `help:"Use AddressSanitizer and UBSan, or with =thread ThreadSanitizer, through the C back end."`
 	Backend      toolchain.Backend `enum:"auto,llvm,c" default:"auto" placeholder:"llvm|c" help:"The default is llvm if there is clang 15 or newer, and otherwise c."`
 }
 
@@ -107,6 +107,9 @@ func (r *Request) Options(goal frontend.Goal) (frontend.Options, error) {
 		return frontend.Options{}, errors.New("--comptime-steps and --comptime-memory cannot be negative")
 	}
 	macros, err := r.Macros()
+	if err == nil && r.Sanitize == SanitizeThreads {
+		macros["__SANITIZE_THREAD__"] = "1"
+	}
 	return frontend.Options{
 		Root: r.Root, Includes: r.Includes, Fallback: r.Fallback, Defines: macros, Target: t, Goal: goal,
 		Release: r.Release, Unchecked: r.Unchecked, Leaks: r.Leaks, Freestanding: r.Freestanding || t.OS == "none",
@@ -144,7 +147,7 @@ func (r *Request) goal(freestanding bool) frontend.Goal {
 
 // backend is C under --sanitize, since sanitizers instrument C as it is compiled.
 func (r *Request) backend() toolchain.Backend {
-	if r.Sanitize {
+	if r.Sanitize != "" {
 		return toolchain.C
 	}
 	return r.Backend
@@ -153,9 +156,9 @@ func (r *Request) backend() toolchain.Backend {
 // validate refuses options that contradict each other or would be ignored.
 func (r *Request) validate(freestanding bool) error {
 	switch {
-	case r.Sanitize && (r.Backend == toolchain.LLVM || r.Emit == EmitLLVM):
+	case r.Sanitize != "" && (r.Backend == toolchain.LLVM || r.Emit == EmitLLVM):
 		return errors.New("--sanitize works through the C back end, not llvm")
-	case r.Sanitize && freestanding:
+	case r.Sanitize != "" && freestanding:
 		return errors.New("--sanitize needs a C library, which a freestanding program lacks")
 	case r.Emit.IsText() && len(r.Files) > 0:
 		return fmt.Errorf("--emit %s links nothing, so it cannot use %s", r.Emit, r.Files[0])

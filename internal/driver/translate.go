@@ -68,7 +68,7 @@ func (d *Driver) runToolchain(ctx context.Context, r *Request, result *frontend.
 		return nil, err
 	}
 	job.Kind, job.Name = toolchain.Kind(r.Emit), r.Name
-	job.Optimize, job.Freestanding, job.Sanitize = r.Release, o.Freestanding, r.Sanitize
+	job.Optimize, job.Freestanding, job.Sanitize = r.Release, o.Freestanding, string(r.Sanitize)
 	job.Includes, job.Defines = r.Includes, definitions(o.Defines)
 	job.Shims, job.Files = result.Shims, r.Files
 	job.Libraries, job.LibraryDirs = slices.Concat(r.Libraries, result.Libraries), r.LibraryDirs

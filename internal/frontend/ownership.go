@@ -15,7 +15,7 @@ import (
 // ownConfig connects the ownership analysis to one lowerer's functions.
 func (c *compilation) ownConfig(l *lower.Lowerer) own.Config {
 	return own.Config{
-		Target: c.Target, Files: c.Files, Place: c.checker.Place, Lifecycle: c.checker.Lifecycle, Storage: l.Storage, Mender: c.checker,
+		Target: c.Target, Files: c.Files, Place: c.checker.Place, Lifecycle: c.checker.Lifecycle, Storage: l.Storage, Mender: c.checker, Contents: c.checker.Contents,
 		IsStrict: func(pos source.Pos) bool { return c.Safe && !c.safety.Allows(pos) },
 		Runtime:  func(name string) *ir.Func { return l.Func(c.checker.LibraryFunc("_tracking", name)) },
 	}
@@ -31,6 +31,9 @@ func (c *compilation) analyse(world *link.World, start, finish *ir.Func) *own.An
 		return analysis // refuse quickly: the program may be huge, and is not whole
 	}
 	analysis.Analyse(world.Funcs)
+	if !c.Diagnostics.HasErrors() {
+		analysis.FindRaces()
+	}
 	analysis.Report(c.Diagnostics)
 	if c.Safe {
 		c.safety.Report(c.Diagnostics)

@@ -136,7 +136,8 @@ const (
 	RoleReadLock     FuncRole = "read_lock"    // likewise, beside other readers
 	RoleUnlock       FuncRole = "unlock"       // gives it back
 	RoleJoin         FuncRole = "join"         // waits for the thread that its first argument holds
-	RoleSynchronized FuncRole = "synchronized" // it guards its first argument, and the library's globals, by its own means
+	RoleSynchronized FuncRole = "synchronized" // it guards its receiver, and the library's globals, by its own means
+	RoleMainThread   FuncRole = "main_thread"  // it does nothing on any other thread
 	RolePart         FuncRole = "part"         // like item, but returns a slice that overlaps no other of its cursor's
 )
 
@@ -144,7 +145,7 @@ const (
 var DeclaredRoles = []FuncRole{
 	RoleElement, RoleItem, RoleStep, RoleLength, RoleLookup, RoleLetter, RoleAssign, RoleEmpty, RoleReset, RoleMemory, RoleShare, RoleBytes,
 	RoleFresh, RoleExtreme, RoleView, RoleUnsafe, RoleSwitch, RoleSettle, RoleLock, RoleReadLock, RoleUnlock, RoleJoin,
-	RoleSynchronized, RolePart,
+	RoleSynchronized, RoleMainThread, RolePart,
 }
 
 // The roles that the compiler gives.

@@ -140,9 +140,12 @@ func (b *builder) writeDrop(t types.Type, object ir.Value) {
 				b.invoke(del, object)
 			}
 		}
-		b.eachPart(t, object, true, b.drops, func(part types.Type, within func(ir.Value) ir.Value) {
-			b.callGlue(dropping, part, within(object))
-		})
+		for _, joins := range []bool{true, false} { // a thread may borrow the other parts
+			isNow := func(part types.Type) bool { return b.drops(part) && b.checker.Lifecycle(part).Joins == joins }
+			b.eachPart(t, object, true, isNow, func(part types.Type, within func(ir.Value) ir.Value) {
+				b.callGlue(dropping, part, within(object))
+			})
+		}
 	}
 	if !isVirtual(t) || !b.drops(t) {
 		all()

@@ -11,6 +11,7 @@ type place struct {
 	addr              ir.Value
 	align             int64
 	volatile, swapped bool
+	atomic            bool
 	scalar            ir.Scalar // the field that it is, if that holds no reference
 	bits              *bitField // then addr is that of the first byte that it touches
 }
@@ -38,14 +39,14 @@ func alignAt(align, offset int64) int64 {
 func (b *builder) place(e typed.Expr) place {
 	switch e := e.(type) {
 	case *typed.Var:
-		return place{addr: b.variable(e.Local), align: b.align(e.T), volatile: e.Local.Volatile, swapped: e.Local.BigEndian}
+		return place{addr: b.variable(e.Local), align: b.align(e.T), volatile: e.Local.Volatile, swapped: e.Local.BigEndian, atomic: e.Local.Atomic}
 	case *typed.GlobalVar:
-		return place{addr: b.Global(e.Global), align: b.align(e.T), volatile: e.Global.Volatile, swapped: e.Global.BigEndian}
+		return place{addr: b.Global(e.Global), align: b.align(e.T), volatile: e.Global.Volatile, swapped: e.Global.BigEndian, atomic: e.Global.Atomic}
 	case *typed.Static:
 		return b.natural(e.T, b.Static(e))
 	case *typed.Deref:
 		p := b.natural(e.T, b.value(e.X))
-		p.volatile = typed.QualifiersOf(e).Volatile
+		p.volatile, p.atomic = typed.QualifiersOf(e).Volatile, typed.QualifiersOf(e).Atomic
 		isDevice := p.volatile || e == b.device // that may lie at address 0
 		if !e.Trusted && !b.unchecked && !isDevice {
 			b.at(e.Span)
@@ -113,7 +114,7 @@ func (b *builder) field(e *typed.Field) place {
 	offset := b.emit(ir.OpLookup, b.word, b.get(ir.I32, outer.addr))
 	offset.Aux = b.query(e.Offset)
 	p := b.member(outer, e.X.Type(), &types.Field{
-		Volatile: e.Field.Volatile, BigEndian: e.Field.BigEndian,
+		Volatile: e.Field.Volatile, Atomic: e.Field.Atomic, BigEndian: e.Field.BigEndian,
 		BitField: e.Field.BitField, Bit: e.Field.Bit, Width: e.Field.Width,
 	})
 	p.addr, p.align = b.fieldAt(outer.addr, ir.Member{Field: e.Field}, offset), min(p.align, b.align(e.T))
@@ -128,7 +129,7 @@ func (b *builder) field(e *typed.Field) place {
 
 // member returns a field of the record at outer, whose class is known exactly.
 func (b *builder) member(outer place, record types.Type, f *types.Field) place {
-	p := place{align: alignAt(outer.align, f.Offset), volatile: outer.volatile || f.Volatile, swapped: f.BigEndian}
+	p := place{align: alignAt(outer.align, f.Offset), volatile: outer.volatile || f.Volatile, swapped: f.BigEndian, atomic: f.Atomic}
 	r, inRecord := record.(*types.Record)
 	if inRecord && (types.IsAggregate(f.Type) || types.IsAddress(f.Type)) {
 		p.addr = b.fieldAt(outer.addr, ir.MemberOf(r, f), integer(b.word, f.Offset))
@@ -147,7 +148,7 @@ func (b *builder) index(e *typed.Index) place {
 	p := place{align: b.align(e.T)}
 	var length ir.Value
 	if array, ok := e.X.Type().(types.Array); ok {
-		p = place{addr: outer.addr, align: alignAt(outer.align, size), volatile: outer.volatile, swapped: array.BigEndian}
+		p = place{addr: outer.addr, align: alignAt(outer.align, size), volatile: outer.volatile, swapped: array.BigEndian, atomic: outer.atomic}
 		if array.Len != types.Flexible {
 			length = integer(ir.I64, array.Len)
 		}
@@ -171,6 +172,9 @@ func (b *builder) load(t types.Type, p place) ir.Value {
 	if p.bits != nil {
 		return b.loadBits(t, p)
 	}
+	if p.isAtomic(b.size(t)) {
+		return b.loadAtomic(t, p)
+	}
 	of, size := classOf(t), b.size(t)
 	stored := of
 	swap := p.swapped && size > 1
@@ -189,6 +193,10 @@ func (b *builder) load(t types.Type, p place) ir.Value {
 func (b *builder) store(t types.Type, p place, v ir.Value) {
 	if p.bits != nil {
 		b.storeBits(t, p, v)
+		return
+	}
+	if p.isAtomic(b.size(t)) {
+		b.storeAtomic(t, p, v)
 		return
 	}
 	size := b.size(t)

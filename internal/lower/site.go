@@ -164,6 +164,7 @@ func (b *builder) globalSite(g *typed.Global, t types.Type) *site {
 		return s
 	}
 	s := &site{typ: t, pos: g.Span.Start, home: b.Global(g), global: b.Global(g), live: b.Storage(types.VoidPointer)}
+	s.live.(*ir.Global).ThreadLocal = g.ThreadLocal
 	if g.IsReference() {
 		s.home = b.Storage(t)
 	}

@@ -57,7 +57,7 @@ func (f *function) evaluateCall(in *ir.Instr) refs {
 		c.interleave()
 		return nil
 	case ir.RoleShare:
-		return refs{{place: f.common.counted}}
+		return refs{{f.common.counted, newborn}}
 	case ir.RoleBytes:
 		var result refs
 		c.passToC(&result)
@@ -251,7 +251,7 @@ func (c *call) apply(s *summary) (result refs) {
 		if c.isFallback(r, s) {
 			r.marks |= doubtful
 		}
-		c.addRefs(&result, c.translate(r.place), r.marks)
+		c.addRefs(&result, c.translate(r.place), r.marks&^item|c.itemMark(ir.RoleItem))
 	}
 	for _, p := range s.reads {
 		for _, r := range c.translate(p) {
@@ -289,6 +289,14 @@ func (c *call) apply(s *summary) (result refs) {
 		}
 	}
 	return result
+}
+
+// itemMark returns the mark of what a call gives, if it has a role.
+func (c *call) itemMark(role ir.FuncRole) marks {
+	if c.role() == role {
+		return item
+	}
+	return 0
 }
 
 // runsLater reports whether a call only starts its callee, as a task or a thread.
@@ -359,7 +367,7 @@ func (c *call) applyLink(l link) {
 	for _, at := range c.translate(l.at) {
 		for _, to := range c.translate(l.to.place) {
 			mapped := l
-			mapped.at, mapped.to = at.place, to.marked(l.to.marks|at.marks&(doubtful|guessed))
+			mapped.at, mapped.to = at.place, to.marked(l.to.marks&^item|c.itemMark(ir.RolePart)|at.marks&(doubtful|guessed))
 			if l.kind == refers {
 				c.addLink(mapped)
 			} else {

@@ -226,6 +226,9 @@ func (c *coverage) areCovered(copies []*ir.Instr, life *lifespan, matters func(*
 
 // mayLose reports whether the source of a copy may come to hold another object, or none.
 func (c *coverage) mayLose(in *ir.Instr, during span, matters func(*event) bool) bool {
+	if c.crosses(in.Type) {
+		return true // another thread may replace it
+	}
 	sources := c.refsOf(in.Args[2])
 	for _, r := range sources {
 		if r.has(guessed) || r.isWild() {

@@ -58,10 +58,15 @@ type effects struct {
 	reads    []*place
 	replaced []*place // surely, with all that they held
 	hazards  []inheritedHazard
+	moves    []move
 	dangles  bool // as a callee's summary says
 }
 
+// move says that a value may have left one place for another.
+type move struct{ from, to *place }
+
 func (e *effects) reset() {
+	e.moves = e.moves[:0]
 	e.events, e.reads, e.replaced, e.hazards = e.events[:0], e.reads[:0], e.replaced[:0], e.hazards[:0]
 }
 

@@ -102,6 +102,7 @@ func (a *Analysis) discover(body *ir.Func) *function {
 }
 
 func (f *function) discoverOperands(in *ir.Instr) {
+	f.noteThreads(in)
 	for i, arg := range in.Args {
 		switch arg := arg.(type) {
 		case *ir.Global:

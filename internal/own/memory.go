@@ -299,6 +299,7 @@ func (f *function) transfer(l link) {
 	if l.kind != moved {
 		return
 	}
+	f.effects[l.in.ID].moves = append(f.effects[l.in.ID].moves, move{from, l.at})
 	if from == from.root {
 		mark(&f.movedAway, from)
 	}
@@ -359,7 +360,7 @@ func (f *function) carry(transfer link, held *link) {
 	if !ok {
 		return
 	}
-	again.to.marks |= m | transfer.to.marks&doubtful
+	again.to = again.to.marked(m | transfer.to.marks&doubtful)
 	replacesOriginal := from != transfer.at && held.to.place != transfer.at && held.to.isUnder(transfer.at)
 	if held.kind == twin && replacesOriginal {
 		again.to.marks |= departed

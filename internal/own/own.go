@@ -70,6 +70,9 @@ type Config struct {
 	// Storage makes room that lasts as long as the program.
 	Storage func(types.Type) *ir.Global
 
+	// Contents returns the types that a value of one may hold or lead to. Live are those that interface values have.
+	Contents func(t types.Type, live map[types.Type]bool) []types.Type
+
 	Mender Mender
 
 	Start, Finish *ir.Func // the first and the last code to run; either may be nil
@@ -103,6 +106,9 @@ type Analysis struct {
 	hooked          map[types.Type]bool
 	hooks           hookFuncs
 
+	launches     []*ir.Instr
+	live         map[types.Type]bool
+	crossing     crossing
 	interference summary // what may happen while a coroutine is paused
 
 	hasWaitingHolders bool // some generator tracks its holders while it waits

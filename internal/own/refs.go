@@ -8,7 +8,7 @@ type ref struct {
 	marks
 }
 
-type marks uint8
+type marks uint16
 
 const (
 	older    marks = 1 << iota // to the object that a loop made in an earlier round
@@ -19,6 +19,8 @@ const (
 	sole                       // nothing else refers there, so nothing that is done through it can conflict
 	departed                   // a copy's original may have left this place since
 	named                      // it is kept as a name is, by a closure
+	item                       // it lies in the item that a cursor of this function has given
+	newborn                    // it lies in a shared object that is being made
 )
 
 // merge returns what holds of a reference that arrives in two ways.
@@ -26,7 +28,12 @@ func (m marks) merge(other marks) marks { return (m|other)&(older|saved|text|dep
 
 func (m marks) has(mark marks) bool { return m&mark != 0 }
 
-func (r ref) marked(m marks) ref { return ref{r.place, r.marks | m} }
+func (r ref) marked(m marks) ref {
+	if m.has(older) {
+		r.marks &^= item // it is no longer the present one
+	}
+	return ref{r.place, r.marks | m}
+}
 
 // refs are all that a pointer may refer to. Memory that the analysis knows nothing of, such as C's, has none.
 type refs []ref

@@ -97,9 +97,13 @@ func (r *rewriter) replace(in *ir.Instr, args []ir.Value) ir.Value {
 	case ir.OpYield:
 		r.yield(in, args)
 	case ir.OpCrosses:
-		return no
+		return boolean(r.crosses(in.Type))
 	case ir.OpRelease:
 	default:
+		if _, isLaunch := in.Aux.(ir.Launch); isLaunch {
+			r.launch(in, args)
+			return nil
+		}
 		return r.keep(in, args)
 	}
 	return nil

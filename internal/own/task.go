@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
-	"github.com/viper/viper/internal/source"
 )
 
 // An await is analysed as the call that it is. What differs is that other coroutines run while one is paused.
@@ -88,7 +87,7 @@ func (f *function) checkLent(l *link) {
 }
 
 func (f *function) reportLent(l *link) {
-	f.findings.Errorf("lifetime", source.Span{Start: l.pos, End: l.pos}, "this coroutine may outlast a variable that it points to").
+	f.findings.Errorf("lifetime", f.word(l.pos), "this coroutine may outlast a variable that it points to").
 		Hint("pass the value, or an object of a class")
 }
 

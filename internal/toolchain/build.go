@@ -38,7 +38,8 @@ type Job struct {
 	Exports []string // the symbols that Code makes visible
 	Name    string   // of a shared library's file
 
-	Optimize, Freestanding, Sanitize bool
+	Optimize, Freestanding bool
+	Sanitize               string // what -fsanitize takes, or ""
 
 	Includes, Defines []string // for C; a define is NAME=VALUE
 	Shims             []string // the text of C files

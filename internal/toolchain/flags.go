@@ -10,10 +10,10 @@ import (
 // This file holds the flags that decide what code the C compiler makes.
 
 func (b *builder) sanitizerFlags() []string {
-	if !b.Sanitize {
+	if b.Sanitize == "" {
 		return nil
 	}
-	return []string{"-fsanitize=address,undefined", "-fno-sanitize-recover=all"}
+	return []string{"-fsanitize=" + b.Sanitize, "-fno-sanitize-recover=all"}
 }
 
 func (b *builder) codeFlags(c compiler) []string {

@@ -369,7 +369,7 @@ func isStatic(e Expr) bool {
 }
 
 // Qualifiers say how a place is stored and may be used.
-type Qualifiers struct{ Const, Volatile, BigEndian bool }
+type Qualifiers struct{ Const, Volatile, BigEndian, Atomic bool }
 
 // QualifiersOf returns the qualifiers of a place.
 func QualifiersOf(e Expr) Qualifiers {
@@ -386,14 +386,14 @@ func QualifiersOf(e Expr) Qualifiers {
 		return Qualifiers{Volatile: types.IsAggregate(e.T) && (QualifiersOf(e.Then).Volatile || QualifiersOf(e.Else).Volatile)}
 	case *Deref:
 		p, _ := e.X.Type().(types.Pointer)
-		return Qualifiers{Const: p.Const, Volatile: p.Volatile}
+		return Qualifiers{Const: p.Const, Volatile: p.Volatile, Atomic: p.Atomic}
 	case *Field:
 		outer := QualifiersOf(e.X)
-		return Qualifiers{outer.Const || e.Field.Const, outer.Volatile || e.Field.Volatile, e.Field.BigEndian}
+		return Qualifiers{outer.Const || e.Field.Const, outer.Volatile || e.Field.Volatile, e.Field.BigEndian, e.Field.Atomic}
 	case *Index:
 		if array, ok := e.X.Type().(types.Array); ok {
 			outer := QualifiersOf(e.X)
-			return Qualifiers{outer.Const, outer.Volatile, array.BigEndian}
+			return Qualifiers{outer.Const, outer.Volatile, array.BigEndian, outer.Atomic}
 		}
 		return Qualifiers{Const: e.X.Type().(types.Slice).Const}
 	}

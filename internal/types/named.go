@@ -158,6 +158,7 @@ type Field struct {
 	Origin   *Field // for a field that a virtual class inherits, the field as its class declared it
 
 	Const, Volatile bool
+	Atomic          bool  // it is C's _Atomic
 	BigEndian       bool  // a scalar or bit-field stored swapped
 	Aligned         int64 // from aligned(N), or 0
 	Packed          bool  // C's packed attribute on one member

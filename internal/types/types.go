@@ -74,6 +74,7 @@ type Pointer struct {
 	Elem            Type
 	Const, Volatile bool
 	Raw             Rawness
+	Atomic          bool // the target is C's _Atomic. Like Raw, it does not tell two types apart
 }
 
 // Rawness says where a pointer to a class is only an address, which never calls the class's operators or its

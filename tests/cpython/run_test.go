@@ -37,7 +37,10 @@ func build(t *testing.T, root string) string {
 	store, err := cache.At(t.TempDir())
 	must(t, err)
 	r := &driver.Request{Root: root, Emit: driver.EmitExecutable}
-	r.Leaks, r.Sanitize, r.Backend = true, testenv.CI(), toolchain.C
+	r.Leaks, r.Backend = true, toolchain.C
+	if testenv.CI() {
+		r.Sanitize = driver.SanitizeMemory
+	}
 	d := &driver.Driver{Cache: store, Stderr: t.Output(), Verify: true}
 	artifact, err := d.Build(t.Context(), r)
 	must(t, err)

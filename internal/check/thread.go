@@ -1,0 +1,157 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/typed"
+	"github.com/viper/viper/internal/types"
+)
+
+// This file holds what the library's threads, and the search for their races, need of the checker.
+
+// launch checks __launch__(run(move(job))).
+func (c *context) launch(args []syntax.Expr, span source.Span) typed.Expr {
+	call, isCall := c.expr(args[0], nil).(*typed.Call)
+	if !isCall {
+		return c.bad(span)
+	}
+	call.Func.Sealed, call.Launch = true, c.LibraryFunc("_thread", "send")
+	return call
+}
+
+// detachException checks __detach__(), which takes the exception from the handler around it.
+func (c *context) detachException(_ []syntax.Expr, span source.Span) typed.Expr {
+	var s steps
+	caught := varOf(c.handling[len(c.handling)-1].local, span)
+	p := c.keep(&s, caught)
+	s.add(set(caught, null(caught.T, span)))
+	return s.then(p)
+}
+
+// handedArgument readies an argument for a thread. One that is borrowed becomes a pointer, or a slice.
+func (c *context) handedArgument(e typed.Expr) typed.Expr {
+	e, isLent := c.handed(c.genericValue(e))
+	switch array, isArray := e.Type().(types.Array); {
+	case isLent && isArray:
+		return c.convert(e, types.Slice{Elem: array.Elem, Const: typed.QualifiersOf(e).Const})
+	case isLent:
+		return addr(e)
+	}
+	return e
+}
+
+// endThreadLocals checks __end_thread__(), which destroys this thread's own globals. It is written when all are known.
+func (c *context) endThreadLocals(_ []syntax.Expr, span source.Span) typed.Expr {
+	f := c.helper("end of thread", key{}, nil, types.Void, span, func(c *context, _ []typed.Expr) (s steps) {
+		for _, v := range slices.Backward(c.threadLocals) {
+			if c.Lifecycle(v.global.Type).Drops {
+				s.add(&typed.Drop{Span: span, X: &typed.GlobalVar{Node: at(v.global.Type, span), Global: v.global}})
+			}
+		}
+		return s
+	})
+	f.Library, f.Sealed = true, true
+	return directCall(f, span)
+}
+
+// Contents returns the types that a value of one may hold or lead to. Live are those that interface values have.
+func (k *Checker) Contents(t types.Type, live map[types.Type]bool) (list []types.Type) {
+	switch t := t.(type) {
+	case types.Pointer:
+		return []types.Type{t.Elem}
+	case types.Reference:
+		return []types.Type{t.Elem}
+	case types.Array:
+		return []types.Type{t.Elem}
+	case types.Slice:
+		return []types.Type{t.Elem}
+	case *types.Interface:
+		for candidate := range live {
+			if k.hasMethodsOf(candidate, t) {
+				list = append(list, candidate)
+			}
+		}
+	case *types.Record:
+		if t.Role != types.Thread { // its result arrives only once it has ended
+			return k.recordContents(t)
+		}
+	}
+	return list
+}
+
+func (k *Checker) hasMethodsOf(t types.Type, iface *types.Interface) bool {
+	n := k.named[iface]
+	lacks := func(m *funcDecl) bool { return !hasDefault(m) && k.method(t, m.name()) == nil }
+	return n == nil || recordOf(t, types.Closure) != nil && n.methods["__call__"] != nil || !slices.ContainsFunc(n.order, lacks)
+}
+
+func (k *Checker) recordContents(r *types.Record) (list []types.Type) {
+	for _, f := range allFields(r) {
+		list = append(list, f.Type)
+	}
+	for _, v := range r.Variants {
+		if v.Payload != nil {
+			list = append(list, v.Payload)
+		}
+	}
+	if r.Kind == types.Shared || r.Kind == types.Weak {
+		list = append(list, r.Args[0])
+	}
+	if r.Virtual || r.Kind == types.Function || r.Kind == types.Iterator {
+		for t, n := range k.named {
+			if n.box != nil && n.box.handle == r || r.Virtual && recordOf(t) != nil && recordOf(t).Inherits(r) {
+				list = append(list, t)
+			}
+		}
+	}
+	if r.Virtual {
+		for _, base := range r.MRO {
+			for _, f := range base.Fields {
+				list = append(list, f.Type)
+			}
+		}
+	}
+	return append(list, k.borrowedByClosure(r)...)
+}
+
+// borrowedByClosure returns the types of the variables that a nested function can reach through its Env.
+func (k *Checker) borrowedByClosure(r *types.Record) (list []types.Type) {
+	closure := k.closureIn(r)
+	if closure == nil {
+		return nil
+	}
+	ref, _ := closure.target.(*funcRef)
+	if ref == nil {
+		return nil
+	}
+	for d := ref.decl; d != nil && d.outer != nil; d = d.outer.fn.decl {
+		for _, local := range d.outer.fn.Shared {
+			list = append(list, local.Type)
+		}
+	}
+	return list
+}
+
+// declareThreadLocal checks a thread_local. No code runs when a thread starts, so its value must be a constant
+// or an empty container.
+func (c *context) declareThreadLocal(v *variable, s spec, x syntax.Expr) {
+	if !slices.Contains(c.threadLocals, v) {
+		c.threadLocals = append(c.threadLocals, v)
+	}
+	if v.top.bindings > 1 && types.IsClass(s.typ) {
+		c.errorf("declaration", v.span, "a thread_local object cannot be assigned again at the top level")
+	}
+	if x == nil {
+		return
+	}
+	e := c.peek(x)
+	_, isEmpty := e.(*emptyRef)
+	text, isText := constText(e)
+	isZero := isEmpty || isText && text == "" || e.Type() == types.None
+	if !isZero && !isBad(e) && !typed.IsConstant(c.convert(e, s.typ)) {
+		c.errorf("declaration", x.Range(), "a thread_local starts as a constant or an empty container, since each thread gets its own").
+			Hint("make it Optional, and set it when it is first needed")
+	}
+}
