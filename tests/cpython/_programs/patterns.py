@@ -87,7 +87,7 @@ def question(rng):
     template = maker.some(TEMPLATE, 0, 2) + (rng.choice(TEMPLATE_DAMAGE) if rng.random() < 0.05 else "")
     flags = sum(flag for flag in (re.I, re.M, re.S, re.X, re.A) if rng.random() < 0.15)
     window = [0, len(subject)] if rng.random() < 0.7 else sorted(rng.randint(0, len(subject)) for _ in range(2))
-    numbers = [int(flags), *(offset(subject, position) for position in window), rng.choice([0, 0, 0, 1, 2])]
+    numbers = [int(flags), *(offset(subject, position) for position in window), rng.choice([0, 0, 0, 0, 1, 2, -1])]
     return " ".join([rng.choice("tttb"), *map(str, numbers), *(s.encode().hex() for s in (pattern, subject, template))])
 
 
@@ -113,9 +113,11 @@ def answer(line):
         pattern = re.compile(source, flags)
     except (re.error, ValueError):
         return ["refused"]
-    parts = [pattern.flags]
+    parts = [pattern.flags, in_hex(re.escape(source))]
     parts += [describe(find(subject, pos, endpos)) for find in (pattern.match, pattern.fullmatch, pattern.search)]
     parts += [describe(m) for m in pattern.finditer(subject, pos, endpos)]
+    if pattern.groups <= 1:
+        parts.append([in_hex(found) for found in pattern.findall(subject, pos, endpos)])
     parts.append([in_hex("?" if piece is None else piece) for piece in pattern.split(subject, count)])
     try:
         result, replaced = pattern.subn(template, subject, count)
