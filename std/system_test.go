@@ -24,7 +24,7 @@ func TestSystemModulesOnOtherTargets(t *testing.T) {
 		{"datetime", "i686-linux-gnu", ""},
 		{"datetime", "thumbv7em-none-eabi", "local time needs a C library"},
 	} {
-		r := driver.Request{Root: "../tests/library/" + c.module + "_module.vp"}
+		r := driver.Request{Root: "../tests/library/_system/" + c.module + "_module.vp"}
 		r.Target = c.triple
 		options, err := r.Options(frontend.Check)
 		if err != nil {
