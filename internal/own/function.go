@@ -2,6 +2,7 @@ package own
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/ir"
@@ -264,13 +265,22 @@ func (f *function) analyse() {
 	f.indexEffects()
 	f.checkResult()
 	f.findExposed()
-	f.step(f.checkHolders)
+	if !f.isMachinery() {
+		f.step(f.checkHolders)
+	}
 	f.step(f.checkKept)
 	f.step(f.checkCopies)
 	f.step(f.checkDestroyed)
 	f.exportFrame()
 	f.addInterference()
 	f.summarise()
+}
+
+// isMachinery reports whether the function switches coroutines, or is a part of tracking itself. Its pointers are raw,
+// and a frame of its own would be on the very list that it rearranges.
+func (f *function) isMachinery() bool {
+	isOpaque := f.Role == ir.RoleMemory || f.Role == ir.RoleSwitch || f.Role == ir.RoleSettle
+	return f.Library && (isOpaque || strings.HasPrefix(f.Name, "_tracking."))
 }
 
 // isUsers reports whether the user wrote the function, and so can act on what is said of it.
