@@ -48,7 +48,7 @@ func build(t *testing.T, name string) string {
 	t.Helper()
 	r := driver.Request{Root: example(name)}
 	requireSafe(t, r)
-	r.Sanitize, r.Backend = true, toolchain.C
+	r.Sanitize, r.Backend = driver.SanitizeMemory, toolchain.C
 	return buildRequest(t, r)
 }
 
