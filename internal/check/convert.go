@@ -236,7 +236,7 @@ func (c *context) coercePointer(e typed.Expr, to types.Type) typed.Expr {
 		c.warnf("type", span, "what this points to is volatile, and accesses through a %s will not be", to).
 			Hint("declare that 'volatile void*', or cast it to say that you mean it")
 	case elem == types.Void, to == types.Str && have == types.Char:
-	case (p.Const && !target.Const || p.Volatile && !target.Volatile) && !c.scope.module.Library:
+	case (p.Const && !target.Const || p.Volatile && !target.Volatile && !target.Atomic) && !c.scope.module.Library:
 		return nil
 	case derived != nil && base != nil && derived != base && c.link(derived) != nil && derived.Inherits(base):
 		e = c.upcast(e, base)

@@ -25,7 +25,11 @@ func (c *context) owned(e typed.Expr) typed.Expr {
 	c.noteCopied(e)
 	if !c.Lifecycle(t).Copyable {
 		d := c.errorf("copy", e.Range(), "this would copy a %s, which has a __del__ or holds what has one, and no __copy__", t)
-		d.Hint("hand it over with move(…), store a pointer to one made with new, or define __copy__")
+		if isLibrarys(t) && types.RoleOf(t) != types.List {
+			d.Hint("hand it over with move(…); or to use one in several places, make it with shared[%s](…) and store that handle", t)
+		} else {
+			d.Hint("hand it over with move(…), store a pointer to one made with new, or define __copy__")
+		}
 		c.Share(d, t)
 	}
 	return e

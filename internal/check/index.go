@@ -103,7 +103,7 @@ func (c *context) subscript(s *steps, container typed.Expr, x *syntax.Index) (he
 func (c *context) indexValue(container typed.Expr, x *syntax.Index) typed.Expr {
 	var want types.Type
 	if types.RoleOf(container.Type()) == types.Dict || isDefaultDict(container.Type()) {
-		want = recordOf(container.Type()).Args[0]
+		want = recordOf(objectType(container.Type())).Args[0]
 	}
 	if len(x.Args) > 1 {
 		return c.value(&syntax.Tuple{ExprNode: x.ExprNode, Items: x.Args}, want)

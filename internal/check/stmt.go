@@ -85,6 +85,10 @@ func (c *context) exprStmt(out *steps, s *syntax.ExprStmt) {
 		}
 	}
 	c.refuseUnawaited(s.X)
+	if types.RoleOf(e.Type()) == types.Thread && typed.IsTemporary(e) {
+		c.warnf("unused", s.X.Range(), "this thread is not kept, so the statement waits for it to end").
+			Hint("append it to a list to let it run, or call join() to say that you mean it")
+	}
 	if e.Type() != types.Void {
 		e = c.asValue(e, nil)
 	}

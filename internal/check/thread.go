@@ -30,6 +30,9 @@ func (c *context) detachException(_ []syntax.Expr, span source.Span) typed.Expr 
 	return s.then(p)
 }
 
+// Leaving returns a function that takes the exception for which threads are about to be joined, or None.
+func (k *Checker) Leaving() *typed.Func { return k.LibraryFunc("_thread", "note_leaving") }
+
 // handedArgument readies an argument for a thread. One that is borrowed becomes a pointer, or a slice.
 func (c *context) handedArgument(e typed.Expr) typed.Expr {
 	e, isLent := c.handed(c.genericValue(e))

@@ -77,7 +77,7 @@ type Launch struct {
 	Send *Func
 }
 
-// Scalar marks the load or the store of a field that has no Member, since it holds no reference.
+// Scalar marks the load, the store or, in the library, the address of a field that has no Member, since it holds no reference.
 type Scalar struct {
 	Field  *types.Field
 	Record *types.Record

@@ -246,8 +246,15 @@ func (b *builder) unwinding() {
 		return
 	}
 	b.block = b.unwind
+	joins := slices.ContainsFunc(b.owned, func(s *site) bool { return b.checker.Lifecycle(s.typ).Joins })
+	if joins {
+		b.invoke(b.checker.Leaving(), b.get(ir.Ptr, b.exception()))
+	}
 	b.endSites(b.owned)
 	b.endSites(b.built)
+	if joins {
+		b.invoke(b.checker.Leaving(), null)
+	}
 	b.emit(ir.OpLeave, ir.Void)
 	if b.fn.Sealed {
 		b.invoke(b.checker.Uncaught(), b.get(ir.Ptr, b.exception()))

@@ -90,7 +90,13 @@ func (b *builder) value(e typed.Expr) ir.Value {
 
 // address evaluates &e. What an interface value holds in itself changes its type as a variant's payload does.
 func (b *builder) address(e typed.Expr) ir.Value {
-	addr := b.place(e).addr
+	p := b.place(e)
+	addr := p.addr
+	if p.scalar.Record != nil && b.out.Library { // so that reading a key is not taken for reading its whole entry
+		marked := b.emit(ir.OpOffset, ir.Ptr, addr, integer(b.word, 0))
+		p.describe(marked)
+		return marked
+	}
 	field, isField := e.(*typed.Field)
 	if !isField {
 		return addr

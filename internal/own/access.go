@@ -171,6 +171,9 @@ func (r *racer) following(set refs) refs {
 }
 
 func (c *collector) collectEnd() {
+	if c.hasBeenMovedAway() {
+		return
+	}
 	for _, e := range c.effects[c.in.ID].events {
 		isReplacement := e.change >= shifted && e.change <= expired
 		if !e.direct || !isReplacement || e.isWild() || e.local {
@@ -181,14 +184,42 @@ func (c *collector) collectEnd() {
 			c.addAt(c.marksOf(e.place), touch{touchKey: touchKey{manner: replacing}, pos: c.in.Pos}, firstOf(c.in.Args))
 		}
 	}
-	switch o, _ := c.in.Aux.(*ir.Object); {
-	case c.in.Op == ir.OpMoved:
+	if c.in.Op == ir.OpMoved {
 		c.direct(c.in.Args[0], writing, nil)
-	case c.in.Op == ir.OpDrop && len(c.in.Args) > 1:
-		c.collectGlue(c.in.Args[1].(*ir.Func), c.newCall(c.in, nil, c.in.Args[:1]))
-	case o != nil && o.Drop != nil && len(c.effects[c.in.ID].events) > 0:
-		c.collectGlue(o.Drop, &call{function: c.function, in: c.in, args: []refs{{{place: c.objectOf(o).root}}}})
 	}
+	if glue, through := c.destructorOf(c.in); glue != nil {
+		c.collectGlue(glue, through)
+	}
+}
+
+// destructorOf returns the glue that an instruction may destroy something with, and that as a call.
+func (r *racer) destructorOf(in *ir.Instr) (*ir.Func, *call) {
+	o, _ := in.Aux.(*ir.Object)
+	switch {
+	case in.Op == ir.OpDrop && len(in.Args) > 1:
+		return in.Args[1].(*ir.Func), r.newCall(in, nil, in.Args[:1])
+	case (in.Op == ir.OpEnded || in.Op == ir.OpExpire) && o.Drop != nil && len(r.effects[in.ID].events) > 0:
+		return o.Drop, &call{function: r.function, in: in, args: []refs{{{place: r.objectOf(o).root}}}}
+	}
+	return nil, nil
+}
+
+// hasBeenMovedAway reports whether the end of a move parameter, or of an object that is made once, surely finds it gone.
+func (c *collector) hasBeenMovedAway() bool {
+	var whole *place
+	switch o, _ := c.in.Aux.(*ir.Object); {
+	case c.in.Op == ir.OpExpire && !o.InLoop:
+		whole = c.objectOf(o).root
+	case c.in.Op == ir.OpDrop && c.in.Aux == ir.Expired:
+		whole = c.refsOf(c.in.Args[0]).only()
+	}
+	if whole == nil || whole != whole.root || whole.origin == fromSlot {
+		return false
+	}
+	return slices.ContainsFunc(c.index.eventsAt[whole], func(e *event) bool {
+		isWholeMove := e.in.Op == ir.OpMoved && c.refsOf(e.in.Args[1]).only() == whole
+		return isWholeMove && c.graph.dominates(e.in, c.in) && !c.isOverwritten(whole, e.in, nil)
+	})
 }
 
 // marksOf returns a place of an event as the instruction's operand refers to it.
@@ -237,12 +268,12 @@ func (c *collector) collectCall() {
 	c.collectStep(callee)
 }
 
-// collectC takes it that C writes through any pointer that is neither const nor text.
+// collectC takes it that C writes through any pointer that is not const, atomic or text.
 func (c *collector) collectC(callee *ir.Func) {
 	for i, arg := range c.in.Args[1:] {
 		how := reading
 		if i < len(callee.Params) {
-			if p, isPointer := callee.Params[i].Type.(types.Pointer); isPointer && !p.Const && p.Elem != types.Char {
+			if p, isPointer := callee.Params[i].Type.(types.Pointer); isPointer && !p.Const && !p.Atomic && p.Elem != types.Char {
 				how = writing
 			}
 		}
@@ -316,6 +347,11 @@ func (r *racer) forCallers(a touch) (touch, bool) {
 		return a, false
 	}
 	a.guards = slices.DeleteFunc(slices.Clone(a.guards), func(g guard) bool { return g.lock != nil && !r.isSeenOutside(g.lock) })
+	for i, g := range a.guards {
+		if g.fallback != nil && !r.isSeenOutside(g.fallback) {
+			a.guards[i].fallback = nil
+		}
+	}
 	a.after = slices.DeleteFunc(slices.Clone(a.after), func(p *place) bool { return !r.isSeenOutside(p) })
 	a.round = nil
 	return a, true

@@ -103,6 +103,9 @@ func (f *function) evaluate(in *ir.Instr) refs {
 		if member, ok := in.Aux.(ir.Member); ok && !member.Field.Embedded {
 			return f.stepRefs(f.refsOf(in.Args[0]), stepTo(member))
 		}
+		if scalar, ok := in.Aux.(ir.Scalar); ok && len(f.launches) > 0 { // only races need numbers told apart
+			return f.stepRefs(f.refsOf(in.Args[0]), scalarStep(scalar))
+		}
 		return f.refsOf(in.Args[0])
 	case ir.OpSelect:
 		either := f.refsOf(in.Args[1])

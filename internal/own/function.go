@@ -2,7 +2,6 @@ package own
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/ir"
@@ -60,11 +59,12 @@ type facts struct {
 	aliased     map[*ir.Instr]bool // the OpSoles whose text something else keeps a view of
 	wildResults map[*ir.Instr]bool // the calls whose results may have been saved on the heap
 
-	trackable     map[*place]bool // the cells that can be tracked
-	exported      []link          // those that outlast the call
-	hasNewHazards bool
-	savesResult   bool // its result may refer to an object of its frame, which is then saved
-	hasUnreported bool // a kept reference may dangle, at a position that is not the user's
+	trackable      map[*place]bool // the cells that can be tracked
+	exported       []link          // those that outlast the call
+	sendsArguments bool
+	hasNewHazards  bool
+	savesResult    bool // its result may refer to an object of its frame, which is then saved
+	hasUnreported  bool // a kept reference may dangle, at a position that is not the user's
 }
 
 // group is the functions that one dynamic call may reach.
@@ -270,17 +270,17 @@ func (f *function) analyse() {
 	}
 	f.step(f.checkKept)
 	f.step(f.checkCopies)
+	f.checkSentCopies()
 	f.step(f.checkDestroyed)
 	f.exportFrame()
 	f.addInterference()
 	f.summarise()
 }
 
-// isMachinery reports whether the function switches coroutines, or is a part of tracking itself. Its pointers are raw,
-// and a frame of its own would be on the very list that it rearranges.
+// isMachinery reports whether the function is the run time's, and works on raw pointers. If it switches coroutines or
+// ends saved objects, a frame of its own would be on the very list that it rearranges.
 func (f *function) isMachinery() bool {
-	isOpaque := f.Role == ir.RoleMemory || f.Role == ir.RoleSwitch || f.Role == ir.RoleSettle
-	return f.Library && (isOpaque || strings.HasPrefix(f.Name, "_tracking."))
+	return f.Role == ir.RoleMemory || f.Role == ir.RoleSwitch || f.Role == ir.RoleSettle
 }
 
 // isUsers reports whether the user wrote the function, and so can act on what is said of it.

@@ -86,12 +86,12 @@ func (r *racer) anchorOf(address ir.Value, isOwned bool) (found anchor) {
 				return anchor{}
 			}
 			found.handle, address = member.Field, in.Args[0]
-		case in.Op == ir.OpOffset:
+		case in.Op == ir.OpOffset, in.Op == ir.OpSole:
 			address = in.Args[0]
 		case in.Aux == ir.Aliased{} && !isInHandle:
 			isInHandle, address = true, in.Args[0]
-		case v != nil && nameOf(v.storage) == "" && len(v.stores) == 1:
-			address = v.stores[0].Args[1]
+		case v != nil && nameOf(v.storage) == "" && v.soleValue() != nil:
+			address = v.soleValue()
 		case v != nil:
 			found.variable = v.storage
 			return found
@@ -105,6 +105,20 @@ func (r *racer) anchorOf(address ir.Value, isOwned bool) (found anchor) {
 		}
 	}
 	return anchor{}
+}
+
+// soleValue returns the one value, apart from null, that is stored in a variable; or nil.
+func (v *variable) soleValue() (value ir.Value) {
+	for _, store := range v.stores {
+		if store.Args[1] == ir.Value(null) {
+			continue
+		}
+		if value != nil {
+			return nil
+		}
+		value = store.Args[1]
+	}
+	return value
 }
 
 // isOneObject reports whether a place stands for just one object at a time. An array's elements share a place.
@@ -237,6 +251,11 @@ func (r *racer) followLocks(in *ir.Instr, state *threadState, hasRaised bool) {
 		r.take(h, in, in.Args[1], state)
 	case ir.RoleUnlock:
 		r.giveBack(r.refsOf(in.Args[1]), state)
+	}
+	if glue, through := r.destructorOf(in); r.functions[glue] != nil {
+		for _, p := range r.footprints[r.functions[glue]].gives {
+			r.giveBack(through.translate(p), state)
+		}
 	}
 	footprints := r.footprintsOf(in)
 	for _, callee := range footprints {

@@ -46,7 +46,6 @@ func (r *racer) checkHolds(in *ir.Instr, before, after *threadState, made []touc
 		}
 	})
 	r.checkLeftBehind(in, before, after)
-	r.checkSentAway(in)
 }
 
 // mayUnlock reports whether a function lets go of a lock of its caller's for a while, as a wait does.
@@ -106,32 +105,5 @@ func (r *racer) isGuardedData(p *place, h heldLock) bool {
 	return slices.ContainsFunc(h.fallbacks, func(lock ref) bool {
 		class := r.members[lock.step].Record
 		return class != nil && class.Role == types.Guarded && p != lock.parent && p.isUnder(lock.parent)
-	})
-}
-
-// checkSentAway reports another name of an object that a call hands over to a thread.
-func (r *racer) checkSentAway(in *ir.Instr) {
-	_, isLaunch := in.Aux.(ir.Launch)
-	sends := isLaunch || roleOf(in) == ir.RoleSynchronized || slices.ContainsFunc(r.footprintsOf(in), func(p *footprint) bool { return p.sendsAway })
-	callee, isDirect := in.Args[0].(*ir.Func)
-	if !sends || !isDirect {
-		return
-	}
-	for i, p := range callee.Params {
-		if p.Role != ir.Owned {
-			continue
-		}
-		r.out.sendsAway = true
-		for _, v := range r.byOrder {
-			if nameOf(v.storage) != "" && r.isLiveAfter(&v.lifespan, in) && r.followsInto(r.heldBy(v, in), r.refsOf(in.Args[i+1])) {
-				r.reportSentAway(nameOf(v.storage), in)
-			}
-		}
-	}
-}
-
-func (r *racer) followsInto(name, wholes refs) bool {
-	return name.hasWild() && slices.ContainsFunc(r.following(name), func(x ref) bool {
-		return slices.ContainsFunc(wholes, func(whole ref) bool { return x.isUnder(whole.place) })
 	})
 }

@@ -28,20 +28,20 @@ type footprint struct {
 	takes               []heldLock // it still holds these when it returns
 	gives               []*place   // locks of its caller's, which it does not
 	isBarrier           bool       // another thread may change what its caller refers to: it locks, waits or launches
-	sendsAway           bool       // what it takes over may go to another thread
 }
 
 func (p *footprint) size() (n int) {
 	for _, r := range p.runs {
 		n += 1 + r.accesses.size + len(r.holders)
+		if r.survivesRaise {
+			n++
+		}
 	}
 	for _, m := range p.meetings {
 		n += m.first.size + m.second.size
 	}
-	for _, flag := range []bool{p.isBarrier, p.sendsAway} {
-		if flag {
-			n++
-		}
+	if p.isBarrier {
+		n++
 	}
 	return n + p.accesses.size + len(p.joins) + len(p.joinsOnRaise) + len(p.takes) + len(p.gives)
 }
@@ -163,6 +163,7 @@ func (r *racer) visit(in *ir.Instr, state *threadState) {
 		r.out.isBarrier = true
 		r.checkHolds(in, before, state, accesses)
 	}
+	r.checkSentNames(in)
 	r.inheritMeetings(in)
 	r.keepOriginals(in, before)
 	if isExit(in) || in.Op == ir.OpYield {
@@ -273,9 +274,13 @@ func (r *racer) isDecidedHere(a, b touch) bool {
 // isConcrete reports whether a place is one that the program surely has, whoever calls the function.
 func (r *racer) isConcrete(p *place) bool { return !r.isFloating(p) }
 
-// keepOriginals takes back a move that stands for a copy, if a thread may still be reading the source.
+// keepOriginals takes back a move that stands for a copy, if a thread may still be using the source.
 func (r *racer) keepOriginals(in *ir.Instr, state *threadState) {
-	if len(state.running) > 0 {
+	if !r.moves[in] {
+		return
+	}
+	isInSource := func(a touch) bool { return r.refsOf(in.Args[1]).index(a.root) >= 0 }
+	if slices.ContainsFunc(state.running, func(live liveRun) bool { return slices.ContainsFunc(live.accesses.all, isInSource) }) {
 		delete(r.moves, in)
 	}
 }

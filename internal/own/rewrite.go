@@ -112,11 +112,16 @@ func (r *rewriter) replace(in *ir.Instr, args []ir.Value) ir.Value {
 // keep writes an ordinary instruction, without what only this package needed of it.
 func (r *rewriter) keep(in *ir.Instr, args []ir.Value) ir.Value {
 	switch in.Aux.(type) {
+	case ir.Scalar:
+		if in.Op == ir.OpOffset {
+			return args[0]
+		}
+		in.Aux = nil
 	case ir.Member:
 		if k, isFixed := args[1].(ir.Const); isFixed && k.Bits == 0 {
 			return args[0]
 		}
-	case ir.Arena, ir.Aliased, *ir.Captured, ir.InterfaceObject, ir.Scalar:
+	case ir.Arena, ir.Aliased, *ir.Captured, ir.InterfaceObject:
 		in.Aux = nil
 	}
 	callee, _ := firstOf(args).(*ir.Func)

@@ -109,6 +109,9 @@ func (r *racer) followEdge(from *node, way int, state *threadState) {
 	if roleOf(test) == ir.RoleStep && way == 1 {
 		state.join(r, r.joinedByLoop(test))
 	}
+	if way == 1 && isLiveTest(test) {
+		state.join(r, r.joinedIfLive(from.succs[0]))
+	}
 	if p := r.emptyOptional(test, way == 0); p != nil {
 		state.join(r, []*place{p})
 	}
@@ -124,7 +127,7 @@ func (r *racer) joinedByLoop(advance *ir.Instr) []*place {
 	for _, n := range r.graph.nodes[loop.index : loop.loopEnd+1] {
 		for _, in := range n.instrs {
 			for _, j := range r.joinsOf(in, false) {
-				if p := r.joinedItem(j, in, advance); p != nil {
+				if p := r.joinedItem(j, in, advance); p != nil && !r.refills(loop, p) {
 					joined = append(joined, p)
 				}
 			}
@@ -132,6 +135,20 @@ func (r *racer) joinedByLoop(advance *ir.Instr) []*place {
 	}
 	r.loops.ends[advance] = joined
 	return joined
+}
+
+// refills reports whether a loop may put a running thread in a place.
+func (r *racer) refills(loop *node, p *place) bool {
+	isThere := func(holder *place) bool { return holder.mayBeUnder(p) || p.mayBeUnder(holder) }
+	for _, n := range r.graph.nodes[loop.index : loop.loopEnd+1] {
+		for _, in := range n.instrs {
+			startsThere := slices.ContainsFunc(r.runsOf(in), func(started *run) bool { return slices.ContainsFunc(started.holders, isThere) })
+			if startsThere || slices.ContainsFunc(r.effects[in.ID].moves, func(m move) bool { return isThere(m.to) }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (r *racer) joinedItem(j joining, in, advance *ir.Instr) *place {
@@ -147,11 +164,30 @@ func (r *racer) joinedItem(j joining, in, advance *ir.Instr) *place {
 		return nil
 	}
 	each := r.values[call.ID].only()
-	isWholeContainer := each != nil && each.kind == elements && r.isOneObject(each.parent) && p.isUnder(each) && p.isInline(each)
-	if !isWholeContainer {
+	if each == nil || !p.isUnder(each) || !p.isInline(each) {
+		return nil
+	}
+	for each.kind == field {
+		each = each.parent
+	}
+	if each.kind != elements || !r.isOneObject(each.parent) {
 		return nil
 	}
 	return j.part(p)
+}
+
+// isLiveTest reports whether an instruction asks a cell of lowering's whether a variable still has its value.
+func isLiveTest(test *ir.Instr) bool {
+	load, _ := firstOf(test.Args).(*ir.Instr)
+	return test.Op == ir.OpNe && load != nil && load.Op == ir.OpLoad && load.Of == ir.Ptr && load.Type == nil
+}
+
+// joinedIfLive returns what the code that destroys such a variable joins. One without a value holds no thread either.
+func (r *racer) joinedIfLive(destroying *node) []*place {
+	if first := destroying.instrs[0]; first.Op == ir.OpDrop {
+		return r.joinedBy(first, false)
+	}
+	return nil
 }
 
 // emptyOptional returns the optional that a test has just found to be None, or nil.

@@ -24,6 +24,9 @@ type run struct {
 	runKey
 	accesses accessSet
 	holders  []*place // when it starts
+
+	sources       []*accessSet // of the callees that it has been translated from
+	survivesRaise bool         // it may be running when its instruction raises
 }
 
 // liveRun is a run at some point.
@@ -158,19 +161,10 @@ func (r *racer) advance(in *ir.Instr, state *threadState, hasRaised bool) {
 	state.join(r, r.joinedBy(in, hasRaised))
 	r.followMoves(in, state)
 	for _, started := range r.runsOf(in) {
-		holders := started.holders
-		if hasRaised { // there is no result
-			holders = slices.DeleteFunc(slices.Clone(holders), func(p *place) bool { return r.isInResultOf(in, p) })
-		}
-		if len(holders) > 0 {
-			state.addRun(liveRun{run: started, holders: holders, loop: r.loopAround(in), isFresh: true})
+		if !hasRaised || started.survivesRaise {
+			state.addRun(liveRun{run: started, holders: started.holders, loop: r.loopAround(in), isFresh: true})
 		}
 	}
-}
-
-func (r *racer) isInResultOf(call *ir.Instr, p *place) bool {
-	t := resultOf(call)
-	return t != nil && types.IsAggregate(t) && r.refsOf(call.Args[1]).index(p.root) >= 0
 }
 
 // join ends the runs that only some places hold.
@@ -207,6 +201,9 @@ func (r *racer) joinedBy(in *ir.Instr, hasRaised bool) (joined []*place) {
 	return joined
 }
 
+// runIn returns the part of a Thread that holds its own run. Its result may hold others.
+func runIn(thread *place) *place { return thread.then(step{kind: field, name: "(run)"}) }
+
 // joining is a call's promise to join all the threads in some part of an object.
 type joining struct {
 	whole refs
@@ -214,7 +211,10 @@ type joining struct {
 }
 
 func (r *racer) joinsOf(in *ir.Instr, hasRaised bool) (list []joining) {
-	if role := roleOf(in); role == ir.RoleJoin || role == ir.RoleEmpty {
+	switch roleOf(in) {
+	case ir.RoleJoin:
+		return []joining{{r.refsOf(in.Args[1]), runIn}}
+	case ir.RoleEmpty:
 		return []joining{{r.refsOf(in.Args[1]), func(p *place) *place { return p }}}
 	}
 	footprints := r.footprintsOf(in)
@@ -280,23 +280,28 @@ func (r *racer) isVacated(p *place, in *ir.Instr) bool {
 func (r *racer) runsOf(in *ir.Instr) (list []*run) {
 	for _, callee := range r.footprintsOf(in) {
 		if runsLater(in) {
-			list = append(list, r.runAt(runKey{in, in}, callee.accesses, nil))
+			list = append(list, r.runAt(runKey{in, in}, &callee.accesses, nil))
 		}
 		for _, inner := range callee.runs {
-			list = append(list, r.runAt(runKey{inner.launch, in}, inner.accesses, inner.holders))
+			own := r.runAt(runKey{inner.launch, in}, &inner.accesses, inner.holders)
+			own.survivesRaise = own.survivesRaise || inner.survivesRaise
+			list = append(list, own)
 		}
 	}
 	return list
 }
 
 // runAt returns a run in this function's places. Without holders, it is the one that its instruction launches or begins.
-func (r *racer) runAt(key runKey, accesses accessSet, holders []*place) *run {
-	if r.runs[key] != nil {
-		return r.runs[key]
+func (r *racer) runAt(key runKey, source *accessSet, holders []*place) *run {
+	if r.runs[key] == nil {
+		r.runs[key] = &run{runKey: key}
 	}
-	c, made := r.callAt(key.in), &run{runKey: key}
-	r.runs[key] = made
-	for _, a := range accesses.all {
+	c, made := r.callAt(key.in), r.runs[key]
+	if slices.Contains(made.sources, source) {
+		return made
+	}
+	made.sources = append(made.sources, source)
+	for _, a := range source.all {
 		a, isMade := r.asCalled(a, key.in)
 		if !isMade {
 			continue
@@ -328,7 +333,7 @@ func (r *racer) threadOf(c *call) *place {
 	if _, isLaunch := c.in.Aux.(ir.Launch); isLaunch {
 		for _, l := range r.linksAt[c.args[0].only().root] {
 			if l.kind == refers && types.RoleOf(r.typeOfRoot(l.to.root)) == types.Thread {
-				return l.to.root
+				return runIn(l.to.root)
 			}
 		}
 	}
@@ -361,6 +366,7 @@ func (r *racer) handUpRun(from *run, holders []*place, exit *ir.Instr) {
 	}
 	out := r.out.runs[i]
 	out.holders = union(out.holders, holders)
+	out.survivesRaise = out.survivesRaise || exit.Op != ir.OpReturn
 	for _, a := range from.accesses.all {
 		if seen, isSeen := r.forCallers(a); isSeen {
 			out.accesses.add(seen)

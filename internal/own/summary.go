@@ -9,15 +9,16 @@ import (
 
 // summary is what a call of a function may do, in terms of its parameters and of globals. It only grows.
 type summary struct {
-	result   refs
-	stored   []link
-	events   []event
-	reads    []*place
-	replaced []*place // whenever it returns
-	hazards  []*hazard
-	raises   bool
-	switches bool // other coroutines may run during it
-	dangles  bool // it is the library's, and may read a kept reference after its object has ended
+	result    refs
+	stored    []link
+	events    []event
+	reads     []*place
+	replaced  []*place // whenever it returns
+	hazards   []*hazard
+	raises    bool
+	sendsAway bool // what it takes over may go to a thread or a task
+	switches  bool // other coroutines may run during it
+	dangles   bool // it is the library's, and may read a kept reference after its object has ended
 
 	users  []*function // which must be analysed again when it grows
 	groups []*group    // likewise, which must take in what it has gained
@@ -210,6 +211,9 @@ func (f *function) summarise() {
 	s := &f.summary
 	grew := f.hasNewHazards || f.hasUnreported && !s.dangles || f.meetsTasks && !s.switches
 	s.switches = f.meetsTasks
+	if f.Library && f.sendsArguments && !s.sendsAway {
+		s.sendsAway, grew = true, true
+	}
 	s.dangles = s.dangles || f.hasUnreported
 	for _, exit := range f.graph.returns {
 		for _, r := range f.values[exit.ID] {

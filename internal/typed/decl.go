@@ -135,6 +135,8 @@ type Checker interface {
 	Runtime(name string) *Func
 	// Uncaught returns a function that takes an exception and panics.
 	Uncaught() *Func
+	// Leaving returns a function that takes the exception for which threads are about to be joined, or None.
+	Leaving() *Func
 	// Discard returns a function that takes an exception and destroys it.
 	Discard() *Func
 }
