@@ -258,6 +258,8 @@ const (
 // relate says whether an event can harm a loan.
 func (f *function) relate(l loan, e *event) overlap {
 	switch {
+	case f.isOwnProgress(l.place):
+		return apart
 	case e.change == released:
 		return f.relateRelease(l)
 	case e.change == suspended:

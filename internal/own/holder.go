@@ -240,7 +240,8 @@ func (f *function) hasTrackableCells(root *place) bool {
 	case root.origin == fromGlobal:
 		return root.global.Variable != "" && f.Start != nil && !types.IsClass(t)
 	case root.origin == fromParam:
-		return f.Params[root.index].ByValue
+		// The body of a coroutine copies its arguments at once, and outlasts the storage that they came in.
+		return f.Params[root.index].ByValue && !f.isCoroutineBody()
 	case root.origin == fromObject:
 		return root.object.Kind == ir.Temporary && f.Func != f.Start
 	}

@@ -19,6 +19,14 @@ var lentToTasks = &ir.Global{Name: "lent to tasks", Linkage: ir.Export}
 // firstLentArgument is where the arguments that the source wrote start, in the call that begins a coroutine.
 const firstLentArgument = 2
 
+// isCoroutineBody reports whether the function is what the checker writes for a call that is not awaited.
+func (f *function) isCoroutineBody() bool { return f.Async && f.Glue }
+
+// isOwnProgress reports whether a place is in the block that such a body's frame lies in, which must outlast that.
+func (f *function) isOwnProgress(p *place) bool {
+	return f.isCoroutineBody() && p.base == f.common.param(firstLentArgument-1)
+}
+
 func (p *place) isLender() bool { return p.root.global == lentToTasks && p == p.root }
 
 // isLent reports whether a place is named as some task's loan, and not as its owner knows it.
