@@ -121,12 +121,25 @@ func (c *collector) collectScalar() {
 	if c.in.Op == ir.OpStore {
 		how = writing
 	}
+	var last *step
 	if scalar, isField := c.in.Aux.(ir.Scalar); isField {
-		last := scalarStep(scalar)
-		c.direct(c.in.Args[0], how, &last)
-	} else {
-		c.direct(c.in.Args[0], how, nil)
+		last = new(scalarStep(scalar))
+	} else if types.IsInteger(c.in.Type) && c.size(c.in.Type) > 1 && c.isStorageItself(c.in.Args[0]) {
+		last = &step{kind: field, name: "(number)"} // a table's index shares its place with the entries
 	}
+	c.direct(c.in.Args[0], how, last)
+}
+
+// isStorageItself reports whether an address is that of a whole element, in the code of its container.
+func (c *collector) isStorageItself(address ir.Value) bool {
+	in, _ := address.(*ir.Instr)
+	if in != nil && in.Op == ir.OpOffset && in.Aux == nil {
+		return c.isStorageItself(in.Args[0])
+	}
+	if v := c.variables[loadedFrom(address)]; v != nil && len(v.stores) == 1 && c.Library {
+		return c.isStorageItself(v.stores[0].Args[1])
+	}
+	return in != nil && in.Aux == ir.Elements{}
 }
 
 // direct adds an access that the instruction itself makes, at an address or one step on.

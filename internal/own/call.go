@@ -251,7 +251,7 @@ func (c *call) apply(s *summary) (result refs) {
 		if c.isFallback(r, s) {
 			r.marks |= doubtful
 		}
-		c.addRefs(&result, c.translate(r.place), r.marks&^item|c.itemMark(ir.RoleItem))
+		c.addRefs(&result, c.translate(r.place), r.marks&^(item|newborn)|c.itemMark(ir.RoleItem))
 	}
 	for _, p := range s.reads {
 		for _, r := range c.translate(p) {

@@ -103,7 +103,7 @@ func (f *function) operandAbove(in *ir.Instr) ir.Value {
 }
 
 func (f *function) addEvent(at ref, e event) {
-	isHarmless := at.has(guessed) || at.has(sole) && e.change != written
+	isHarmless := at.has(guessed) || at.has(sole|newborn) && e.change != written
 	if isHarmless {
 		return
 	}

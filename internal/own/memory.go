@@ -83,6 +83,7 @@ func (f *function) addLink(l link) {
 	if l.saysNothing() {
 		return
 	}
+	l.to.marks &^= newborn // it may be read when that is over
 	m := &f.memory
 	if m.known[l.key()] == nil && m.linksBy[l.in] >= maxExactLinks {
 		if l.kind == twin {
