@@ -83,6 +83,7 @@ func intrinsics() map[string]builtinFunc {
 		}),
 		"__dynamic__": (*context).dynamicCall,
 		"__atomic__":  (*context).atomicCall,
+		"__perform__": ofOneValue("__perform__", (*context).perform),
 		"__detach__":  fixedArity("__detach__", 0, (*context).detachException),
 		"__rethrow__": ofOneValue("__rethrow__", func(_ *context, p typed.Expr) typed.Expr {
 			return steps{&typed.Raise{Span: p.Range(), X: p}}.done(p.Range())

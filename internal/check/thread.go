@@ -21,6 +21,25 @@ func (c *context) launch(args []syntax.Expr, span source.Span) typed.Expr {
 	return call
 }
 
+// perform checks __perform__(move(job)). It calls the job's function with its arguments, each moved out for the call.
+func (c *context) perform(job typed.Expr) typed.Expr {
+	r, span := recordOf(job.Type()), job.Range()
+	if r == nil {
+		return c.bad(span)
+	}
+	var s steps
+	job = trusted(c.keep(&s, addr(&typed.Forget{Node: at(r, span), X: job})))
+	take := func(e typed.Expr) typed.Expr { return &typed.Take{Node: at(e.Type(), span), X: e} }
+	function := c.keep(&s, take(part(job, r.Fields[1])))
+	values, _ := c.elementsOf(part(job, r.Fields[2]))
+	for i, e := range values {
+		if types.IsAggregate(e.Type()) {
+			values[i] = take(e)
+		}
+	}
+	return s.then(c.apply(function, arguments(values...), span, nil))
+}
+
 // detachException checks __detach__(), which takes the exception from the handler around it.
 func (c *context) detachException(_ []syntax.Expr, span source.Span) typed.Expr {
 	var s steps
