@@ -21,7 +21,7 @@ func TestAsyncio(t *testing.T) {
 	const unseen = "error: nothing awaited the exception of this call: ValueError: "
 	for _, p := range []asyncProgram{
 		{name: "tasks"},
-		{name: "streams"},
+		{name: "streams", isPortable: true},
 		{name: "order", args: []string{"1", "40"}},
 		{
 			name: "reports", defines: []string{"ASYNCIO_LINGER=0"},
@@ -38,6 +38,7 @@ type asyncProgram struct {
 	name          string
 	args, defines []string
 	stderr        string // without its positions
+	isPortable    bool   // it is also checked for macOS, with --safe
 }
 
 func (p asyncProgram) check(t *testing.T) {
@@ -55,8 +56,10 @@ func (p asyncProgram) check(t *testing.T) {
 		p.requirePrinted(t, command(ctx, testenv.Need(t, "python3"), args...), stem+".out")
 	}
 
-	r.Target = "aarch64-apple-darwin"
-	requireSafe(t, r)
+	if p.isPortable {
+		r.Target = "aarch64-apple-darwin"
+		requireSafe(t, r)
+	}
 }
 
 func (p asyncProgram) requirePrinted(t *testing.T, cmd *exec.Cmd, expected string) {

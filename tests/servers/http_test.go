@@ -209,8 +209,8 @@ func testHTTPMutations(t *testing.T, s server) {
 			counts[answer[:3]]++
 		}
 		// Only a request that is cut short may go unanswered.
-		if isWhole := bytes.HasPrefix(sent, []byte("GET ")) && bytes.Contains(sent, []byte("\r\n\r\n")); isWhole &&
-			len(answers) == 0 && !bytes.Contains(sent, []byte("Content-Length")) {
+		mayHaveBody := bytes.Contains(bytes.ToLower(sent), []byte("content-length"))
+		if len(answers) == 0 && bytes.Contains(sent, []byte("\r\n\r\n")) && !mayHaveBody {
 			t.Fatalf("there is no answer to %q", sent)
 		}
 	}
