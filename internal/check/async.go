@@ -109,6 +109,20 @@ func (c *context) refuseUnawaited(x syntax.Expr) {
 	}
 }
 
+// warnOfUnraised warns of a handler for KeyboardInterrupt in a program that has nothing to raise it.
+func (c *context) warnOfUnraised(class *types.Record, span source.Span) {
+	if class.Role != types.Interrupt || c.scope.module.Library || class != c.libraryType("builtins", "KeyboardInterrupt", span) {
+		return
+	}
+	for _, m := range c.modules {
+		if m.Library && m.Name == "asyncio" {
+			return
+		}
+	}
+	c.warnf("python", source.Span{Start: span.Start, End: span.Start + source.Pos(len("except"))}, "only asyncio.run raises KeyboardInterrupt, so Ctrl-C will just end the program").
+		Hint("install a handler with signal.signal(signal.SIGINT, …)")
+}
+
 // iterateClause is iterate, for a for that may be async.
 func (c *context) iterateClause(setup *steps, x syntax.Expr, isAsync bool) cursor {
 	if !isAsync {

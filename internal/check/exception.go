@@ -195,6 +195,7 @@ func (c *context) handler(h *syntax.Handler, entry flow, after *flow) catcher {
 		} else if r.Role == types.AnyException {
 			classes[i], r, sparesInterrupts = base, base, false
 		}
+		c.warnOfUnraised(r, h.Span)
 		shared = cmp.Or(shared, r)
 		shared = shared.MRO[slices.IndexFunc(shared.MRO, func(b *types.Record) bool { return r.Inherits(b) && b.Inherits(base) })]
 	}

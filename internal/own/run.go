@@ -194,7 +194,9 @@ func (r *racer) joinedBy(in *ir.Instr, hasRaised bool) (joined []*place) {
 	}
 	for _, set := range r.joinsOf(in, hasRaised) {
 		// Another name may have kept the thread that a loop made before.
-		if p := r.soleObject(set.whole); p != nil && !(r.watched[p.root] && p.root.object != nil && p.root.object.InLoop) {
+		p := r.soleObject(set.whole)
+		mayHaveElders := p != nil && r.watched[p.root] && p.root.object != nil && p.root.object.InLoop
+		if p != nil && !mayHaveElders {
 			joined = append(joined, set.part(p))
 		}
 	}
