@@ -44,49 +44,6 @@ func (g *generator) run(c crew) code {
 	return lines(begin, c.meanwhile, end)
 }
 
-// start gives an expression that starts a thread.
-func (g *generator) start(j job, starter string, c crew) string {
-	if starter != "spawn" || c.mustSpawn {
-		return spawning(starter, j.function, j.arguments)
-	}
-	parameters, inner := strings.Join(j.parameters, ", "), spawning("spawn", j.function, j.forwarded())
-	name := g.fresh("start")
-	switch g.choose("start", "spawn", "spawn", "spawn", "lambda", "helper", "nested thread", "Callable", "method",
-		"grandchild", "stored starter", "recursive helper") {
-	case "lambda":
-		return "spawn(lambda: " + call(j.function, j.arguments...) + ")"
-	case "helper":
-		g.defineBeside(j, block("def "+name+"("+parameters+") -> Thread[int]", "return "+inner))
-		return call(name, j.arguments...)
-	case "nested thread":
-		g.defineBeside(j, block("def "+name+"("+parameters+") -> int", "inner = "+inner, "return inner.join()"))
-		return spawning("spawn", name, j.arguments)
-	case "grandchild":
-		g.defineBeside(j, block("def "+name+"("+parameters+") -> Thread[int]", "return "+inner))
-		return spawning("spawn", name, j.arguments) + ".join()"
-	case "stored starter":
-		g.defineBeside(j, block("def "+name+"("+parameters+") -> Thread[int]", "return "+inner))
-		g.locals = append(g.locals, "stored_"+name+": "+j.callable("Thread[int]")+" = "+name)
-		return call("stored_"+name, j.arguments...)
-	case "recursive helper":
-		header := "def " + call(name, append([]string{"depth: int"}, j.parameters...)...) + " -> Thread[int]"
-		g.defineBeside(j, block(header, block("if depth > 0", "return "+spawning(name, "depth - 1", j.forwarded())), "return "+inner))
-		return spawning(name, "2", j.arguments)
-	case "Callable":
-		g.locals = append(g.locals, name+": "+j.callable("int")+" = "+j.function)
-		return spawning("spawn", name, j.arguments)
-	case "method":
-		if !j.isNested {
-			runner := g.fresh("Runner")
-			header := "def " + call("run", append([]string{"self"}, j.parameters...)...) + " -> int"
-			g.declare("class "+runner, block(header, "return "+call(j.function, j.forwarded()...)))
-			g.locals = append(g.locals, name+" = "+runner+"()")
-			return spawning("spawn", name+".run", j.arguments)
-		}
-	}
-	return spawning("spawn", j.function, j.arguments)
-}
-
 // untilScopeEnds leaves the joining to the end of a function.
 func (g *generator) untilScopeEnds(begin code) code {
 	begin = lines("seen = 0", begin)
@@ -106,7 +63,7 @@ func (g *generator) inNames(starts []string, c crew) (begin, end code) {
 		last = g.fresh("thread")
 		begin = append(begin, last+" = "+start)
 	}
-	if g.oneIn(4) {
+	if g.oneIn(6) {
 		g.choose("threads in", "an optional field")
 		g.declare("class Keeper", "thread: Optional[Thread[int]] = None", block("def finish(self)", block("if self.thread is not None", "self.thread.join()")))
 		begin = lines(begin[:len(begin)-1], "keeper = Keeper()", "keeper.thread = "+starts[len(starts)-1])

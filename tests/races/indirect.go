@@ -43,6 +43,7 @@ func (g *generator) lentLocks() code {
 		return g.startedUnderLock(h, s, isSpoiled)
 	case isSpoiled && form == "shared handles" && g.oneIn(2):
 		c.jobs, c.loops, c.after, c.mustSpawn = c.jobs[:1], []string{"_ in range(2)"}, code{"first = " + initial}, true
+		c.meanwhile = code{"seen += 1"} // so that the loop stays in the function that has first
 	case isSpoiled:
 		g.locals = append(g.locals, "second = "+initial)
 		c.jobs[1] = j.given("second")
@@ -74,7 +75,27 @@ func (g *generator) indirectItems() code {
 	g.locals = append(g.locals, "left: "+s.typ+" = "+s.initial, "right: "+s.typ+" = "+s.initial)
 	typ, path, make := "Link", "(*mine.target)", "Link(&@)"
 	var access code
-	switch g.choose("reference", "pointer", "field", "struct", "tuple", "Mutex", "behind a lock") {
+	switch g.choose("reference", "pointer", "field", "struct", "tuple", "Mutex", "behind a lock", "Callable", "interface", "generator", "list", "queue", "shared object") {
+	case "Callable":
+		g.define(block("def bind(it: "+s.typ+") -> Callable[[], int]", counting("act", "", s.access("it", writing)), "return act"))
+		typ, make, access = "Callable[[], int]", "bind(@)", code{"seen += mine()"}
+	case "interface":
+		g.declare("interface Acts", "def act(self) -> int")
+		g.declare("class Link", "target: "+s.typ+"*", counting("act", "self", s.access("(*self.target)", writing)))
+		typ, access = "Acts", code{"seen += mine.act()"}
+	case "generator":
+		g.define(block("def bind(it: "+s.typ+") -> Iterator[int]", "seen = 0", s.access("it", writing), "yield seen"))
+		typ, make, access = "Iterator[int]", "bind(@)", code{"seen += next(mine)"}
+		g.noteShared(&shape{isShared: true})
+	case "list":
+		g.declare("class Link", "targets: list["+s.typ+"*]")
+		path, make = "(*mine.targets[0])", "Link([&@])"
+	case "queue":
+		typ, make, path = "queue.Queue["+s.typ+"*]", "bind(&@)", "(*got)"
+		g.define(block("def bind(it: "+s.typ+"*) -> "+typ, "box = "+typ+"()", "box.put(it)", "return box"))
+		access = lines("got = mine.get()", s.access(path, writing))
+	case "shared object":
+		g.declare("shared class Link", "target: "+s.typ+"*")
 	case "pointer":
 		typ, path, make = s.typ+"*", "(*mine)", "&@"
 	case "field":
@@ -108,43 +129,4 @@ func (g *generator) indirectItems() code {
 		}
 	}
 	return lines(g.run(c), s.access("left", reading))
-}
-
-// hidden has a thread touch a global in code that its function does not plainly call.
-func (g *generator) hidden() code {
-	h := &home{g: g, kind: "global"}
-	s := g.data(false)
-	h.add("data", s)
-	touch := h.job(s.access("data", writing)).function + "()"
-	empty := &home{g: g, kind: "parameter"}
-	var j job
-	switch g.choose("hidden in", "the end of an argument", "the end of a thread_local", "an exception", "a default", "a copy", "a hash", "a closed generator") {
-	case "the end of an argument":
-		g.declare("class Token", block("def __del__(self)", touch))
-		j = empty.job(code{pause}, "token: Token").given("Token()")
-	case "the end of a thread_local":
-		g.declare("class Token", block("def __del__(self)", touch))
-		g.globals = append(g.globals, "thread_local tokens: list[Token] = []")
-		j = empty.job(lines(pause, "tokens.append(Token())"))
-	case "an exception":
-		g.declare("class Stop(Exception)", block("def __del__(self)", touch))
-		j = empty.job(lines(pause, block("try", "raise Stop()"), block("except Exception", "seen += 1")))
-	case "a default":
-		g.declare("class Token", "n: int = "+touch)
-		j = empty.job(lines(pause, "seen += Token().n"))
-	case "a copy":
-		g.declare("class Token", block("def __copy__(self) -> Token", touch, "return Token()"))
-		j = empty.job(lines(pause, "seen += len([Token()].copy())"))
-	case "a hash":
-		g.declare("class Token", block("def __hash__(self) -> int", "return "+touch), block("def __eq__(self, other: Token) -> bool", "return True"))
-		j = empty.job(lines(pause, "seen += len({Token()})"))
-	default:
-		g.define(block("def steps() -> Iterator[int]", block("try", "yield 1"), block("finally", touch)))
-		j = empty.job(lines(pause, "seen += next(steps())"))
-	}
-	c := crew{jobs: []job{j}, mustSpawn: true}
-	if g.spoil("main uses a global that a thread changes unseen") != "" {
-		c.meanwhile = s.access("data", reading)
-	}
-	return lines(g.run(c), s.access("data", reading))
 }

@@ -9,7 +9,7 @@ var (
 // plan makes the body of main.
 func (g *generator) plan() code {
 	switch g.choose("plan", "readers", "readers", "one writer", "one writer", "locked", "locked", "locked", "locked", "locked",
-		"two variables", "an item each", "an item each", "chunks", "handed over", "lent locks", "lent locks", "indirect items", "rare", "rare") {
+		"two variables", "an item each", "an item each", "chunks", "handed over", "lent locks", "lent locks", "indirect items", "indirect items", "rare", "rare", "rare") {
 	case "lent locks":
 		return g.lentLocks()
 	case "indirect items":
@@ -29,7 +29,9 @@ func (g *generator) plan() code {
 	case "handed over":
 		return g.handedOver()
 	}
-	switch g.choose("plan", "queue", "queue", "atomic", "thread_local", "signal", "condition", "own index", "hidden") {
+	switch g.choose("plan", "queue", "queue", "atomic", "thread_local", "signal", "condition", "own index", "hidden", "hidden", "view", "view") {
+	case "view":
+		return g.view()
 	case "hidden":
 		return g.hidden()
 	case "queue":

@@ -141,12 +141,24 @@ func (g *generator) render(main code) string {
 		parts = append(parts, g.globals)
 	}
 	parts = append(parts, g.functions...)
-	parts = append(parts, block("def main()", g.locals, "seen = 0", main, "print(seen)"))
+	parts = append(parts, g.entry(lines(g.locals, "seen = 0", main, "print(seen)")))
 	var body strings.Builder
 	for _, part := range parts {
 		body.WriteString("\n" + strings.Join(part, "\n") + "\n")
 	}
 	return imports(body.String()) + body.String()
+}
+
+// entry makes main, or sometimes a script, whose variables are globals.
+func (g *generator) entry(body code) code {
+	needsFunction := slices.ContainsFunc(body, func(line string) bool {
+		return strings.Contains(line, "nonlocal ") || strings.HasPrefix(line, "global ")
+	})
+	if needsFunction || !g.oneIn(6) {
+		return block("def main()", body)
+	}
+	g.choose("entry", "script")
+	return body
 }
 
 func imports(body string) string {

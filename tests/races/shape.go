@@ -17,9 +17,10 @@ type shape struct {
 	alwaysWrites bool // even to read it changes it
 
 	// For a layer: the way to what it holds, with @ for its own place.
-	inner *shape
-	path  string
-	grow  string // if it is a container
+	inner      *shape
+	path       string
+	isOptional bool   // so the address of what it holds is that of an Optional
+	grow       string // if it is a container
 }
 
 // manner says what an access does.
@@ -122,7 +123,7 @@ func (g *generator) holder(inner *shape, kind string) *shape {
 	switch kind {
 	case "optional field":
 		if inner.isObject && !inner.isShared {
-			field = "Optional[" + inner.typ + "] = " + inner.initial
+			field, s.isOptional = "Optional["+inner.typ+"] = "+inner.initial, true
 		}
 	case "array field":
 		field, s.path = fmt.Sprintf("[1]%s = [%s]", inner.typ, inner.initial), "@.item[0]"
@@ -157,55 +158,4 @@ func (g *generator) holder(inner *shape, kind string) *shape {
 		return lines(view+": Any"+name+" = "+place, "seen += "+view+"."+method+"()")
 	}
 	return s
-}
-
-// descend reaches what a layer holds, directly or by a detour.
-func (g *generator) descend(s *shape, place string, how manner) code {
-	inner, path := s.inner, at(s.path, place)
-	if !g.oneIn(3) {
-		return inner.access(path, how)
-	}
-	name := g.fresh("reach")
-	if !inner.isObject {
-		g.choose("route", "pointer")
-		return lines(name+" = &"+path, inner.access("(*"+name+")", how))
-	}
-	switch g.choose("route", "alias", "returned reference", "parameter", "generic", "Callable", "generator", "recursion",
-		"destructor", "sort key", "decorator", "pointer in a field", "finally") {
-	case "alias":
-		return lines(name+" = "+path, inner.access(name, how))
-	case "returned reference":
-		g.define(block("def "+name+"(whole: "+s.typ+") -> "+inner.typ, "return "+at(s.path, "whole")))
-		return inner.access(name+"("+place+")", how)
-	case "parameter":
-		g.define(counting(name, "it: "+inner.typ, inner.access("it", how)))
-	case "generic":
-		g.define(counting(name+"[T]", "it: T", inner.access("it", how)))
-	case "Callable":
-		g.define(counting(name, "it: "+inner.typ, inner.access("it", how)))
-		stored := g.fresh("stored")
-		return lines(stored+": Callable[["+inner.typ+"], int] = "+name, "seen += "+stored+"("+path+")")
-	case "generator":
-		g.define(block("def "+name+"(it: "+inner.typ+") -> Iterator[int]", "seen = 0", inner.access("it", how), "yield seen"))
-		return lines("seen += sum(" + name + "(" + path + "))")
-	case "destructor":
-		last := block("def __del__(self)", "seen = 0", inner.access("(*self.target)", how))
-		g.declare("class Last"+name, "target: "+inner.typ+"*", last)
-		return lines("Last" + name + "(&" + path + ")")
-	case "pointer in a field":
-		g.declare("struct Link"+name, "target: "+inner.typ+"*")
-		return lines(name+" = Link"+name+"(&"+path+")", inner.access("(*"+name+".target)", how))
-	case "sort key":
-		g.define(counting(name, "it: "+inner.typ, inner.access("it", how)))
-		return lines("seen += sorted([1, 2], key=lambda n: n + " + name + "(" + path + "))[0]")
-	case "decorator":
-		g.define(block("def with"+name+"[F](function: F) -> F", block("def wrapper(*args)", "return function(*args)"), "return wrapper"))
-		g.define(lines("@with"+name, counting(name, "it: "+inner.typ, inner.access("it", how))))
-	case "finally":
-		g.define(counting(name, "it: "+inner.typ, block("try", "seen += 1"), block("finally", inner.access("it", how))))
-	case "recursion":
-		again := block("if depth > 0", "return "+name+"(it, depth - 1)")
-		g.define(counting(name, "it: "+inner.typ+", depth: int = 2", again, inner.access("it", how)))
-	}
-	return lines("seen += " + name + "(" + path + ")")
 }

@@ -77,9 +77,20 @@ func (g *generator) conditional() code {
 	}
 	write, tell := s.access("data", writing), "done.append(1)\nchanged.notify_all()"
 	body := block("with "+writersLock, write, tell)
-	if g.spoil(afterRelease) != "" {
+	const acrossWait = "a reference kept across a wait"
+	mistakes := []string{afterRelease}
+	if s.grow != "" && s.inner.isObject && !s.inner.isShared {
+		mistakes = append(mistakes, acrossWait, acrossWait)
+	}
+	var keep code
+	look := func() code { return s.access("data", reading) }
+	switch g.spoil(mistakes...) {
+	case acrossWait:
+		body = lines(pause, block("with "+writersLock, s.access("data", manner{writes: true, grows: true}), tell))
+		keep, look = code{"kept = data[0]"}, func() code { return s.inner.access("kept", reading) }
+	case afterRelease:
 		body = lines(block("with "+writersLock, tell), lapse, write)
 	}
 	wait := pick(g, "while not done:\n    changed.wait()", "changed.wait_for(lambda: len(done) > 0)")
-	return g.run(crew{jobs: []job{h.job(body)}, meanwhile: block("with changed", wait, s.access("data", reading))})
+	return g.run(crew{jobs: []job{h.job(body)}, meanwhile: block("with changed", keep, wait, look())})
 }
