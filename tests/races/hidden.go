@@ -1,5 +1,7 @@
 package races
 
+import "strings"
+
 // hidden has a thread touch a global in code that its function does not plainly call.
 func (g *generator) hidden() code {
 	h := &home{g: g, kind: "global"}
@@ -74,6 +76,9 @@ func (g *generator) view() code {
 		g.define(block("def first(texts: list[String]) -> str", "return texts[0]"))
 	}
 	g.locals = append(g.locals, "data = "+r.owner)
+	if typ == "list[int]" && strings.HasSuffix(given, ")") && g.isRacy { // a thread would own the result of a call
+		g.locals, given = append(g.locals, "found = "+given), "found"
+	}
 	h := &home{g: g, kind: "parameter"}
 	j := h.job(lines(pause, "seen += "+at(r.read, place)), "mine: "+typ)
 	return g.run(crew{jobs: []job{j.given(given)}, meanwhile: code{r.change}, mustSpawn: true})

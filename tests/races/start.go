@@ -13,7 +13,7 @@ func (g *generator) start(j job, starter string, c crew) string {
 		"grandchild", "stored starter", "recursive helper", "detour") {
 	case "detour":
 		if g.isRacy || g.oneIn(4) { // few people write these
-			g.defineBeside(j, block("def "+name+"("+parameters+") -> Thread[int]", g.detour(inner)))
+			g.defineBeside(j, block("def "+name+"("+parameters+") -> Thread[int]", g.detour(inner, j.isNested)))
 			return call(name, j.arguments...)
 		}
 	case "lambda":
@@ -51,10 +51,14 @@ func (g *generator) start(j job, starter string, c crew) string {
 }
 
 // detour is the body of a function that starts a thread, stores it, and takes it out again to return it.
-func (g *generator) detour(start string) code {
+func (g *generator) detour(start string, isNested bool) code {
 	const list = "list[Thread[int]]"
 	name := g.fresh("Store")
-	switch g.choose("detour", "queue", "Mutex", "shared object", "constructor", "exception", "thread_local", "another thread", "generator", "Callable") {
+	stores := []string{"queue", "Mutex", "shared object", "constructor", "exception", "thread_local", "another thread", "generator"}
+	if !isNested { // a Callable cannot capture from two functions away
+		stores = append(stores, "Callable")
+	}
+	switch g.choose("detour", stores...) {
 	case "queue":
 		return lines("store = queue.Queue[Thread[int]]()", "store.put("+start+")", "return store.get()")
 	case "Mutex":
