@@ -87,7 +87,8 @@ func (g *generator) itemEach() code {
 		g.choose("start", "Pool.map")
 		return lines(block("with Pool(2) as pool", "seen += sum(pool.map("+j.function+", "+walk+"))"), last)
 	}
-	loop := at(g.choosePart("walk", "for", "item in @", "for", "item in @", "enumerate", "i, item in enumerate(@)", "zip", "item, i in zip(@, range(2))"), walk)
+	loop := at(g.choosePart("walk", "for", "item in @", "for", "item in @",
+		"enumerate", "i, item in enumerate(@)", "zip", "item, i in zip(@, range(2))"), walk)
 	c := crew{jobs: []job{j.given("item")}, loops: []string{loop}, leaksLast: mistake == unjoined}
 	if g.oneIn(4) {
 		c.before = s.access("item", manner{writes: true})

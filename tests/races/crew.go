@@ -14,6 +14,7 @@ type crew struct {
 
 	meanwhile code // what main does while they run
 	leaksLast bool // by mistake, the last thread is not joined
+	mustEnd   bool // each job needs a thread that ends with it, as a pool's does not
 	mustSpawn bool // the arguments must go straight to spawn, which then owns some
 }
 
@@ -23,7 +24,7 @@ const unjoined = "a thread is not joined"
 // run starts a crew, and ends it.
 func (g *generator) run(c crew) code {
 	starter := "spawn"
-	if g.oneIn(5) {
+	if !c.mustEnd && g.oneIn(5) {
 		g.choose("start", "Pool.submit")
 		g.locals = append(g.locals, "pool = Pool(4)")
 		starter = "pool.submit"
@@ -84,7 +85,7 @@ func (g *generator) inNames(starts []string, c crew) (begin, end code) {
 			"swapped", "other = [spawn(lambda: 0), move(@)]\nother.reverse()\nother.pop().join()",
 			"moved to a list", "others = [move(@)]",
 			"moved to a queue", "parked = queue.Queue[Thread[int]]()\nparked.put(move(@))",
-			"moved to a thread", "def finish(move thread: Thread[int]):\n    thread.join()\nwaiter = spawn(finish, move(@))",
+			"moved to a thread", "def finish(thread: Thread[int]):\n    thread.join()\nwaiter = spawn(finish, move(@))",
 			"one of two", "other = spawn(lambda: 0)\neither = @ if seen < 0 else other\neither.join()",
 			"a helper joins another", "def finish(a: Thread[int], b: Thread[int]):\n    b.join()\nfinish(@, spawn(lambda: 0))",
 			"a generator that has not run", "def finish(thread: Thread[int]) -> Iterator[int]:\n    yield 0\n    thread.join()\nseen += next(finish(@))",

@@ -218,7 +218,8 @@ func (g *generator) withLock(inner *shape, place, lock, typ string, how manner) 
 // lettingGo runs code where a lock has been taken, and is not held any more.
 func (g *generator) lettingGo(lock, typ string, body code) code {
 	take, give, name := lock+".acquire()", lock+".release()", g.fresh("slip")
-	switch g.choose("let go", "in a with", "by a callee", "by a Callable", "in an earlier round", "by an exception", "by a generator", "by a destructor", "through an alias") {
+	switch g.choose("let go", "in a with", "by a callee", "by a Callable", "in an earlier round",
+		"by an exception", "by a generator", "by a destructor", "through an alias") {
 	case "by a callee":
 		g.define(block("def "+name+"(it: "+typ+", really: bool)", block("if really", "it.release()")))
 		return lines(take, call(name, lock, "seen >= 0"), body)

@@ -10,7 +10,8 @@ func (g *generator) hidden() code {
 	touch := h.job(s.access("data", writing)).function + "()"
 	empty := &home{g: g, kind: "parameter"}
 	var j job
-	switch g.choose("hidden in", "the end of an argument", "the end of a thread_local", "an exception", "a default", "a copy", "a hash", "a closed generator",
+	switch g.choose("hidden in", "the end of an argument", "the end of a thread_local", "an exception", "a default",
+		"a copy", "a hash", "a closed generator",
 		"the end of a handle", "the end of a queue's item", "a decorator") {
 	case "the end of a handle":
 		g.declare("shared class Token", block("def __del__(self)", touch))
@@ -46,7 +47,7 @@ func (g *generator) hidden() code {
 		g.define(block("def steps() -> Iterator[int]", block("try", "yield 1"), block("finally", touch)))
 		j = empty.job(lines(pause, "seen += next(steps())"))
 	}
-	c := crew{jobs: []job{j}, mustSpawn: true}
+	c := crew{jobs: []job{j}, mustSpawn: true, mustEnd: true}
 	if g.spoil("main uses a global that a thread changes unseen") != "" {
 		c.meanwhile = s.access("data", reading)
 	}

@@ -75,7 +75,8 @@ func (g *generator) indirectItems() code {
 	g.locals = append(g.locals, "left: "+s.typ+" = "+s.initial, "right: "+s.typ+" = "+s.initial)
 	typ, path, make := "Link", "(*mine.target)", "Link(&@)"
 	var access code
-	switch g.choose("reference", "pointer", "field", "struct", "tuple", "Mutex", "behind a lock", "Callable", "interface", "generator", "list", "queue", "shared object") {
+	switch g.choose("reference", "pointer", "field", "struct", "tuple", "Mutex", "behind a lock",
+		"Callable", "interface", "generator", "list", "queue", "shared object") {
 	case "Callable":
 		g.define(block("def bind(it: "+s.typ+") -> Callable[[], int]", counting("act", "", s.access("it", writing)), "return act"))
 		typ, make, access = "Callable[[], int]", "bind(@)", code{"seen += mine()"}

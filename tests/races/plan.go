@@ -9,7 +9,8 @@ var (
 // plan makes the body of main.
 func (g *generator) plan() code {
 	switch g.choose("plan", "readers", "readers", "one writer", "one writer", "locked", "locked", "locked", "locked", "locked",
-		"two variables", "an item each", "an item each", "chunks", "handed over", "lent locks", "lent locks", "indirect items", "indirect items", "rare", "rare", "rare") {
+		"two variables", "an item each", "an item each", "chunks", "handed over",
+		"lent locks", "lent locks", "indirect items", "indirect items", "rare", "rare", "rare") {
 	case "lent locks":
 		return g.lentLocks()
 	case "indirect items":

@@ -15,7 +15,7 @@ import (
 var (
 	seeds     = flag.Int("seeds", 40, "try `N` seeds")
 	firstSeed = flag.Int("first", 0, "start at seed `N`")
-	checkOnly = flag.Bool("check", false, "do not build or run the race-free programs, which is five times as fast")
+	checkOnly = flag.Bool("check", false, "do not build or run the race-free programs")
 	keep      = flag.String("keep", "", "write each failure and each race-free program that is refused to `DIR`")
 )
 

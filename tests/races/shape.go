@@ -55,7 +55,8 @@ func (g *generator) asObject(s *shape) *shape {
 }
 
 func (g *generator) layer(inner *shape) *shape {
-	kind := g.choose("layer", "element", "element", "dict value", "field", "field", "optional field", "array field", "shared field", "virtual", "interface")
+	kind := g.choose("layer", "element", "element", "dict value", "field", "field",
+		"optional field", "array field", "shared field", "virtual", "interface")
 	if kind == "element" || kind == "dict value" {
 		return g.container(inner, kind == "element")
 	}

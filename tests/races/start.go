@@ -54,9 +54,9 @@ func (g *generator) start(j job, starter string, c crew) string {
 func (g *generator) detour(start string, isNested bool) code {
 	const list = "list[Thread[int]]"
 	name := g.fresh("Store")
-	stores := []string{"queue", "Mutex", "shared object", "constructor", "exception", "thread_local", "another thread", "generator"}
-	if !isNested { // a Callable cannot capture from two functions away
-		stores = append(stores, "Callable")
+	stores := []string{"queue", "Mutex", "shared object", "constructor", "exception", "thread_local", "another thread"}
+	if !isNested { // these cannot capture from two functions away
+		stores = append(stores, "Callable", "generator")
 	}
 	switch g.choose("detour", stores...) {
 	case "queue":
