@@ -77,8 +77,9 @@ func (g *generator) view() code {
 		g.define(block("def first(texts: list[String]) -> str", "return texts[0]"))
 	}
 	g.locals = append(g.locals, "data = "+r.owner)
-	if typ == "list[int]" && strings.HasSuffix(given, ")") && g.isRacy { // a thread would own the result of a call
-		g.locals, given = append(g.locals, "found = "+given), "found"
+	// A thread would own the result of a call, and an expression among its arguments is not lazy.
+	if g.isRacy && strings.HasSuffix(given, ")") {
+		g.locals, given = append(g.locals, "found: "+typ+" = "+given), "found"
 	}
 	h := &home{g: g, kind: "parameter"}
 	j := h.job(lines(pause, "seen += "+at(r.read, place)), "mine: "+typ)
