@@ -29,7 +29,7 @@ func (g *generator) hidden() code {
 		j = empty.job(code{pause}, "token: Token").given("Token()")
 	case "the end of a thread_local":
 		g.declare("class Token", block("def __del__(self)", touch))
-		g.globals = append(g.globals, "thread_local tokens: list[Token] = []")
+		g.define(code{"thread_local tokens: list[Token] = []"}) // last, so that it ends before what a Token uses
 		j = empty.job(lines(pause, "tokens.append(Token())"))
 	case "an exception":
 		g.declare("class Stop(Exception)", block("def __del__(self)", touch))
