@@ -18,7 +18,7 @@ import (
 var (
 	viper       = flag.String("viper", "", "the compiler's `program`; by default it is built")
 	seconds     = flag.Int("seconds", 1, "how long wrk runs in each round")
-	rounds      = flag.Int("rounds", 3, "how many rounds to take the median of")
+	rounds      = flag.Int("rounds", 5, "how many rounds to take the median of")
 	clients     = flag.Int("clients", 64, "how many connections wrk keeps busy")
 	connections = flag.Int("idle", 10_000, "how many idle connections to open")
 	serve       = flag.Bool("serve", false, "only be the Go server, on a free port")

@@ -308,7 +308,9 @@ func (c *context) declareSignature(f *function, implicit []types.Type) {
 		case p.Move:
 			c.addParam(f, p, c.spec(p.Type))
 		default:
-			c.addParam(f, p, nameSpec(c.spec(p.Type)))
+			s := c.spec(p.Type)
+			s.isParameter = s.isParameter && (f.Library || nameType(s.typ) == s.typ) // an optional object is named, and not copied
+			c.addParam(f, p, nameSpec(s))
 		}
 	}
 	c.declareResult(f)

@@ -70,9 +70,6 @@ func (k *Checker) recordLifecycle(r *types.Record) typed.Lifecycle {
 		life.Drops, life.Custom, life.Copyable = true, true, false
 		life.Observed = life.Observed || !r.Library || !r.Owner || r.Role == types.Arena
 	}
-	if r.Role == types.Atomic { // a copy would count alone
-		life.Custom, life.Copyable = true, false
-	}
 	if k.copyMethod(r) != nil {
 		life.Custom, life.Copyable = true, true
 		life.Observed = life.Observed || !r.Library

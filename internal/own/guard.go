@@ -259,7 +259,11 @@ func (r *racer) followLocks(in *ir.Instr, state *threadState, hasRaised bool) {
 	}
 	footprints := r.footprintsOf(in)
 	for _, callee := range footprints {
-		for _, p := range callee.gives {
+		gives := callee.gives
+		if hasRaised {
+			gives = callee.givesOnRaise
+		}
+		for _, p := range gives {
 			r.giveBack(r.callAt(in).translate(p), state)
 		}
 	}

@@ -26,7 +26,7 @@ type footprint struct {
 
 	joins, joinsOnRaise []*place   // hold no thread afterwards, of those that they held before
 	takes               []heldLock // it still holds these when it returns
-	gives               []*place   // locks of its caller's, which it does not
+	gives, givesOnRaise []*place   // locks of its caller's, which it does not
 	isBarrier           bool       // another thread may change what its caller refers to: it locks, waits or launches
 }
 
@@ -43,7 +43,7 @@ func (p *footprint) size() (n int) {
 	if p.isBarrier {
 		n++
 	}
-	return n + p.accesses.size + len(p.joins) + len(p.joinsOnRaise) + len(p.takes) + len(p.gives)
+	return n + p.accesses.size + len(p.joins) + len(p.joinsOnRaise) + len(p.takes) + len(p.gives) + len(p.givesOnRaise)
 }
 
 // meeting is the accesses of a run, and those that are made while it lasts.
@@ -144,7 +144,7 @@ func (r *racer) walk() {
 		}
 	}
 	if atRaise != nil {
-		r.out.joinsOnRaise = atRaise.joined
+		r.out.joinsOnRaise, r.out.givesOnRaise = atRaise.joined, atRaise.givenBack
 	}
 	if atReturn != nil {
 		r.out.joins, r.out.gives = atReturn.joined, atReturn.givenBack

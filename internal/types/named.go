@@ -98,13 +98,12 @@ const (
 	Guarded      Role = "guarded"       // it owns data that only its lock leads to
 	Interrupt    Role = "interrupt"     // an exception that "except Exception" lets pass
 	AnyException Role = "any_exception" // a handler for it catches those too
-	Atomic       Role = "atomic"
 )
 
 // Roles lists the roles that @role can give a class.
 var Roles = []Role{
 	Text, List, Dict, Set, Deque, Counter, Store, Arena, Letters, Values, DefaultDict, Constant, Kept,
-	Handed, Thread, Guarded, Interrupt, AnyException, Atomic,
+	Handed, Thread, Guarded, Interrupt, AnyException,
 }
 
 // RoleOf returns the role of a type, or "" if it has none.
