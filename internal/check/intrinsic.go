@@ -83,6 +83,7 @@ func intrinsics() map[string]builtinFunc {
 		}),
 		"__dynamic__": (*context).dynamicCall,
 		"__atomic__":  (*context).atomicCall,
+		"__crosses__": ofOneType("__crosses__", func(_ *context, t types.Type, span source.Span) typed.Expr { return crosses(t, span) }),
 		"__perform__": ofOneValue("__perform__", (*context).perform),
 		"__detach__":  fixedArity("__detach__", 0, (*context).detachException),
 		"__rethrow__": ofOneValue("__rethrow__", func(_ *context, p typed.Expr) typed.Expr {
