@@ -59,18 +59,22 @@ func (c *context) isinstance(call *syntax.Call, _ types.Type) typed.Expr {
 	subject := c.once(&s, c.storable(c.expr(call.Args[0].Value, nil)))
 	subject = cmp.Or(c.widened[subject], subject)
 	test := typed.Expr(boolConst(false, call.Span))
+	var tested []types.Type
 	for _, x := range list {
 		var one typed.Expr
 		if ref, ok := c.peek(x).(*variantRef); ok {
 			one, _ = c.variantTest(subject, ref)
 		} else {
-			one = c.isInstance(subject, c.testedType(c.expr(x, nil), subject), call.Span)
+			t := c.testedType(c.expr(x, nil), subject)
+			one = c.isInstance(subject, t, call.Span)
+			tested = append(tested, t)
 		}
 		if isBad(one) {
 			return one
 		}
 		test = or(test, one)
 	}
+	c.linter().DateTest(objectType(subject.Type()), tested, call.Span)
 	return s.then(test)
 }
 

@@ -285,6 +285,8 @@ func (c *context) identical(x, y typed.Expr, span source.Span) typed.Expr {
 		x, y = c.snapshot(&s, c.convert(x, c.any)), c.snapshot(&s, c.convert(y, c.any))
 		same := func(f *types.Field) typed.Expr { return compare("==", part(x, f), part(y, f)) }
 		return s.then(and(same(typed.NumberField), same(dataField(types.Uint64))))
+	case types.RoleOf(objectType(a)) == types.Proxy:
+		return c.fail("type", span, "'is' compares addresses, and a copy of a %s is the same one at another address: use ==", objectType(a))
 	case types.IsAddress(crossing(a)) && types.IsAddress(crossing(b)):
 		return c.comparedAddresses("==", x, y, span)
 	case isNumeric(a) && isNumeric(b), a == types.Meta:

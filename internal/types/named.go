@@ -98,12 +98,15 @@ const (
 	Guarded      Role = "guarded"       // it owns data that only its lock leads to
 	Interrupt    Role = "interrupt"     // an exception that "except Exception" lets pass
 	AnyException Role = "any_exception" // a handler for it catches those too
+	Proxy        Role = "proxy"         // its copies stand for one object, so their addresses mean nothing
+	Date         Role = "date"
+	DateTime     Role = "datetime" // Python derives it from date
 )
 
 // Roles lists the roles that @role can give a class.
 var Roles = []Role{
 	Text, List, Dict, Set, Deque, Counter, Store, Arena, Letters, Values, DefaultDict, Constant, Kept,
-	Handed, Thread, Guarded, Interrupt, AnyException,
+	Handed, Thread, Guarded, Interrupt, AnyException, Proxy, Date, DateTime,
 }
 
 // RoleOf returns the role of a type, or "" if it has none.
