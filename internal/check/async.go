@@ -100,12 +100,16 @@ func (c *context) awaiting(span source.Span, check func() typed.Expr) typed.Expr
 // refuseUnawaited reports a statement that makes a coroutine, and drops it.
 func (c *context) refuseUnawaited(x syntax.Expr) {
 	if span := syntax.Unparen(x).Range(); span == c.unawaited {
-		d := c.errorf("unused", span, "this calls an async def and does not await it, so it would never run")
-		if c.fn.Async {
-			d.Replace(source.Span{Start: span.Start, End: span.Start}, "await ", "await it")
-		} else {
-			d.Hint("run it with asyncio.run(…)")
-		}
+		c.reportUnawaited(span)
+	}
+}
+
+func (c *context) reportUnawaited(span source.Span) {
+	d := c.errorf("unused", span, "this calls an async def and does not await it, so it would never run")
+	if c.fn.Async {
+		d.Replace(source.Span{Start: span.Start, End: span.Start}, "await ", "await it")
+	} else {
+		d.Hint("run it with asyncio.run(…)")
 	}
 }
 

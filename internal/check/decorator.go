@@ -129,8 +129,11 @@ func (c *context) expandFunction(s *syntax.FuncDecl) syntax.Stmt {
 	if decorators == nil {
 		return s
 	}
-	if s.Prefixes != nil {
-		c.errorf("declaration", s.Prefixes[0].Span, "a decorated function is a variable, so it cannot be %s", s.Prefixes[0].ID)
+	for _, prefix := range s.Prefixes {
+		if !isAsyncPrefix(prefix) {
+			c.errorf("declaration", prefix.Span, "a decorated function is a variable, so it cannot be %s", prefix.ID)
+			break
+		}
 	}
 	d := c.newFuncDecl(plain, nil)
 	c.signatures[s.Name.Span] = d
@@ -183,9 +186,17 @@ func forwarder(method *syntax.FuncDecl, global *syntax.Name) *syntax.FuncDecl {
 		}
 	}
 	forwards := *method
-	forwards.Body = []syntax.Stmt{&syntax.Return{StmtNode: syntax.StmtNode{Span: global.Span}, Value: call}}
+	result := syntax.Expr(call)
+	if yields(method.Body) {
+		forwards.Prefixes = slices.DeleteFunc(slices.Clone(method.Prefixes), isAsyncPrefix)
+	} else if slices.ContainsFunc(method.Prefixes, isAsyncPrefix) {
+		result = &syntax.Unary{ExprNode: global.ExprNode, Op: "await", X: call}
+	}
+	forwards.Body = []syntax.Stmt{&syntax.Return{StmtNode: syntax.StmtNode{Span: global.Span}, Value: result}}
 	return &forwards
 }
+
+func isAsyncPrefix(prefix *syntax.Name) bool { return prefix.ID == "async" }
 
 // declareDecorated makes the variable of a nested function with decorators, which the function itself may use.
 func (c *context) declareDecorated(d *funcDecl) *variable {

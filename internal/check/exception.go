@@ -258,6 +258,9 @@ func (c *context) withStmt(out *steps, s *syntax.With, items []syntax.WithItem) 
 	if s.Async {
 		call, enterName, exitName = c.awaitMethod, "__aenter__", "__aexit__"
 	}
+	if t := objectType(manager.Type()); !s.Async && c.method(t, enterName) == nil && c.method(t, "__aenter__") != nil {
+		manager = c.fail("type", span, "entering a %s may wait, so write 'async with'", t)
+	}
 	leave := func(args ...typed.Expr) typed.Expr { return call(manager, exitName, span, args...) }
 	entered := call(manager, enterName, span)
 	if items[0].Target != nil {

@@ -27,8 +27,10 @@ type generator struct {
 	yieldsLengths bool
 }
 
-func (d *funcDecl) isGenerator() bool {
-	for s := range resolve.Statements(d.syntax.Body) {
+func (d *funcDecl) isGenerator() bool { return yields(d.syntax.Body) }
+
+func yields(body []syntax.Stmt) bool {
+	for s := range resolve.Statements(body) {
 		if _, isYield := s.(*syntax.Yield); isYield {
 			return true
 		}

@@ -10,6 +10,9 @@ func (c *context) truth(e typed.Expr) typed.Expr {
 	e = c.asValue(e, nil)
 	t, span := e.Type(), e.Range()
 	switch {
+	case span == c.unawaited && isShared(t):
+		c.reportUnawaited(span)
+		return c.bad(span)
 	case c.standsForObject(t):
 		return c.truthThroughPointer(e)
 	case isOptionalType(t):

@@ -18,10 +18,11 @@ type inference struct {
 	known      []typed.Expr   // written, or found inside another type
 	candidates [][]typed.Expr // values whose whole type is the parameter
 	decl       *funcDecl      // nil for a type
+	uncalled   *funcDecl      // an async def among the arguments, where a call of it may have been meant
 }
 
 func (c *context) newInference(params []syntax.TypeParam, outer *scope, written []typed.Expr) *inference {
-	in := &inference{c, params, outer, make([]typed.Expr, len(params)), make([][]typed.Expr, len(params)), nil}
+	in := &inference{c, params, outer, make([]typed.Expr, len(params)), make([][]typed.Expr, len(params)), nil, nil}
 	copy(in.known, written)
 	return in
 }
@@ -272,6 +273,13 @@ func (in *inference) settle() {
 	}
 }
 
+func (in *inference) advice(name string) string {
+	if in.uncalled != nil {
+		return "to make a coroutine of " + in.uncalled.name() + ", call it"
+	}
+	return "write it, as in " + name + "[…](…)"
+}
+
 // finish returns the arguments, or reports the first that is not known.
 func (in *inference) finish(name string, span source.Span, quiet bool) ([]typed.Expr, bool) {
 	in.settle()
@@ -282,7 +290,7 @@ func (in *inference) finish(name string, span source.Span, quiet bool) ([]typed.
 	}
 	if i := slices.Index(in.known, nil); i >= 0 {
 		if in.broken = true; !quiet {
-			in.errorf("generic", span, "cannot tell the type argument %s of %s", in.params[i].Name.ID, name).Hint("write it, as in %s[…](…)", name)
+			in.errorf("generic", span, "cannot tell the type argument %s of %s", in.params[i].Name.ID, name).Hint("%s", in.advice(name))
 		}
 		return nil, false
 	}
@@ -301,6 +309,9 @@ func (in *inference) fromArguments(params []*syntax.Param, bound []argument) (fa
 		if in.take(x, e); in.indexOf(x) >= 0 && in.known[in.indexOf(x)] == nil && !isHole(e.Type()) && e == bound[i].value {
 			list := in.candidates[in.indexOf(x)]
 			bound[i].value = list[len(list)-1]
+		}
+		if ref, isFunction := e.(*funcRef); isFunction && ref.decl.has("async") {
+			in.uncalled = ref.decl
 		}
 		_, isUnknown := e.(*holeRef)
 		faulty = faulty || isBad(e) || isUnknown

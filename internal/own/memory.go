@@ -338,7 +338,8 @@ func follows(l *link, from *place) bool {
 	if !l.to.isUnder(from) {
 		return false
 	}
-	return l.kind == twin || l.kind == refers && !l.to.isInline(from)
+	isTracked := l.at.isLender()
+	return l.kind == twin || isTracked || l.kind == refers && !l.to.isInline(from)
 }
 
 // carry repeats, at the destination of a transfer, a link that its source has.

@@ -198,6 +198,10 @@ func (f *function) describeKeeper(root *place) string {
 		return "an object made with new"
 	case root.isCounted():
 		return "a shared object"
+	case root.global == keptByTasks:
+		return "an object that a task uses"
+	case root.origin == fromParam && f.isCoroutineBody():
+		return "the result of a task"
 	case root.origin == fromParam && f.Params[root.index].Name == "":
 		return "a variable of the function around this one"
 	case root.origin == fromParam:

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/types"
 )
 
 // This file looks at the objects that a call hands over to a thread, a task or a queue between threads. What happens to
@@ -29,6 +30,9 @@ func (f *function) sentBy(in *ir.Instr) (sent refs) {
 // checkSentCopies warns of an object that is sent away while its copy, or its original, stays.
 func (f *function) checkSentCopies() {
 	f.graph.each(func(in *ir.Instr) {
+		if in.Aux == (ir.Begin{}) && in.Op == ir.OpCall && f.isUsers() && f.copiesResult(in) {
+			f.reportCopiedResult(in)
+		}
 		for _, whole := range f.sentBy(in) {
 			f.sendsArguments = true
 			for _, l := range slices.Concat(f.linksAt[whole.root], f.linksTo[whole.root]) {
@@ -38,6 +42,34 @@ func (f *function) checkSentCopies() {
 			}
 		}
 	})
+}
+
+// copiesResult reports whether the coroutine that a call begins may keep, as its result, a copy of an object that stays.
+// Tasks are shared objects, so nothing could tell later which copy it is that changes.
+func (f *function) copiesResult(begin *ir.Instr) bool {
+	body := f.summaryOf(begin)
+	progress := f.common.param(firstLentArgument - 1)
+	// To pass on the result of another task hides no change.
+	outcome := referent(begin.Args[0].(*ir.Func).Params[progress.index].Type).(*types.Record)
+	return body != nil && slices.ContainsFunc(body.stored, func(l link) bool {
+		isOfOthers := l.to.root != progress && l.to.root != f.common.fresh && !l.to.has(guessed)
+		return l.kind == twin && l.at.base == progress && isOfOthers && !l.to.isInFieldOf(outcome)
+	})
+}
+
+// isInFieldOf reports whether a place lies in some field of a record, or of another instance of the same generic.
+func (p *place) isInFieldOf(r *types.Record) bool {
+	for ; p != nil; p = p.parent {
+		if p.kind == field && declares(r, p.declared) {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *function) reportCopiedResult(begin *ir.Instr) {
+	f.findings.Warnf("copy", f.word(begin.Pos), "this is not awaited here, so its result is a copy of the object that it returns").
+		Hint("return a .copy() to say so, or declare its class shared")
 }
 
 // staysBehind reports whether the side of a copy that is not sent is anything but a temporary.

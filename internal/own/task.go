@@ -1,9 +1,8 @@
 package own
 
 import (
-	"slices"
-
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/types"
 )
 
 // An await is analysed as the call that it is. What differs is that other coroutines run while one is paused.
@@ -15,6 +14,14 @@ import (
 
 // lentToTasks is the root of the place whose links lead to what tasks borrow. No code names it.
 var lentToTasks = &ir.Global{Name: "lent to tasks", Linkage: ir.Export}
+
+// keptByTasks stands for the objects that tasks own or have saved. The references in those cannot be tracked.
+var keptByTasks = &ir.Global{Name: "kept by tasks", Linkage: ir.Export}
+
+// tasksObjects returns the place of any of them.
+func (f *function) tasksObjects() *place {
+	return f.common.global(keptByTasks).then(step{kind: elements})
+}
 
 // firstLentArgument is where the arguments that the source wrote start, in the call that begins a coroutine.
 const firstLentArgument = 2
@@ -35,27 +42,45 @@ func (p *place) isLent() bool { return p.root.global == lentToTasks }
 // lend notes what a coroutine that begins refers to.
 func (c *call) lend() {
 	lender := c.common.global(lentToTasks)
-	for _, arg := range c.borrowed(firstLentArgument) {
-		c.addLink(link{kind: refers, at: lender, to: arg, in: c.in, pos: c.in.Pos})
+	var borrowed refs
+	for i := firstLentArgument; i < len(c.args); i++ {
+		switch p := c.callee.Params[i]; {
+		case p.Role != ir.Owned && !p.ByValue:
+			c.addRefs(&borrowed, c.args[i], 0)
+		case c.keepsUntracked(p.Type):
+			c.keepForTask(c.args[i])
+		default:
+			c.addHeld(&borrowed, c.args[i])
+		}
+	}
+	for _, r := range borrowed {
+		if !r.isWild() && !r.isCounted() && !r.has(guessed) {
+			c.addLink(link{kind: refers, at: lender, to: r, in: c.in, pos: c.in.Pos})
+			c.watched[r.root] = true
+		}
 	}
 }
 
-// borrowed returns what the arguments from some index on lead to, apart from those that the callee takes over.
-func (c *call) borrowed(first int) (all refs) {
-	for i, arg := range c.args[first:] {
-		if p := c.callee.Params[first+i]; p.Role != ir.Owned && !p.ByValue {
-			c.addRefs(&all, arg, 0)
-			continue
-		}
-		for _, r := range arg {
-			for _, l := range c.linksAt[r.root] {
-				if l.kind == refers && l.to.root != r.root {
-					c.addRef(&all, l.to)
-				}
+// keepsUntracked reports whether the references in a value lie in an object, where the run time cannot reach them.
+func (f *function) keepsUntracked(t types.Type) bool {
+	return !types.IsHandle(t) && !types.IsText(t) && f.Lifecycle(t).HoldsObjects
+}
+
+func (c *call) keepForTask(values refs) {
+	for _, r := range values {
+		c.transfer(link{kind: copied, at: c.tasksObjects(), to: r.marked(doubtful), in: c.in, pos: c.in.Pos})
+	}
+}
+
+// addHeld adds what the references in some values lead to.
+func (c *call) addHeld(all *refs, values refs) {
+	for _, r := range values {
+		for _, l := range c.linksAt[r.root] {
+			if l.kind == refers && l.to.root != r.root {
+				c.addRef(all, l.to)
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(r ref) bool { return r.isWild() || r.isCounted() || r.has(guessed) })
 }
 
 // interleave notes that other coroutines may run during a call.
@@ -76,6 +101,11 @@ func (c *call) interleave() {
 		c.read(c.in, l.to.place)
 		c.read(c.in, l.to.inside())
 	}
+	c.read(c.in, c.tasksObjects())
+	c.read(c.in, c.tasksObjects().inside())
+	if c.role() == ir.RoleSettle {
+		c.replaceAll(c.in, c.common.global(keptByTasks))
+	}
 }
 
 // checkLent lets a task keep an object that it has borrowed, if that ends with this function.
@@ -92,6 +122,24 @@ func (f *function) checkLent(l *link) {
 		return
 	}
 	f.interfere(event{change: ended, place: l.at.then(step{kind: pointee}), typ: f.typeOfRoot(l.to.root), pos: l.pos})
+	f.checkSavedContents(l)
+}
+
+// checkSavedContents looks at the references in an object that a task may keep after this function has returned.
+func (f *function) checkSavedContents(lent *link) {
+	for _, inner := range f.linksAt[lent.to.root] {
+		if inner.kind == twin || inner.to.root == lent.to.root || inner.to.has(guessed) || inner.at.isUnchecked() {
+			continue
+		}
+		kept := *inner
+		kept.at, kept.to = inner.at.rebase(inner.at.root, f.tasksObjects()), inner.to.marked(doubtful)
+		kept.in, kept.pos = lent.in, lent.pos
+		if kept.kind == refers {
+			f.checkEscape(&kept)
+		} else {
+			f.export(kept)
+		}
+	}
 }
 
 func (f *function) reportLent(l *link) {
