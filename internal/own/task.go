@@ -117,11 +117,13 @@ func (f *function) checkLent(l *link) {
 	if f.Role == ir.RoleMain {
 		return
 	}
-	if !f.canOutlastFrame(l.to.place) {
+	t := f.typeOfRoot(l.to.root)
+	isBehindHandle := t != nil && !f.Lifecycle(t).HoldsObjects && !l.to.isInline(l.to.root) // as in a tuple of them
+	if !f.canOutlastFrame(l.to.place) && !isBehindHandle {
 		f.reportLent(l)
 		return
 	}
-	f.interfere(event{change: ended, place: l.at.then(step{kind: pointee}), typ: f.typeOfRoot(l.to.root), pos: l.pos})
+	f.interfere(event{change: ended, place: l.at.then(step{kind: pointee}), typ: t, pos: l.pos})
 	f.checkSavedContents(l)
 }
 
