@@ -74,9 +74,7 @@ func (a *awaiting) rewrite(b *ir.Block, in *ir.Instr) *ir.Block {
 // pause ends a block with a return, after which the next call goes on at another.
 func (a *awaiting) pause(b, rest *ir.Block) {
 	leave := a.f.NewBlock()
-	a.resumed = append(a.resumed, rest)
-	a.setState(b, len(a.resumed))
-	a.branch(b, yes, leave, rest) // as for a yield
+	a.leaveUntilResumed(b, leave, rest)
 	a.emit(leave, ir.OpReturn, ir.Void, no)
 }
 
@@ -179,14 +177,4 @@ func (a *awaiting) loadArguments() {
 			}
 		}
 	}
-}
-
-// chooseState ends the entry block with the choice of where to go on.
-func (a *awaiting) chooseState() {
-	cases := make([]uint64, len(a.resumed))
-	for i := range cases {
-		cases[i] = uint64(i + 1)
-	}
-	choice := a.emit(a.entry, ir.OpSwitch, ir.Void, a.load(a.entry, ir.I32, a.state))
-	choice.Aux, choice.Targets = cases, append([]*ir.Block{a.start}, a.resumed...)
 }

@@ -138,7 +138,7 @@ func (c *coroutines) splitCoroutine(f *ir.Func, out *frame) {
 	g.state = a.at(g.entry, base, stateOffset)
 	a.rewriteCalls()
 	a.loadArguments()
-	a.chooseState()
+	g.resume(g.entry, g.load(g.entry, ir.I32, g.state), g.start)
 	f.Params, f.Result, f.Returns, f.NoReturn, f.Moved = []*ir.Param{base}, ir.Bool, types.Bool, false, nil
 	f.Blocks = slices.Insert(f.Blocks, 0, g.entry)
 	link.PruneBlocks(f)

@@ -86,13 +86,28 @@ func (g *splitting) cutAtYields(b *ir.Block) {
 // suspend ends a block at a yield, which becomes the first instruction of the block that it returns.
 func (g *splitting) suspend(b *ir.Block, yield *ir.Instr) *ir.Block {
 	leave, rest := g.f.NewBlock(), g.f.NewBlock()
-	g.resumed = append(g.resumed, rest)
-	g.setState(b, len(g.resumed))
-	// The edge that is never taken tells package link that an exception in hand here may be raised again there.
-	g.emit(b, ir.OpBranch, ir.Void, ir.Const{Of: ir.Bool, Bits: 1}).Targets = []*ir.Block{leave, rest}
+	g.leaveUntilResumed(b, leave, rest)
 	g.emit(leave, ir.OpReturn, ir.Void, yield.Args[0]).Pos = yield.Pos
 	yield.Op, yield.Args = ir.OpEq, []ir.Value{g.f.Params[1], constant(ir.I32, int64(ir.Close))}
 	return rest
+}
+
+// leaveUntilResumed ends a block with a jump to leave, after noting that the next call goes on at rest.
+func (g *splitting) leaveUntilResumed(b, leave, rest *ir.Block) {
+	g.resumed = append(g.resumed, rest)
+	g.setState(b, len(g.resumed))
+	// The edge that is never taken tells package link that an exception in hand here may be raised again there.
+	g.emit(b, ir.OpBranch, ir.Void, yes).Targets = []*ir.Block{leave, rest}
+}
+
+// resume ends a block with a jump to where a state says that the function left off, or else to another block.
+func (g *splitting) resume(b *ir.Block, state ir.Value, otherwise *ir.Block) {
+	cases := make([]uint64, len(g.resumed))
+	for i := range cases {
+		cases[i] = uint64(i + 1)
+	}
+	choice := g.emit(b, ir.OpSwitch, ir.Void, state)
+	choice.Aux, choice.Targets = cases, append([]*ir.Block{otherwise}, g.resumed...)
 }
 
 // dispatch ends the entry block with the choice of where to go on.
@@ -104,12 +119,7 @@ func (g *splitting) dispatch() {
 
 	state := g.load(again, ir.I32, g.state)
 	g.setState(again, ir.Running)
-	cases := make([]uint64, len(g.resumed))
-	for i := range cases {
-		cases[i] = uint64(i + 1)
-	}
-	choice := g.emit(again, ir.OpSwitch, ir.Void, state)
-	choice.Aux, choice.Targets = cases, append([]*ir.Block{finished}, g.resumed...)
+	g.resume(again, state, finished)
 
 	g.setState(finished, ir.Finished)
 	g.emit(finished, ir.OpReturn, ir.Void, null)
