@@ -47,6 +47,11 @@ type spreading struct {
 	items typed.Expr
 }
 
+func isSpreading(e typed.Expr) bool {
+	_, ok := e.(*spreading)
+	return ok
+}
+
 // spread replaces *tuple among some arguments with its items.
 func (c *context) spread(s *steps, args []syntax.Arg) []syntax.Arg {
 	var list []syntax.Arg

@@ -236,7 +236,7 @@ func (c *context) coercePointer(e typed.Expr, to types.Type) typed.Expr {
 		c.warnf("type", span, "what this points to is volatile, and accesses through a %s will not be", to).
 			Hint("declare that 'volatile void*', or cast it to say that you mean it")
 	case elem == types.Void, to == types.Str && have == types.Char:
-	case (p.Const && !target.Const || p.Volatile && !target.Volatile && !target.Atomic) && !c.scope.module.Library:
+	case losesQualifier(p, target) && !c.scope.module.Library:
 		return nil
 	case derived != nil && base != nil && derived != base && c.link(derived) != nil && derived.Inherits(base):
 		e = c.upcast(e, base)
@@ -418,4 +418,10 @@ func (c *context) reference(e typed.Expr, t types.Type) typed.Expr {
 		return c.upcast(e, class)
 	}
 	return e
+}
+
+// losesQualifier reports whether one pointer lacks a const or a volatile that another has. An atomic counts as volatile.
+func losesQualifier(from, to types.Pointer) bool {
+	losesVolatile := from.Volatile && !to.Volatile && !to.Atomic
+	return from.Const && !to.Const || losesVolatile
 }

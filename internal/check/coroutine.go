@@ -98,7 +98,7 @@ func (c *context) deferCall(ref *funcRef, f *function, bound []argument, args []
 	for i := range bound {
 		p := f.params[bound[i].param]
 		e := c.checkArgumentOf(f, &bound[i])
-		if _, isSpread := e.(*spreading); isSpread {
+		if isSpreading(e) {
 			e = c.fail("call", e.Range(), "a starred sequence can be passed to an async def only where that is awaited")
 		}
 		e = c.asValue(e, p.typ)

@@ -26,7 +26,7 @@ var calledDunders = func() map[string]bool {
 
 // pythonsDunders are those that only Python calls. Naming one elsewhere in the program does not make up for that.
 var pythonsDunders = dunderSet(`getattr getattribute setattr delattr get set delete set_name init_subclass
-	class_getitem instancecheck subclasscheck subclasshook prepare mro_entries `)
+	class_getitem instancecheck subclasscheck subclasshook prepare mro_entries`)
 
 func dunderSet(words string) map[string]bool {
 	set := map[string]bool{}

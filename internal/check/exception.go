@@ -257,8 +257,7 @@ func (c *context) withStmt(out *steps, s *syntax.With, items []syntax.WithItem) 
 	call, enterName, exitName := c.callMethod, "__enter__", "__exit__"
 	if s.Async {
 		call, enterName, exitName = c.awaitMethod, "__aenter__", "__aexit__"
-	}
-	if t := objectType(manager.Type()); !s.Async && c.method(t, enterName) == nil && c.method(t, "__aenter__") != nil {
+	} else if t := objectType(manager.Type()); c.method(t, enterName) == nil && c.method(t, "__aenter__") != nil {
 		manager = c.fail("type", span, "entering a %s may wait, so write 'async with'", t)
 	}
 	leave := func(args ...typed.Expr) typed.Expr { return call(manager, exitName, span, args...) }

@@ -35,8 +35,7 @@ func (c *context) libraryArgument(kind string, e typed.Expr) typed.Expr {
 
 // isLastSpread reports whether an argument is *items, and the last one for its parameter.
 func isLastSpread(bound []argument, i int) bool {
-	_, isStarred := bound[i].value.(*spreading)
-	return isStarred && (i+1 == len(bound) || bound[i+1].param != bound[i].param)
+	return isSpreading(bound[i].value) && (i+1 == len(bound) || bound[i+1].param != bound[i].param)
 }
 
 // constantAsType returns a constant integer or text as an empty struct whose type holds it, and any other value as it is.

@@ -239,7 +239,8 @@ func (c *context) print(call *syntax.Call, _ types.Type) typed.Expr {
 	}
 	list = merged(append(list, options["end"]...))
 	c.write(&line, sink, list, call.Span)
-	if isOneWrite := starred == nil && len(list) <= 1 && !slices.ContainsFunc(list, hasValue); !isOneWrite && !c.Freestanding {
+	isOneWrite := starred == nil && len(list) <= 1 && !slices.ContainsFunc(list, hasValue)
+	if !isOneWrite && !c.Freestanding {
 		line = c.wholeLine(sink, line, starred != nil || slices.ContainsFunc(list, mayRaise), call.Span)
 	}
 	s.add(line...)

@@ -407,7 +407,7 @@ func (c *context) implicitType(d *funcDecl, p *syntax.Param, index int, bound []
 			return c.specOf(a.value).typ
 		case p.Variadic && p.Type != nil && !d.isHanded(p) && len(list) == 0 && isLastSpread(bound, i):
 			return types.Slice{Elem: c.itemType(a.value.(*spreading).items.Type(), p.Span)}
-		case p.Variadic && a.value.Type() == marker("a starred sequence"):
+		case p.Variadic && isSpreading(a.value):
 			return c.fail("call", a.value.Range(), "only a tuple can be spread here, since each argument has a type of its own").Type()
 		case p.Variadic && d.isHanded(p):
 			list = append(list, a.value.Type())

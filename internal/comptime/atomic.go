@@ -37,6 +37,6 @@ func (t *thread) atomic(in *ir.Instr, args []uint64) uint64 {
 		}
 	}
 	binary.LittleEndian.PutUint64(word[:], value)
-	copy(t.block(args[0], size, writing), word[:])
+	t.put(args[0], word[:size])
 	return old
 }

@@ -43,14 +43,13 @@ const (
 type accessSet struct {
 	all   []touch
 	index map[touchKey][]int
-	size  int
 }
 
 // maxExactAccesses bounds a set. Past it, places get vague.
 const maxExactAccesses = 4096
 
 func (s *accessSet) add(a touch) {
-	if s.size >= maxExactAccesses && s.index[a.touchKey] == nil {
+	if len(s.all) >= maxExactAccesses && s.index[a.touchKey] == nil {
 		a.place = a.widened()
 	}
 	for _, i := range s.index[a.touchKey] {
@@ -61,9 +60,8 @@ func (s *accessSet) add(a touch) {
 	if s.index == nil {
 		s.index = map[touchKey][]int{}
 	}
-	s.index[a.touchKey] = append(s.index[a.touchKey], s.size)
+	s.index[a.touchKey] = append(s.index[a.touchKey], len(s.all))
 	s.all = append(s.all, a)
-	s.size++
 }
 
 func (s *accessSet) addAll(other accessSet) {
@@ -263,7 +261,7 @@ func (c *collector) collectCall() {
 	callee, _ := c.in.Args[0].(*ir.Func)
 	role := roleOf(c.in)
 	switch {
-	case role == ir.RoleLock || role == ir.RoleReadLock || role == ir.RoleUnlock:
+	case isLocking(role):
 		c.direct(c.in.Args[1], reading, nil)
 	case role == ir.RoleJoin:
 		c.direct(c.in.Args[1], writing, nil)
@@ -308,7 +306,7 @@ func (c *collector) collectStep(callee *ir.Func) {
 
 // asCalled returns an access of a callee as a call makes it. A thread has its own thread-local globals, and its job.
 func (r *racer) asCalled(a touch, in *ir.Instr) (touch, bool) {
-	if _, isLaunch := in.Aux.(ir.Launch); !isLaunch {
+	if !isLaunch(in) {
 		return a, true
 	}
 	isPrivate := a.root.global != nil && a.root.global.ThreadLocal || r.isInJob(a.place, in)
@@ -389,7 +387,7 @@ func (r *racer) collapsed(a touch) touch {
 	return touch{touchKey: touchKey{place: a.root}, pos: a.pos}
 }
 
-// conflict reports whether two accesses that may overlap in time must not.
+// isRace reports whether two accesses that may overlap in time must not.
 func (r *racer) isRace(x, y touch) bool {
 	if x.manner == keeping {
 		x, y = y, x

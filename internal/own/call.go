@@ -69,7 +69,7 @@ func (f *function) evaluateCall(in *ir.Instr) refs {
 	if t := resultOf(in); t != nil && types.IsAggregate(t) && !types.IsClass(t) {
 		f.overwrite(in, c.operands[0], c.args[0]) // the result's slot
 	}
-	if in.Aux == (ir.Begin{}) {
+	if isBegin(in) {
 		c.lend()
 	}
 	var result refs
@@ -300,10 +300,14 @@ func (c *call) itemMark(role ir.FuncRole) marks {
 }
 
 // runsLater reports whether a call only starts its callee, as a task or a thread.
-func runsLater(in *ir.Instr) bool {
-	_, isLaunch := in.Aux.(ir.Launch)
-	return isLaunch || in.Aux == ir.Begin{}
+func runsLater(in *ir.Instr) bool { return isLaunch(in) || isBegin(in) }
+
+func isLaunch(in *ir.Instr) bool {
+	_, ok := in.Aux.(ir.Launch)
+	return ok
 }
+
+func isBegin(in *ir.Instr) bool { return in.Op == ir.OpCall && in.Aux == ir.Begin{} }
 
 // isFallback reports whether a result is the default that a lookup gives for want of another. That is usually
 // empty, as in d.get(key, []), so a reference into it convicts nothing.

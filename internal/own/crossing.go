@@ -72,10 +72,7 @@ func (r *racer) mayBeShared(access touch) bool {
 	if !p.isCounted() {
 		return true
 	}
-	first := p
-	for first.parent != nil && !first.parent.isAnyShared() {
-		first = first.parent
-	}
+	first := p.outermostPart()
 	switch owner := r.members[first.step].Record; {
 	case first.kind != field:
 		return r.crossing.hasHandles
@@ -97,7 +94,7 @@ func (a *Analysis) crosses(t types.Type) bool {
 
 // noteThreads remembers what an instruction tells of threads, and of the types that an interface value may have.
 func (a *Analysis) noteThreads(in *ir.Instr) {
-	if _, isLaunch := in.Aux.(ir.Launch); isLaunch {
+	if isLaunch(in) {
 		a.launches = append(a.launches, in)
 	}
 	for _, arg := range in.Args {

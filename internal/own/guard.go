@@ -243,6 +243,11 @@ func (r *racer) passesAnother(p, owner *place, class *types.Record) bool {
 	return false
 }
 
+// isLocking reports whether a function of some role takes a lock or gives one back.
+func isLocking(role ir.FuncRole) bool {
+	return role == ir.RoleLock || role == ir.RoleReadLock || role == ir.RoleUnlock
+}
+
 // followLocks notes the locks that an instruction takes and gives back.
 func (r *racer) followLocks(in *ir.Instr, state *threadState, hasRaised bool) {
 	switch role := roleOf(in); role {

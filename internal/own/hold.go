@@ -13,9 +13,7 @@ import (
 
 // isBarrier reports whether an instruction is, or contains, such a point.
 func (r *racer) isBarrier(in *ir.Instr) bool {
-	_, isLaunch := in.Aux.(ir.Launch)
-	role := roleOf(in)
-	if isLaunch || role == ir.RoleLock || role == ir.RoleReadLock || role == ir.RoleUnlock {
+	if isLaunch(in) || isLocking(roleOf(in)) {
 		return true
 	}
 	return slices.ContainsFunc(r.footprintsOf(in), func(p *footprint) bool { return p.isBarrier })
@@ -40,7 +38,7 @@ func (r *racer) checkHolds(in *ir.Instr, before, after *threadState, made []touc
 			a.place, a.round = at.place, r.roundOf(at, in)
 			held := r.underLocks(a, during, nil)
 			r.note(held, during)
-			if foreign.size > 0 {
+			if len(foreign.all) > 0 {
 				r.meetingOf(runKey{in: in}, foreign).second.add(held)
 			}
 		}

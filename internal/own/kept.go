@@ -146,13 +146,14 @@ func (f *function) checkStale(l *link) {
 		f.checkAllocator(l)
 	}
 	events := f.eventsNear(l.to.place, f.graph.following(l.in, f.spanOfCell(l.at)))
+	hasKnownTarget := f.isUsers() && !l.to.isWild() && l.target != nil
 	harmful := map[*ir.Instr]*event{}
 	for _, e := range events {
 		if f.endsBeforeReader(l, e) {
 			f.reportEndedFirst(l.pos, "what this refers to")
 		}
 		isRefreshed := f.effects[e.in.ID].replaces(l.at)
-		isHarmful := f.harms(e, l) || f.isUsers() && !l.to.isWild() && l.target != nil && f.harmsUnseen(e, l)
+		isHarmful := f.harms(e, l) || hasKnownTarget && f.harmsUnseen(e, l)
 		if l.to.isHitBy(e) && !isRefreshed && isHarmful && harmful[e.in] == nil {
 			harmful[e.in] = e
 		}

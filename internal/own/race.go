@@ -32,18 +32,18 @@ type footprint struct {
 
 func (p *footprint) size() (n int) {
 	for _, r := range p.runs {
-		n += 1 + r.accesses.size + len(r.holders)
+		n += 1 + len(r.accesses.all) + len(r.holders)
 		if r.survivesRaise {
 			n++
 		}
 	}
 	for _, m := range p.meetings {
-		n += m.first.size + m.second.size
+		n += len(m.first.all) + len(m.second.all)
 	}
 	if p.isBarrier {
 		n++
 	}
-	return n + p.accesses.size + len(p.joins) + len(p.joinsOnRaise) + len(p.takes) + len(p.gives) + len(p.givesOnRaise)
+	return n + len(p.accesses.all) + len(p.joins) + len(p.joinsOnRaise) + len(p.takes) + len(p.gives) + len(p.givesOnRaise)
 }
 
 // meeting is the accesses of a run, and those that are made while it lasts.
@@ -224,7 +224,7 @@ func (r *racer) handUp(m *meeting) {
 			}
 		}
 	}
-	if !isInDoubt || sides[0].size == 0 || sides[1].size == 0 {
+	if !isInDoubt || len(sides[0].all) == 0 || len(sides[1].all) == 0 {
 		return
 	}
 	i := slices.IndexFunc(r.out.meetings, func(known *meeting) bool { return known.runKey == m.runKey && known.through == m.through })
@@ -245,12 +245,15 @@ func (r *racer) judge() {
 			}
 		}
 		for _, b := range m.second.all {
+			if !r.mayBeShared(b) {
+				continue
+			}
 			candidates := slices.Concat(byRoot[b.root], byRoot[r.common.wild])
 			if b.isWild() {
 				candidates = m.first.all
 			}
 			for _, a := range candidates {
-				if r.mayBeShared(b) && r.isRace(a, b) && r.isDecidedHere(a, b) {
+				if r.isRace(a, b) && r.isDecidedHere(a, b) {
 					r.reportRace(a, b)
 				}
 			}

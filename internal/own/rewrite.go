@@ -100,7 +100,7 @@ func (r *rewriter) replace(in *ir.Instr, args []ir.Value) ir.Value {
 		return boolean(r.crosses(in.Type))
 	case ir.OpRelease:
 	default:
-		if _, isLaunch := in.Aux.(ir.Launch); isLaunch {
+		if isLaunch(in) {
 			r.launch(in, args)
 			return nil
 		}

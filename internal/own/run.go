@@ -332,7 +332,7 @@ func (r *racer) runAt(key runKey, source *accessSet, holders []*place) *run {
 
 // threadOf returns the Thread object that the job of a launch reports to. A task has none.
 func (r *racer) threadOf(c *call) *place {
-	if _, isLaunch := c.in.Aux.(ir.Launch); isLaunch {
+	if isLaunch(c.in) {
 		for _, l := range r.linksAt[c.args[0].only().root] {
 			if l.kind == refers && types.RoleOf(r.typeOfRoot(l.to.root)) == types.Thread {
 				return runIn(l.to.root)

@@ -30,27 +30,34 @@ func (f *function) sentBy(in *ir.Instr) (sent refs) {
 // checkSentCopies warns of an object that is sent away while its copy, or its original, stays.
 func (f *function) checkSentCopies() {
 	f.graph.each(func(in *ir.Instr) {
-		if in.Aux == (ir.Begin{}) && in.Op == ir.OpCall && f.isUsers() && f.copiesResult(in) {
+		if isBegin(in) && f.isUsers() && f.copiesResult(in) {
 			f.reportCopiedResult(in)
 		}
 		for _, whole := range f.sentBy(in) {
 			f.sendsArguments = true
-			for _, l := range slices.Concat(f.linksAt[whole.root], f.linksTo[whole.root]) {
-				if l.kind == twin && l.at.root != l.to.root && !f.moves[l.in] && f.isUsers() && !f.dirty && f.staysBehind(l, whole.root) {
-					f.reportSentCopy(l, in)
-				}
+			if f.isUsers() && !f.dirty {
+				f.checkSentCopy(whole.root, in)
 			}
 		}
 	})
+}
+
+func (f *function) checkSentCopy(sent *place, call *ir.Instr) {
+	for _, l := range slices.Concat(f.linksAt[sent], f.linksTo[sent]) {
+		isCopy := l.kind == twin && l.at.root != l.to.root && !f.moves[l.in]
+		if isCopy && f.staysBehind(l, sent) {
+			f.reportSentCopy(l, call)
+		}
+	}
 }
 
 // copiesResult reports whether the coroutine that a call begins may keep, as its result, a copy of an object that stays.
 // Tasks are shared objects, so nothing could tell later which copy it is that changes.
 func (f *function) copiesResult(begin *ir.Instr) bool {
 	body := f.summaryOf(begin)
-	progress := f.common.param(firstLentArgument - 1)
+	progress := f.common.param(progressArgument)
 	// To pass on the result of another task hides no change.
-	outcome := referent(begin.Args[0].(*ir.Func).Params[progress.index].Type).(*types.Record)
+	outcome := referent(begin.Args[0].(*ir.Func).Params[progressArgument].Type).(*types.Record)
 	return body != nil && slices.ContainsFunc(body.stored, func(l link) bool {
 		isOfOthers := l.to.root != progress && l.to.root != f.common.fresh && !l.to.has(guessed)
 		return l.kind == twin && l.at.base == progress && isOfOthers && !l.to.isInFieldOf(outcome)
@@ -78,8 +85,10 @@ func (f *function) staysBehind(l *link, sent *place) bool {
 	if other.root == sent {
 		other = l.to.place
 	}
-	isTemporary := other.root.origin == fromObject && !f.objectOf(other.root.object).promoted || other.root.slot != nil && other.root.slot.Name == ""
-	return !other.isWild() && !l.to.has(guessed) && (other.base != other.root || !isTemporary)
+	endsWithStatement := other.root.origin == fromObject && !f.objectOf(other.root.object).promoted
+	isUnnamed := other.root.slot != nil && other.root.slot.Name == ""
+	isTemporary := other.base == other.root && (endsWithStatement || isUnnamed)
+	return !other.isWild() && !l.to.has(guessed) && !isTemporary
 }
 
 func (f *function) reportSentCopy(l *link, call *ir.Instr) {
@@ -98,8 +107,12 @@ func (r *racer) checkSentNames(in *ir.Instr) {
 		return slices.ContainsFunc(sent, func(whole ref) bool { return x.isUnder(whole.place) })
 	}
 	for _, v := range r.byOrder {
-		name := r.heldBy(v, in)
-		if nameOf(v.storage) != "" && name.hasWild() && r.isLiveAfter(&v.lifespan, in) && slices.ContainsFunc(r.following(name), isSent) {
+		if nameOf(v.storage) == "" {
+			continue
+		}
+		held := r.heldBy(v, in)
+		followsItsObject := held.hasWild() && r.isLiveAfter(&v.lifespan, in)
+		if followsItsObject && slices.ContainsFunc(r.following(held), isSent) {
 			r.reportSentAway(nameOf(v.storage), in)
 		}
 	}

@@ -38,11 +38,17 @@ func mayOwnAnything(t types.Type) bool {
 // isAnyShared reports whether a place is the one for all shared objects, and no part of one.
 func (p *place) isAnyShared() bool { return p.isCounted() && p.parent == p.root }
 
-// mayBeOf reports whether a place in some shared object may be a part of one of type t, going by the field it lies in.
-func (p *place) mayBeOf(t types.Type) bool {
+// outermostPart returns the part of a shared object that a place lies in, such as one of its own fields.
+func (p *place) outermostPart() *place {
 	for p.parent != nil && !p.parent.isAnyShared() {
 		p = p.parent
 	}
+	return p
+}
+
+// mayBeOf reports whether a place in some shared object may be a part of one of type t, going by the field it lies in.
+func (p *place) mayBeOf(t types.Type) bool {
+	p = p.outermostPart()
 	r, isRecord := t.(*types.Record)
 	return p.kind != field || !isRecord || declares(r, p.declared)
 }

@@ -23,15 +23,18 @@ func (f *function) tasksObjects() *place {
 	return f.common.global(keptByTasks).then(step{kind: elements})
 }
 
-// firstLentArgument is where the arguments that the source wrote start, in the call that begins a coroutine.
-const firstLentArgument = 2
+// The arguments of the call that begins a coroutine, after its frame.
+const (
+	progressArgument  = 1 // where its outcome goes
+	firstLentArgument = 2 // the first that the source wrote
+)
 
 // isCoroutineBody reports whether the function is what the checker writes for a call that is not awaited.
 func (f *function) isCoroutineBody() bool { return f.Async && f.Glue }
 
 // isOwnProgress reports whether a place is in the block that such a body's frame lies in, which must outlast that.
 func (f *function) isOwnProgress(p *place) bool {
-	return f.isCoroutineBody() && p.base == f.common.param(firstLentArgument-1)
+	return f.isCoroutineBody() && p.base == f.common.param(progressArgument)
 }
 
 func (p *place) isLender() bool { return p.root.global == lentToTasks && p == p.root }
