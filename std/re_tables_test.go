@@ -2,33 +2,13 @@ package std_test
 
 import (
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 	"testing"
 	"unicode"
-
-	"github.com/viper/viper/internal/format"
 )
 
 func TestUnicodeTablesOfReAreGos(t *testing.T) {
-	const file = "_retables.vp"
-	want, _, _ := format.Source(file, reTablesModule())
-	if *update {
-		if err := os.WriteFile(file, want, 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	got, err := os.ReadFile(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if !strings.Contains(string(got), "Unicode "+unicode.Version) {
-		t.Skipf("%s is from another version of Unicode than this Go's %s", file, unicode.Version)
-	}
-	if string(got) != string(want) {
-		t.Errorf("%s is stale: run go test ./std -run Unicode -update", file)
-	}
+	checkTables(t, "_retables.vp", reTablesModule())
 }
 
 func reTablesModule() string {

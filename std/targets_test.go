@@ -19,20 +19,29 @@ func TestLibraryChecksForEveryTarget(t *testing.T) {
 	}
 	for _, machine := range target.All() {
 		for _, name := range []string{"files", "c_library", "containers"} {
-			r := driver.Request{Root: "../tests/library/" + name + ".vp"}
-			r.Target = machine.Triple
-			options, err := r.Options(frontend.Check)
-			if err != nil {
-				t.Fatal(err)
-			}
-			result, err := (&driver.Driver{Cache: store}).Compile(t.Context(), options)
-			if err != nil {
-				t.Fatal(err)
-			}
-			var report strings.Builder
-			if err := diag.Render(&report, result.Files, result.Diagnostics, false); err != nil || report.Len() > 0 {
-				t.Errorf("%s for %s: %v\n%s", name, machine.Triple, err, &report)
+			if report := checkFor(t, store, name, machine.Triple); report != "" {
+				t.Errorf("%s for %s:\n%s", name, machine.Triple, report)
 			}
 		}
 	}
+}
+
+// checkFor returns what check says of a program in tests/library, for a target.
+func checkFor(t *testing.T, store *cache.Cache, name, triple string) string {
+	t.Helper()
+	r := driver.Request{Root: "../tests/library/" + name + ".vp"}
+	r.Target = triple
+	options, err := r.Options(frontend.Check)
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := (&driver.Driver{Cache: store}).Compile(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var report strings.Builder
+	if err := diag.Render(&report, result.Files, result.Diagnostics, false); err != nil {
+		t.Fatal(err)
+	}
+	return report.String()
 }

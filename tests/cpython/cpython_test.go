@@ -30,21 +30,20 @@ func TestRandomOperations(t *testing.T) {
 // A freestanding program makes the digits of floats without C's help.
 func TestFreestandingDigits(t *testing.T) {
 	t.Parallel()
-	testScript(t, "digits")
+	testScript(t, "_programs/digits.py", build(t, "_programs/digits.vp"))
 }
 
 // CPython writes documents, some of them damaged. Viper reads each and writes it again, or refuses it.
 func TestJSON(t *testing.T) {
 	t.Parallel()
-	testScript(t, "documents")
+	testScript(t, "_programs/documents.py", build(t, "_programs/documents.vp"))
 }
 
-// testScript gives NAME.vp the questions that NAME.py makes up, and compares the answers of the two.
-func testScript(t *testing.T, name string) {
-	script := "_programs/" + name + ".py"
+// testScript gives a program the questions that a script makes up, and compares the answers of the two.
+func testScript(t *testing.T, script, program string) {
 	questions := output(t, python(t, "", script, "ask", *seed, *rounds))
 	want := output(t, python(t, questions, script, "answer"))
-	requireSame(t, output(t, command(t, questions, build(t, "_programs/"+name+".vp"))), want)
+	requireSame(t, output(t, command(t, questions, program)), want)
 }
 
 // The test programs that say so must expect exactly what CPython prints.

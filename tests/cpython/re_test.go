@@ -12,10 +12,7 @@ func TestRegularExpressions(t *testing.T) {
 
 	// CPython makes up patterns, some of them damaged, with texts and templates. Both match, split and replace with each.
 	t.Run("random", func(t *testing.T) {
-		const script = "_programs/patterns.py"
-		questions := output(t, python(t, "", script, "ask", *seed, *rounds))
-		want := output(t, python(t, questions, script, "answer"))
-		requireSame(t, output(t, command(t, questions, program)), want)
+		testScript(t, "_programs/patterns.py", program)
 	})
 
 	// CPython has other limits, and would never end some of these searches.

@@ -34,13 +34,18 @@ func absolute(t *testing.T, path string) string {
 // build compiles a program with --leaks, and under CI with the sanitizers too.
 func build(t *testing.T, root string) string {
 	t.Helper()
+	if testenv.CI() {
+		return buildWith(t, root, toolchain.C, driver.SanitizeMemory)
+	}
+	return buildWith(t, root, toolchain.C, "")
+}
+
+func buildWith(t *testing.T, root string, backend toolchain.Backend, sanitizer driver.Sanitizer) string {
+	t.Helper()
 	store, err := cache.At(t.TempDir())
 	must(t, err)
 	r := &driver.Request{Root: root, Emit: driver.EmitExecutable}
-	r.Leaks, r.Backend = true, toolchain.C
-	if testenv.CI() {
-		r.Sanitize = driver.SanitizeMemory
-	}
+	r.Leaks, r.Backend, r.Sanitize = true, backend, sanitizer
 	d := &driver.Driver{Cache: store, Stderr: t.Output(), Verify: true}
 	artifact, err := d.Build(t.Context(), r)
 	must(t, err)

@@ -35,9 +35,11 @@ func (g *generator) lentLocks() code {
 		c.jobs[1] = j.given("second")
 	case form == "in a loop" && isSpoiled:
 		c.jobs, c.loops, c.mustSpawn = []job{j.given("each")}, []string{"_ in range(2)"}, true
-		if c.before = (code{"each = " + initial}); g.oneIn(2) {
+		if g.oneIn(2) {
 			g.locals = append(g.locals, "guards = ["+initial+", "+initial+"]")
 			c.loops, c.before = []string{"each in guards"}, nil
+		} else {
+			c.before = code{"each = " + initial}
 		}
 	case form == "the starter's":
 		return g.startedUnderLock(h, s, isSpoiled)
