@@ -91,24 +91,21 @@ type stateless struct{ target *target.Target }
 func (stateless) scalar(types.Type) {}
 
 func conventionOf(t *target.Target) convention {
-	switch t.Arch {
-	case "x86_64":
-		if t.OS == "windows" {
-			return win64{}
-		}
+	switch {
+	case t.Arch == "x86_64" && t.OS == "windows":
+		return win64{}
+	case t.Arch == "x86_64":
 		return &systemV{target: t, integers: 6, floats: 8}
-	case "aarch64":
+	case t.Family == target.AArch64:
 		return aarch64{stateless{t}}
-	case "thumbv7em":
+	case t.Family == target.Thumb:
 		return arm{stateless{t}}
-	case "riscv64":
+	case t.Family == target.RISCV:
 		return &riscv{target: t, integers: 8, floats: 8}
-	case "wasm32":
+	case t.Family == target.Wasm:
 		return wasm{stateless{t}}
-	case "i686":
-		if t.OS == "linux" {
-			return i386{}
-		}
+	case t.Arch == "i686" && t.OS == "linux":
+		return i386{}
 	}
 	return nil
 }

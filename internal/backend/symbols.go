@@ -30,7 +30,7 @@ func Extra(call *ir.Instr) []types.Type {
 
 // IsEntry reports whether f is where a system starts a program on x86, without the stack alignment that a call gives.
 func IsEntry(t *target.Target, f *ir.Func) bool {
-	return f.Linkage == ir.Export && f.Name == "_start" && (t.Arch == "x86_64" || t.Arch == "i686")
+	return f.Linkage == ir.Export && f.Name == "_start" && t.Family == target.X86
 }
 
 // DLLExport reports whether a symbol must be marked for a Windows library's export table.

@@ -3,6 +3,7 @@ package cimport
 import (
 	"strings"
 
+	"github.com/viper/viper/internal/target"
 	"github.com/viper/viper/internal/types"
 )
 
@@ -132,7 +133,7 @@ func (p *parser) alignment(args []token) (n int64) {
 func (p *parser) apply(a attributes, base *ctype, build func(*ctype) *ctype) *ctype {
 	if a.vectorSize > 0 {
 		align := a.vectorSize
-		if p.target.Arch == "aarch64" || p.target.Arch == "thumbv7em" {
+		if p.target.Family == target.AArch64 || p.target.Family == target.Thumb {
 			align = min(align, largestAlign(p.target))
 		}
 		base = standIn("vector", a.vectorSize, align)

@@ -189,7 +189,7 @@ func measure(on *target.Target, t *ctype) (size, align int64, err error) {
 // longDouble returns C's widest floating type on t.
 func longDouble(t *target.Target) *ctype {
 	switch {
-	case t.OS == "windows", t.Arch == "thumbv7em", t.OS == "darwin" && t.Arch == "aarch64":
+	case t.Env == "msvc", t.Family == target.Thumb, t.OS == "darwin" && t.Arch == "aarch64":
 		return basic(types.Float64)
 	case t.Arch == "i686":
 		return standIn("long double", 12, 4)
@@ -210,7 +210,7 @@ func vaList(t *target.Target) *ctype {
 
 // largestAlign is what the attribute aligned means without a number.
 func largestAlign(t *target.Target) int64 {
-	if t.Arch == "thumbv7em" {
+	if t.Family == target.Thumb {
 		return 8
 	}
 	return 16

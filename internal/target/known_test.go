@@ -25,6 +25,7 @@ func TestLookup(t *testing.T) {
 func TestOtherHosts(t *testing.T) {
 	for _, c := range []struct{ goarch, goos, triple, macro string }{
 		{"amd64", "darwin", "x86_64-apple-darwin", "__APPLE__"},
+		{"amd64", "windows", "x86_64-windows-msvc", "_WIN64"},
 		{"arm64", "windows", "aarch64-windows-msvc", "_WIN32"},
 		{"amd64", "freebsd", "x86_64-freebsd", "__FreeBSD__"},
 		{"386", "linux", "i686-linux-gnu", "__i386__"},

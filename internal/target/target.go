@@ -5,8 +5,10 @@ package target
 // Every target is little-endian.
 type Target struct {
 	Triple      string
-	Arch        string // x86_64, i686, aarch64, thumbv7em, riscv64 or wasm32
+	Arch        string // the triple's first part, such as x86_64 or thumbv7em
+	Family      Family
 	OS          string // linux, darwin, windows, wasi or none
+	Env         string // the triple's last part: gnu, msvc, eabi, eabihf, elf, or empty
 	PointerSize int64
 	LongSize    int64
 	Int64Align  int64 // of int64 and double inside a record
@@ -15,7 +17,33 @@ type Target struct {
 
 	UnsignedChar     bool // C's plain char has no sign
 	SplitsMisaligned bool // compilers split an access that may be misaligned into narrower ones
+	SoftFloat        bool // floats are passed in integer registers, and by default computed without an FPU
+	NoRedZone        bool // an interrupt may overwrite what lies below the stack pointer
+
+	Defaults Defaults
 }
+
+// Defaults say which processor a target without a system is compiled for, in the words that gcc and clang share.
+// An empty one is left to the compiler.
+type Defaults struct {
+	ISA       string // -march
+	FPU       string // -mfpu
+	ABI       string // -mabi
+	CodeModel string // -mcmodel
+}
+
+// Family groups the processors that share an assembly language.
+type Family uint8
+
+// The families.
+const (
+	OtherFamily Family = iota // of a host that is not among All
+	X86
+	Thumb // 32-bit Arm, as the Cortex-M has it
+	AArch64
+	RISCV
+	Wasm
+)
 
 // BitFieldRules names a way of laying out bit-fields.
 type BitFieldRules uint8

@@ -252,8 +252,8 @@ func (c compiler) targetFlags(t *target.Target) []string {
 	if c.clang > 0 && t != target.Host() {
 		flags = append(flags, "--target="+t.Triple)
 	}
-	if c.clang == 0 && t.Arch == "thumbv7em" {
-		flags = append(flags, "-mthumb", "-march=armv7e-m")
+	if c.clang == 0 && t.Family == target.Thumb {
+		flags = append(flags, "-mthumb", "-march="+t.Defaults.ISA)
 	}
 	return flags
 }

@@ -155,8 +155,8 @@ func (b *builder) runtimeFlags() []string {
 // helperLibrary finds libgcc or its like, if one is installed for the target.
 func (b *builder) helperLibrary() []string {
 	commands := [][]string{append([]string{b.path}, b.targetFlags(b.Target)...)}
-	if b.Target.Arch == "thumbv7em" {
-		commands = append(commands, []string{"arm-none-eabi-gcc", "-mthumb", "-march=armv7e-m"})
+	if b.Target.Family == target.Thumb {
+		commands = append(commands, []string{"arm-none-eabi-gcc", "-mthumb", "-march=" + b.Target.Defaults.ISA})
 	}
 	for _, command := range commands {
 		answer, _ := run(b.ctx, "", b.Work, command[0], append(command[1:], "-print-libgcc-file-name")...)

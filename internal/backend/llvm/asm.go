@@ -7,6 +7,7 @@ import (
 
 	"github.com/viper/viper/internal/backend"
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/target"
 )
 
 var (
@@ -20,13 +21,13 @@ var (
 	registersOnly = strings.NewReplacer("@ccg", "@ccg", "@ccng", "@ccng", "@ccmi", "@ccmi", "g", "r", "m", "")
 
 	// registerNames has the registers that LLVM knows only by another name than gcc's.
-	registerNames = map[string]map[string]string{
-		"aarch64":   {"x29": "fp", "x30": "lr"},
-		"thumbv7em": {"r13": "sp", "r14": "lr", "r15": "pc", "ip": "r12", "fp": "r11"},
+	registerNames = map[target.Family]map[string]string{
+		target.AArch64: {"x29": "fp", "x30": "lr"},
+		target.Thumb:   {"r13": "sp", "r14": "lr", "r15": "pc", "ip": "r12", "fp": "r11"},
 	}
 )
 
-func (e *emitter) isX86() bool { return e.target.Arch == "x86_64" || e.target.Arch == "i686" }
+func (e *emitter) isX86() bool { return e.target.Family == target.X86 }
 
 func (e *emitter) asmSyntax() backend.AsmSyntax {
 	syntax := backend.AsmSyntax{
@@ -112,7 +113,7 @@ func (e *emitter) clobbers(asm *ir.Asm) []string {
 	var list []string
 	for _, name := range asm.Clobbers {
 		name = strings.TrimPrefix(name, "%")
-		if other, ok := registerNames[e.target.Arch][name]; ok {
+		if other, ok := registerNames[e.target.Family][name]; ok {
 			name = other
 		}
 		list = append(list, "~{"+name+"}")
