@@ -10,7 +10,7 @@ import (
 func init() {
 	natives["getauxval"] = withoutEntropy("getauxval", 1, 0)
 	natives["getentropy"] = withoutEntropy("getentropy", 2, math.MaxUint64)
-	natives["rand_s"] = withoutEntropy("rand_s", 1, errInvalid)
+	natives["SystemFunction036"] = withoutEntropy("SystemFunction036", 2, 0)
 }
 
 // withoutEntropy makes a source of random bytes that gives _tableseed its result for a failure.

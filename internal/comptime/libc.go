@@ -27,6 +27,9 @@ var natives = func() map[string]*native {
 	for _, part := range []map[string]*native{memoryNatives, textNatives, numberNatives, outputNatives, mathNatives()} {
 		maps.Copy(all, part)
 	}
+	for _, name := range []string{"printf", "fprintf", "sprintf", "snprintf", "strtod", "strtof"} {
+		all["__mingw_"+name] = all[name]
+	}
 	return all
 }()
 

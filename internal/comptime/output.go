@@ -52,8 +52,13 @@ var outputNatives = map[string]*native{
 		return 0
 	}},
 	// There is only one thread.
-	"flockfile":   {1, func(*thread, []uint64) uint64 { return 0 }},
-	"funlockfile": {1, func(*thread, []uint64) uint64 { return 0 }},
+	"flockfile":    {1, func(*thread, []uint64) uint64 { return 0 }},
+	"funlockfile":  {1, func(*thread, []uint64) uint64 { return 0 }},
+	"_lock_file":   {1, func(*thread, []uint64) uint64 { return 0 }},
+	"_unlock_file": {1, func(*thread, []uint64) uint64 { return 0 }},
+	// No file is a console of Windows.
+	"_fileno": {1, func(t *thread, a []uint64) uint64 { return uint64(t.descriptor(a[0])) }},
+	"_isatty": {1, func(*thread, []uint64) uint64 { return 0 }},
 	// A write that fails stops the interpreter, so no file is ever marked.
 	"ferror":          {1, func(*thread, []uint64) uint64 { return 0 }},
 	"__acrt_iob_func": {1, func(t *thread, a []uint64) uint64 { return t.stream(int(min(a[0], stderr))) }},
