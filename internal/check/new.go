@@ -103,7 +103,7 @@ func (c *context) giveBack(allocator, p, align typed.Expr, span source.Span) typ
 	if allocator == nil {
 		return c.callLibrary("_runtime", "release", span, p, align)
 	}
-	return c.callLibrary("_runtime", "release_in", span, allocator, p)
+	return c.callLibrary("_runtime", "release_in", span, allocator, p, align)
 }
 
 // plainAlignment is the most that a virtual object may need and still be freed without knowing its class.
