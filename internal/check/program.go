@@ -178,7 +178,9 @@ func (k *Checker) Entry(tests bool) *typed.Func {
 				s.add(when(compare("==", index, intConst(types.Int32, int64(i), span)), eval(c.apply(funcAt(d, span), nil, span, nil))))
 			}
 		} else if main != nil {
-			call := c.apply(funcAt(main, span), arguments(args[:len(main.params())]...), span, nil)
+			// The library's may differ from C's, which on Windows are not UTF-8.
+			words := []typed.Expr{c.callLibrary("_runtime", "main_argc", span), c.callLibrary("_runtime", "main_argv", span)}
+			call := c.apply(funcAt(main, span), arguments(words[:len(main.params())]...), span, nil)
 			if call.Type() == types.Void {
 				s.add(eval(call))
 			} else {
