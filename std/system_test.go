@@ -15,7 +15,7 @@ func TestSystemModulesOnOtherTargets(t *testing.T) {
 	}
 	for _, c := range []struct{ module, triple, complaint string }{
 		{"subprocess", "aarch64-apple-darwin", ""},
-		{"subprocess", "x86_64-windows-msvc", "subprocess is for Linux and macOS"},
+		{"subprocess", "wasm32-wasi", "subprocess is for Linux, macOS and Windows"},
 		{"logging", "x86_64-windows-msvc", ""},
 		{"logging", "wasm32-wasi", ""},
 		{"datetime", "i686-linux-gnu", ""},
