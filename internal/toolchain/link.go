@@ -146,7 +146,9 @@ func (b *builder) runtimeFlags() []string {
 			flags = append(append(flags, "-Wl,--no-entry"), prefixed("-Wl,--export=", b.Exports)...)
 		}
 		return append(flags, b.helperLibrary()...)
-	case b.Target.OS == "windows" || b.Target.OS == "darwin" || b.Target.OS == "wasi":
+	case b.Target.OS == "windows": // sockets, waiting for a word, and random bytes; a program imports only what it uses
+		return []string{"-lws2_32", "-lsynchronization", "-ladvapi32"}
+	case b.Target.OS == "darwin" || b.Target.OS == "wasi":
 		return nil // libm is part of libc
 	}
 	return []string{"-Wl,--as-needed", "-lm"}
