@@ -47,3 +47,27 @@ func InMemory(constraint string) bool {
 	letters := strings.Trim(constraint, "=+&%")
 	return letters != "" && strings.Trim(letters, "moV") == ""
 }
+
+// ModuleAssembly returns the assembly that stands outside any function. Each piece starts in the section for code,
+// and so does whatever a compiler writes after them.
+func ModuleAssembly(p *ir.Program) string {
+	same := func(text string) string { return text }
+	plain := AsmSyntax{Text: same, Escaped: same}
+	var out strings.Builder
+	for _, asm := range p.Assembly {
+		out.WriteString(".text\n" + plain.Template(asm) + "\n.text\n")
+	}
+	return out.String()
+}
+
+// NakedBody returns all that a naked function consists of.
+func NakedBody(f *ir.Func) (body []*ir.Instr) {
+	for _, b := range f.Reachable() {
+		for _, i := range b.Instrs {
+			if i.Op == ir.OpAsm {
+				body = append(body, i)
+			}
+		}
+	}
+	return body
+}

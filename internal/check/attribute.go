@@ -15,6 +15,7 @@ type attributes struct {
 	ir.Attributes
 	packed, bigEndian bool
 	aligned           int64
+	alias             syntax.Expr // the function that this one is another name for
 	spans             map[string]source.Span
 }
 
@@ -23,6 +24,23 @@ const maxAlignment = 1 << 16
 
 var attributeNames = []string{
 	"packed", "aligned", "big_endian", "little_endian", "section", "always_inline", "noinline", "weak", "used", "noreturn", "cold",
+	"naked", "interrupt", "alias", "import_module", "import_name",
+}
+
+// takesArguments reports whether an attribute may be written with n arguments.
+func takesArguments(name string, n int) bool {
+	switch name {
+	case "aligned", "section", "alias", "import_module", "import_name":
+		return n == 1
+	case "interrupt":
+		return n <= 1
+	}
+	return n == 0
+}
+
+var contradictions = [][2]string{
+	{"big_endian", "little_endian"}, {"always_inline", "noinline"},
+	{"always_inline", "naked"}, {"always_inline", "interrupt"}, {"naked", "interrupt"},
 }
 
 // attributes returns those of base, which may be nil, and of a list.
@@ -47,7 +65,7 @@ func (c *context) attributes(base *attributes, list []syntax.Expr) *attributes {
 			c.errorf("attribute", x.Range(), "expected the name of an attribute")
 		} else if !slices.Contains(attributeNames, name.ID) {
 			suggest(c.errorf("attribute", name.Span, "unknown attribute '%s'", name.ID), name, attributeNames)
-		} else if takes := name.ID == "aligned" || name.ID == "section"; takes && len(args) != 1 || !takes && len(args) > 0 {
+		} else if !takesArguments(name.ID, len(args)) {
 			c.errorf("attribute", name.Span, "wrong arguments for the attribute %s", name.ID)
 		} else {
 			a.spans[name.ID] = name.Span
@@ -60,7 +78,7 @@ func (c *context) attributes(base *attributes, list []syntax.Expr) *attributes {
 func (c *context) setAttribute(a *attributes, name string, args []syntax.Arg) {
 	flags := map[string]*bool{
 		"packed": &a.packed, "big_endian": &a.bigEndian, "always_inline": &a.AlwaysInline, "noinline": &a.NoInline,
-		"weak": &a.Weak, "used": &a.Used, "noreturn": &a.NoReturn, "cold": &a.Cold,
+		"weak": &a.Weak, "used": &a.Used, "noreturn": &a.NoReturn, "cold": &a.Cold, "naked": &a.Naked,
 	}
 	switch name {
 	case "aligned":
@@ -71,11 +89,19 @@ func (c *context) setAttribute(a *attributes, name string, args []syntax.Arg) {
 		if a.Section, _ = c.constantText(args[0].Value, "a section's name"); strings.ContainsFunc(a.Section, func(r rune) bool { return r <= ' ' || r > '~' || r == '"' || r == '\\' }) {
 			c.errorf("attribute", args[0].Value.Range(), "a section's name is printable ASCII without spaces or quotes")
 		}
+	case "interrupt":
+		a.Interrupt = c.interruptKind(args, a.spans[name])
+	case "alias":
+		a.alias = args[0].Value
+	case "import_module":
+		a.ImportModule, _ = c.constantText(args[0].Value, "a module's name")
+	case "import_name":
+		a.ImportName, _ = c.constantText(args[0].Value, "an import's name")
 	case "little_endian":
 	default:
 		*flags[name] = true
 	}
-	for _, pair := range [][2]string{{"big_endian", "little_endian"}, {"always_inline", "noinline"}} {
+	for _, pair := range contradictions {
 		if a.spans[pair[0]].End > 0 && a.spans[pair[1]].End > 0 && slices.Contains(pair[:], name) {
 			c.errorf("attribute", a.spans[name], "%s and %s contradict each other", pair[0], pair[1])
 		}

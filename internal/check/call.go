@@ -229,6 +229,7 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 		return resultOf(c.sendToClass(call, &ref, f), f)
 	}
 	c.lintArguments(f, bound)
+	c.refuseInterruptCall(f, span)
 	c.noteUnsafeCall(f.Func, span)
 	if d.takesSelf() && d.name() == "__del__" {
 		c.noteUnsafe(lint.Destructor, span)

@@ -250,7 +250,7 @@ func (c *context) coerceCallable(e typed.Expr, to *types.Callable) typed.Expr {
 			Hint("take it as a type parameter, or as an interface with __call__")
 		return c.bad(span)
 	}
-	if ref, ok := c.named[r].closure.target.(*funcRef); ok && (ref.decl.has("extern") || ref.decl.has("export")) {
+	if ref, ok := c.named[r].closure.target.(*funcRef); ok && ref.decl.isPlain() && ref.decl.owner == nil && ref.decl.closure == nil {
 		if f := c.instantiate(ref.decl, nil, nil, nil, span); f != nil && f.C != nil && types.Identical(f.C, to) {
 			c.noteUnsafeCall(f.Func, span)
 			return &typed.FuncAddr{Node: at(to, span), Func: f.Func}

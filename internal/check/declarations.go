@@ -27,6 +27,7 @@ func (k *Checker) visit(m *module) {
 		}
 	}
 	visitImports()
+	c.takeAssembly(m)
 	for _, l := range m.names {
 		c.observe(l.name, l, c.force(l))
 	}

@@ -123,6 +123,8 @@ type function struct {
 	volatile       []int // the parameters that this instance takes as volatile, though they are not declared so
 	yieldsVolatile bool  // its result refers to a volatile object
 
+	aliased syntax.Expr // the argument of its attribute alias
+
 	yields   *generator // if it is the body of one
 	hints    hints
 	write    func(*context) []typed.Stmt // checks the body
@@ -321,7 +323,7 @@ func (c *context) declareSignature(f *function, implicit []types.Type) {
 	c.declareLinkage(f, variadic)
 	required := d.owner != nil && isInterface(d.owner.typ) && isEmptyBody(d.syntax.Body)
 	if f.Linkage != ir.Extern && !required {
-		f.write = (*context).functionBody
+		f.write = pick(f.Naked, (*context).nakedBody, (*context).functionBody)
 		f.Check = func() { c.checkBody(f, c.Diagnostics) }
 	}
 	f.Result = f.compiledResult()
@@ -415,69 +417,4 @@ func returnsValue(body []syntax.Stmt) bool {
 		}
 	}
 	return false
-}
-
-func crossingClass(t types.Type) types.Type {
-	if types.IsClass(t) {
-		return pointerTo(t)
-	}
-	return t
-}
-
-func (c *context) declareLinkage(f *function, variadic bool) {
-	d, name := f.decl, f.decl.syntax.Name
-	attrs := c.decorators(d.attrs, d.syntax.Decorators, d.has)
-	f.Attributes = c.allowed(attrs, "a function", "section", "always_inline", "noinline", "weak", "used", "noreturn", "cold").Attributes
-	f.Inline, f.NoReturn = d.has("inline"), f.NoReturn || d.has("noreturn")
-	c.declareFuncRole(f)
-	c.declareAsync(f)
-	f.Cold = f.Cold || f.NoReturn
-	f.Sealed = d.owner != nil && (name.ID == "__del__" || name.ID == "__copy__")
-	if d.owner == nil && (d.has("virtual") || d.has("novirtual")) {
-		c.errorf("declaration", name.Span, "only a method can be virtual or novirtual")
-	}
-	isMain := name.ID == "main" && d.scope == c.root.scope && !c.isScript()
-	if !d.has("extern") && (!d.has("export") || isMain) {
-		f.Located = f.Library && (d.owner == nil || !isInterface(d.owner.typ) && !d.dispatched()) && name.ID != "__del__"
-		if d.syntax.Body == nil && (d.owner == nil || !isInterface(d.owner.typ)) && !d.abstract && !d.syntax.Broken {
-			c.errorf("declaration", name.Span, "%s has no body", name.ID).Hint("write 'extern def' for a function of C's")
-		}
-		return
-	}
-	switch {
-	case d.takesSelf() || d.isGeneric() || d.outer != nil:
-		c.errorf("declaration", name.Span, "C can name only plain functions, and %s is a method, generic or nested", name.ID)
-	case d.has("extern") && !isEmptyBody(d.syntax.Body):
-		c.errorf("declaration", name.Span, "an extern def is only declared, so it has no body")
-	case d.has("export") && (d.has("static") || d.has("extern")):
-		c.errorf("declaration", name.Span, "%s cannot be export as well as static or extern", name.ID)
-	}
-	f.Name, f.Linkage, f.Sealed = name.ID, ir.Extern, true
-	if d.has("export") {
-		f.Linkage = ir.Export
-		c.export(name)
-	}
-	f.C = c.cSignature(f, name.Span)
-	f.C.Variadic = variadic
-	c.refuseHandlesIn(f)
-}
-
-func (c *context) export(name *syntax.Name) {
-	if earlier, taken := c.exported[name.ID]; taken && earlier != name.Span {
-		c.errorf("name", name.Span, "the symbol %s is exported twice", name.ID).Note(earlier, "it is also exported here")
-	}
-	c.exported[name.ID] = name.Span
-}
-
-func (c *context) cSignature(f *function, span source.Span) *types.Callable {
-	signature := &types.Callable{Result: crossingClass(f.result)}
-	if _, isArray := f.result.(types.Array); isArray {
-		c.errorf("declaration", span, "C cannot return an array: put it in a struct")
-	}
-	for _, p := range f.params {
-		if signature.Params = append(signature.Params, crossing(p.typ)); p.syntax.Move {
-			c.errorf("declaration", span, "C cannot take over an object, as the parameter 'move %s' would", p.syntax.Name.ID)
-		}
-	}
-	return signature
 }

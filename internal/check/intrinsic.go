@@ -186,7 +186,7 @@ func (c *context) asm(call *syntax.Call, _ types.Type) typed.Expr {
 		return c.bad(call.Span)
 	}
 	c.noteUnsafe(lint.Assembly, call.Span)
-	e := &typed.Asm{Node: at(types.Void, call.Span), Asm: &ir.Asm{}}
+	e := &typed.Asm{Node: at(types.Void, call.Span), Asm: &ir.Asm{Pos: call.Start}}
 	for _, a := range bound {
 		items, isList := sequenceItems(a.syntax)
 		if a.param == 0 {

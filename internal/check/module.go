@@ -25,10 +25,11 @@ type module struct {
 	decorated  []*funcDecl // which no name leads to
 	funcs      []*funcDecl
 	types      []*typeDecl
-	names      []*lazy       // defines and typedefs
-	globals    []*variable   // in source order
-	statements []syntax.Stmt // what runs at start-up, with the arms of cif chosen
-	incomplete bool          // an import * failed, so an unknown name may be a follow-on error
+	names      []*lazy        // defines and typedefs
+	globals    []*variable    // in source order
+	statements []syntax.Stmt  // what runs at start-up, with the arms of cif chosen
+	assembly   []*syntax.Call // of c.Asm, outside any function
+	incomplete bool           // an import * failed, so an unknown name may be a follow-on error
 	visited    bool
 	isPythons  bool // it imports typing or its kin
 

@@ -66,7 +66,7 @@ func (c *context) olderMember(module, name string) entity {
 		return operator("&")
 	case name == "Deref":
 		return operator("*")
-	case name == "Asm":
+	case name == assemblyName:
 		return builtinAt(name, nowhere, (*context).asm)
 	case olderTypes[name] != "":
 		return c.universe.names[olderTypes[name]]

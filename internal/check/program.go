@@ -19,6 +19,7 @@ type Program struct {
 	Globals []*typed.Global // likewise
 	// Init runs the modules' top levels, or is nil if they do nothing. Fini is for lowering to fill in.
 	Init, Fini *typed.Func
+	Assembly   []*ir.Asm // outside any function
 
 	Types   []types.Type // the records and enums of the root file that are not generic
 	Exports []Export
@@ -65,8 +66,13 @@ func (k *Checker) Check(file *load.Module) *Program {
 }
 
 func (k *Checker) findRoots(p *Program, m *module) {
+	c := k.declaring(m.scope, nil)
+	p.Assembly = append(p.Assembly, c.moduleAssembly(m)...)
 	for _, d := range m.funcs {
 		f := d.instances[key{}]
+		if f != nil && f.aliased != nil && c.resolveAlias(f) {
+			p.Roots = append(p.Roots, f.Func, f.Alias)
+		}
 		if f == nil || f.write == nil || f.Linkage != ir.Export && !f.Used {
 			continue
 		}
@@ -81,7 +87,7 @@ func (k *Checker) findRoots(p *Program, m *module) {
 	}
 	for _, v := range m.globals {
 		if v.global.Linkage != ir.Internal && v.typ != nil {
-			k.declaring(m.scope, nil).refuseHandle(crossing(v.typ), v.span)
+			c.refuseHandle(crossing(v.typ), v.span)
 		}
 		if (v.global.Linkage == ir.Export || v.global.Used) && v.typ != nil && v.typ != types.Invalid {
 			p.Globals = append(p.Globals, v.global)
@@ -91,17 +97,19 @@ func (k *Checker) findRoots(p *Program, m *module) {
 
 // isScript reports whether the root file has statements other than declarations and assignments.
 func (k *Checker) isScript() bool {
-	return k.root != nil && slices.ContainsFunc(k.root.statements, func(s syntax.Stmt) bool {
-		switch s := s.(type) {
-		case *syntax.Assign, *syntax.AnnAssign, *syntax.AugAssign, *syntax.BadStmt:
+	return k.root != nil && slices.ContainsFunc(k.root.statements, isScriptStatement)
+}
+
+func isScriptStatement(s syntax.Stmt) bool {
+	switch s := s.(type) {
+	case *syntax.Assign, *syntax.AnnAssign, *syntax.AugAssign, *syntax.BadStmt:
+		return false
+	case *syntax.ExprStmt:
+		if call, ok := s.X.(*syntax.Call); ok && isName(call.Fun, "static_assert") {
 			return false
-		case *syntax.ExprStmt:
-			if call, ok := s.X.(*syntax.Call); ok && isName(call.Fun, "static_assert") {
-				return false
-			}
 		}
-		return !isFiller(s)
-	})
+	}
+	return !isFiller(s)
 }
 
 // main returns the function that the program starts at, or nil.

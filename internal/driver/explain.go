@@ -71,7 +71,12 @@ func (d *Driver) explainRejection(rejected *toolchain.Rejected, p *ir.Program) e
 			complaints = append(complaints, strings.TrimSpace(text))
 		}
 	}
-	blocks := slices.DeleteFunc(userInstructions(p), func(i *ir.Instr) bool { return i.Op != ir.OpAsm })
+	blocks := slices.Clone(p.Assembly)
+	for _, instr := range userInstructions(p) {
+		if block, isAssembly := instr.Aux.(*ir.Asm); isAssembly && block.Pos != 0 {
+			blocks = append(blocks, block)
+		}
+	}
 	if len(blocks) == 0 || len(complaints) == 0 {
 		return &Fault{Message: "the generated code was refused: " + rejected.Error()}
 	}

@@ -101,7 +101,7 @@ type symbol struct {
 func symbols(p *ir.Program, linkage ir.Linkage) []symbol {
 	var list []symbol
 	for _, f := range p.Funcs {
-		if f.Linkage == linkage {
+		if f.SymbolLinkage() == linkage {
 			list = append(list, symbol{f.Name, f.Pos})
 		}
 	}

@@ -91,7 +91,7 @@ func (c *compilation) newLowerer() *lower.Lowerer {
 
 // roots returns a program that has only what the outside can reach.
 func (c *compilation) roots(checked *check.Program, root *load.Module) *ir.Program {
-	p := &ir.Program{Target: c.Target, Files: c.Files, Freestanding: c.Freestanding}
+	p := &ir.Program{Target: c.Target, Files: c.Files, Freestanding: c.Freestanding, Assembly: checked.Assembly}
 	for _, f := range checked.Roots {
 		p.Roots = append(p.Roots, c.lowerer.Func(f))
 	}

@@ -147,6 +147,11 @@ type Attributes struct {
 	ThreadLocal                    bool // of a global
 	Async                          bool // of a function: it may pause
 	Role                           FuncRole
+
+	Naked                    bool   // the function is its assembly alone, with no prologue or epilogue
+	Interrupt                string // the kind of interrupt that enters the function, or empty
+	CodeAlign                int64  // of the function's address, or 0
+	ImportModule, ImportName string // where a WebAssembly host has an Extern
 }
 
 // Func is a function.
@@ -168,6 +173,8 @@ type Func struct {
 	Pos     source.Pos
 	Library bool // from the standard library
 	Glue    bool // written by the compiler: it destroys, copies or adapts
+	// Alias, of an Extern, says that the program defines its symbol after all, at the address of this other root.
+	Alias *Func
 	Attributes
 
 	Slots     []*Slot
@@ -180,6 +187,14 @@ type Func struct {
 	Broken    bool       // open: its source has errors, so it has no body
 
 	Build func() // open: fills in the body; use Define
+}
+
+// SymbolLinkage returns the linkage that the linker sees, to which an alias is an export.
+func (f *Func) SymbolLinkage() Linkage {
+	if f.Alias != nil {
+		return Export
+	}
+	return f.Linkage
 }
 
 // Define makes sure that the body has been lowered, which may check more source and report errors.
@@ -215,7 +230,11 @@ type Asm struct {
 	Template        string
 	Outputs, Inputs []AsmOperand
 	Clobbers        []string
+	Pos             source.Pos
 }
+
+// Reveal is assembly that does nothing, but that a compiler must take to read and write what its argument points to.
+var Reveal = &Asm{Inputs: []AsmOperand{{Constraint: "r", Of: Ptr}}, Clobbers: []string{"memory"}}
 
 // AsmOperand is a constraint such as "=r", and the class of the value that it describes.
 type AsmOperand struct {
@@ -233,6 +252,8 @@ type Program struct {
 	Roots []Value
 	// Init and Fini, if not nil, take nothing and must run when a library is loaded and unloaded.
 	Init, Fini *Func
+	// Assembly stands outside any function. It has no operands.
+	Assembly []*Asm
 
 	// Package link fills in the rest, in a deterministic order.
 	Funcs   []*Func

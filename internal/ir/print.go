@@ -89,7 +89,8 @@ func printGlobal(out *bufio.Writer, g *Global) {
 func (a Attributes) words() string {
 	return when(a.Section != "", " section "+strconv.Quote(a.Section)) + when(a.Weak, " weak") + when(a.Used, " used") +
 		when(a.Inline, " inline") + when(a.AlwaysInline, " always_inline") + when(a.NoInline, " noinline") +
-		when(a.NoReturn, " noreturn") + when(a.Cold, " cold")
+		when(a.NoReturn, " noreturn") + when(a.Cold, " cold") + when(a.Naked, " naked") +
+		when(a.Interrupt != "", " interrupt "+a.Interrupt)
 }
 
 func when(condition bool, text string) string {

@@ -46,11 +46,10 @@ const largeFrame = 256 << 10
 // registers to what they were at the setjmp. C leaves it to the programmer to write volatile, but nobody can write
 // that on a list's pointer or on the flag that says whether to destroy it.
 func (c *closer) pinSlots() {
-	reveal := &ir.Asm{Inputs: []ir.AsmOperand{{Constraint: "r", Of: ir.Ptr}}, Clobbers: []string{"memory"}}
 	var pins []*ir.Instr
 	for _, s := range c.f.Slots {
 		pin := c.f.NewInstr(ir.OpAsm, ir.Void, c.f.Pos, s)
-		pin.Aux = reveal
+		pin.Aux = ir.Reveal
 		pins = append(pins, pin)
 	}
 	entry := c.f.Blocks[0]

@@ -113,7 +113,7 @@ func (b *builder) function(f *typed.Func) {
 	}
 	b.share()
 	b.scope(func() { b.stmts(f.Body) })
-	if b.at(endOf(f)); f.Result == types.Void {
+	if b.at(endOf(f)); f.Result == types.Void || f.Naked {
 		b.jump(b.exit)
 	} else {
 		b.emit(ir.OpUnreachable, ir.Void)
@@ -226,6 +226,11 @@ func (b *builder) epilogue() {
 		b.put(b.result, b.handOver(t, b.loadResult(held))).Type = held
 	}
 	b.endSites(b.owned)
+	if b.fn.Interrupt != "" && len(b.out.Params) > 0 {
+		// The processor reads the frame that it pushed, so a store to that is not dead.
+		reveal := b.emit(ir.OpAsm, ir.Void, b.out.Params[0])
+		reveal.Aux = ir.Reveal
+	}
 	b.emit(ir.OpLeave, ir.Void)
 	if b.result == nil {
 		b.emit(ir.OpReturn, ir.Void)

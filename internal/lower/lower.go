@@ -85,6 +85,9 @@ func (l *Lowerer) Func(f *typed.Func) *ir.Func {
 	if f.Module {
 		out.Role = ir.RoleModule
 	}
+	if f.Alias != nil {
+		out.Alias = l.Func(f.Alias)
+	}
 	if f.Linkage != ir.Extern {
 		out.Build = func() {
 			l.Guard(f.Span.Start, out, func() {

@@ -56,6 +56,7 @@ type Func struct {
 	Params []*Local
 	Result types.Type
 	C      *types.Callable // set if it has the C convention
+	Alias  *Func           // as in the IR
 
 	Library  bool
 	Glue     bool // written by the checker

@@ -55,6 +55,9 @@ func Emit(w io.Writer, p *ir.Program, o Options) error {
 		structText: map[string]string{}, mirrors: map[types.Type]string{}, signatures: map[*types.Callable]*signature{},
 	}
 	e.nameSymbols()
+	if text := backend.ModuleAssembly(p); text != "" {
+		e.write("__asm__(", quote(text), ");\n")
+	}
 	for _, f := range p.Funcs {
 		e.declareFunc(f)
 	}
@@ -87,7 +90,7 @@ func (e *emitter) nameSymbols() {
 	}
 	var entries []entry
 	for _, f := range e.program.Funcs {
-		entries = append(entries, entry{f, f.Name, backend.Symbol(e.program.Target, f), f.Linkage})
+		entries = append(entries, entry{f, f.Name, backend.Symbol(e.program.Target, f), f.SymbolLinkage()})
 	}
 	for _, g := range e.program.Globals {
 		entries = append(entries, entry{g, g.Name, g.Name, g.Linkage})

@@ -27,6 +27,10 @@ func (e *emitter) defineFunc(f *ir.Func) {
 	w := &function{emitter: e, plan: newPlan(f, blocks, e.program.Target.PointerSize), f: f, signature: e.funcSignature(f), pos: f.Pos}
 	e.write("\n")
 	w.line(strings.TrimPrefix(storage(f.Linkage), "extern "), w.signature.declare(e.names[f], true), " {")
+	if f.Naked {
+		w.defineNaked()
+		return
+	}
 	w.declareParams()
 	w.declareLocals(blocks)
 	for n, b := range blocks {

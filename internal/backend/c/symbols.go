@@ -54,7 +54,7 @@ func label(linkage ir.Linkage, symbol string) string {
 }
 
 func (e *emitter) declareFunc(f *ir.Func) {
-	list := e.linkAttributes(f.Name, f.Linkage, f.Attributes, true)
+	list := append(e.linkAttributes(f.Name, f.SymbolLinkage(), f.Attributes, true), e.machineAttributes(f)...)
 	list.add(f.NoReturn, "noreturn")
 	list.add(f.Cold, "cold")
 	list.add(f.NoInline, "noinline")

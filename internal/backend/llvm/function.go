@@ -23,8 +23,14 @@ func (e *emitter) defineFunc(f *ir.Func) {
 	w := &function{emitter: e, f: f, signature: e.funcSignature(f)}
 	e.body.Reset()
 	e.records.mention(f.Returns)
-	put(&e.funcs, "define ", e.linkage(f, f.Name, f.Linkage, f.Attributes), w.signature.result.attributes, w.signature.result.kind,
+	put(&e.funcs, "define ", e.linkage(f, f.Name, f.Linkage, f.Attributes), when(e.isX86Handler(f), "x86_intrcc "),
+		w.signature.result.attributes, w.signature.result.kind,
 		" ", e.names[f], "(", strings.Join(w.incoming(), ", "), ") ", e.group(e.funcAttributes(f)), e.section(f.Attributes, true))
+	put(&e.funcs, when(f.CodeAlign > 0, " align "+itoa(f.CodeAlign)))
+	if f.Naked {
+		w.defineNaked()
+		return
+	}
 	if e.debug != nil {
 		w.scope = e.debug.subprogram(f)
 	}

@@ -64,6 +64,8 @@ func Emit(w io.Writer, p *ir.Program, o Options) error {
 	for _, f := range p.Funcs {
 		if f.Linkage != ir.Extern {
 			e.defineFunc(f)
+		} else if f.Alias != nil {
+			e.defineAlias(f)
 		}
 	}
 	e.declareExterns()
@@ -76,6 +78,9 @@ func Emit(w io.Writer, p *ir.Program, o Options) error {
 	}
 	out := bufio.NewWriter(w)
 	out.WriteString("source_filename = \"viper\"\ntarget triple = \"" + triple(p.Target) + "\"\n")
+	if text := backend.ModuleAssembly(p); text != "" {
+		out.WriteString("module asm " + quote(text) + "\n")
+	}
 	// Functions come last because LLVM reads a reference to something known much faster than a forward one.
 	for _, part := range []*bytes.Buffer{&e.records.text, &e.meta.text, &e.declarations, &e.globals, &e.funcs} {
 		out.WriteByte('\n')

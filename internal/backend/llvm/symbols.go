@@ -133,7 +133,7 @@ func (e *emitter) declareExterns() {
 		done[e.names[g]] = done[e.names[g]] || g.Linkage != ir.Extern
 	}
 	for _, f := range p.Funcs {
-		if name := e.names[f]; f.Linkage == ir.Extern {
+		if name := e.names[f]; f.SymbolLinkage() == ir.Extern {
 			sharing[name] = append(sharing[name], f)
 		} else {
 			done[name] = true
@@ -168,7 +168,7 @@ func (e *emitter) declareExterns() {
 }
 
 func (e *emitter) funcAttributes(f *ir.Func) string {
-	text := "nounwind" + when(f.NoReturn, " noreturn") + when(f.Cold, " cold")
+	text := "nounwind" + when(f.NoReturn, " noreturn") + when(f.Cold, " cold") + e.machineAttributes(f)
 	switch {
 	case f.Linkage == ir.Extern:
 		return text + when(f.ReturnsTwice(), " returns_twice")

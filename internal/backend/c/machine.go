@@ -1,0 +1,41 @@
+package c
+
+import (
+	"github.com/viper/viper/internal/backend"
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/target"
+)
+
+// This file writes naked functions, interrupt handlers, aliases and WebAssembly's imports.
+
+// machineAttributes has nothing for a handler on a Cortex-M, where the processor saves the registers and aligns the stack.
+func (e *emitter) machineAttributes(f *ir.Func) attributes {
+	family, isHandler := e.program.Target.Family, f.Interrupt != ""
+	var list attributes
+	list.add(f.Naked, "NAKED")
+	list.add(isHandler && family == target.RISCV, "interrupt("+quote(f.Interrupt)+")")
+	list.add(isHandler && family == target.X86, `interrupt, target("general-regs-only")`)
+	list.add(f.CodeAlign > 0, "aligned("+itoa(f.CodeAlign)+")")
+	list.add(f.ImportModule != "", "import_module("+quote(f.ImportModule)+")")
+	list.add(f.ImportName != "", "import_name("+quote(f.ImportName)+")")
+	if f.Alias != nil {
+		list = append(list, "alias("+quote(e.assemblerName(f.Alias))+")")
+	}
+	return list
+}
+
+func (e *emitter) assemblerName(f *ir.Func) string {
+	if f.Linkage == ir.Internal {
+		return e.names[f]
+	}
+	return backend.Symbol(e.program.Target, f)
+}
+
+// defineNaked writes what follows the head of a naked function.
+func (w *function) defineNaked() {
+	for _, i := range backend.NakedBody(w.f) {
+		w.pos = i.Pos
+		w.assembly(i)
+	}
+	w.line("  END_NAKED }")
+}

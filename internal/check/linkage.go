@@ -1,0 +1,80 @@
+package check
+
+import (
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
+	"github.com/viper/viper/internal/types"
+)
+
+// This file gives a function its symbol and its calling convention.
+
+func crossingClass(t types.Type) types.Type {
+	if types.IsClass(t) {
+		return pointerTo(t)
+	}
+	return t
+}
+
+func (c *context) declareLinkage(f *function, variadic bool) {
+	d, name := f.decl, f.decl.syntax.Name
+	attrs := c.decorators(d.attrs, d.syntax.Decorators, d.has)
+	allowed := c.allowedOnFunction(d, attrs)
+	f.Attributes, f.CodeAlign = allowed.Attributes, allowed.aligned
+	defer c.declareMachineAttributes(f, allowed)
+	f.Inline, f.NoReturn = d.has("inline"), f.NoReturn || d.has("noreturn")
+	c.declareFuncRole(f)
+	c.declareAsync(f)
+	f.Cold = f.Cold || f.NoReturn
+	f.Sealed = d.owner != nil && (name.ID == "__del__" || name.ID == "__copy__")
+	if d.owner == nil && (d.has("virtual") || d.has("novirtual")) {
+		c.errorf("declaration", name.Span, "only a method can be virtual or novirtual")
+	}
+	isMain := name.ID == "main" && d.scope == c.root.scope && !c.isScript()
+	if !d.has("extern") && (!d.has("export") || isMain) {
+		f.Located = f.Library && (d.owner == nil || !isInterface(d.owner.typ) && !d.dispatched()) && name.ID != "__del__"
+		if d.syntax.Body == nil && (d.owner == nil || !isInterface(d.owner.typ)) && !d.abstract && !d.syntax.Broken {
+			c.errorf("declaration", name.Span, "%s has no body", name.ID).Hint("write 'extern def' for a function of C's")
+		}
+		return
+	}
+	switch {
+	case !d.isPlain():
+		c.errorf("declaration", name.Span, "C can name only plain functions, and %s is a method, generic or nested", name.ID)
+	case d.has("extern") && !isEmptyBody(d.syntax.Body):
+		c.errorf("declaration", name.Span, "an extern def is only declared, so it has no body")
+	case d.has("export") && (d.has("static") || d.has("extern")):
+		c.errorf("declaration", name.Span, "%s cannot be export as well as static or extern", name.ID)
+	}
+	f.Name, f.Linkage, f.Sealed = name.ID, ir.Extern, true
+	if d.has("export") && allowed.alias == nil {
+		f.Linkage = ir.Export
+		c.export(name)
+	}
+	f.C = c.cSignature(f, name.Span)
+	f.C.Variadic = variadic
+	c.refuseHandlesIn(f)
+}
+
+// isPlain reports whether a function is one piece of code that needs no hidden argument.
+func (d *funcDecl) isPlain() bool { return !d.takesSelf() && !d.isGeneric() && d.outer == nil }
+
+func (c *context) export(name *syntax.Name) {
+	if earlier, taken := c.exported[name.ID]; taken && earlier != name.Span {
+		c.errorf("name", name.Span, "the symbol %s is exported twice", name.ID).Note(earlier, "it is also exported here")
+	}
+	c.exported[name.ID] = name.Span
+}
+
+func (c *context) cSignature(f *function, span source.Span) *types.Callable {
+	signature := &types.Callable{Result: crossingClass(f.result)}
+	if _, isArray := f.result.(types.Array); isArray {
+		c.errorf("declaration", span, "C cannot return an array: put it in a struct")
+	}
+	for _, p := range f.params {
+		if signature.Params = append(signature.Params, crossing(p.typ)); p.syntax.Move {
+			c.errorf("declaration", span, "C cannot take over an object, as the parameter 'move %s' would", p.syntax.Name.ID)
+		}
+	}
+	return signature
+}
