@@ -33,6 +33,11 @@ func IsEntry(t *target.Target, f *ir.Func) bool {
 	return f.Linkage == ir.Export && f.Name == "_start" && t.Family == target.X86
 }
 
+// IsX86Handler reports whether f's first parameter is the frame that an x86 processor pushes for an interrupt.
+func IsX86Handler(t *target.Target, f *ir.Func) bool {
+	return f.Interrupt != "" && t.Family == target.X86
+}
+
 // DLLExport reports whether a symbol must be marked for a Windows library's export table.
 func DLLExport(t *target.Target, linkage ir.Linkage, name string) bool {
 	return t.OS == "windows" && linkage == ir.Export && name != "main"

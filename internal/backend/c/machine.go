@@ -10,11 +10,11 @@ import (
 
 // machineAttributes has nothing for a handler on a Cortex-M, where the processor saves the registers and aligns the stack.
 func (e *emitter) machineAttributes(f *ir.Func) attributes {
-	family, isHandler := e.program.Target.Family, f.Interrupt != ""
+	isRISCVHandler := f.Interrupt != "" && e.program.Target.Family == target.RISCV
 	var list attributes
 	list.add(f.Naked, "NAKED")
-	list.add(isHandler && family == target.RISCV, "interrupt("+quote(f.Interrupt)+")")
-	list.add(isHandler && family == target.X86, `interrupt, target("general-regs-only")`)
+	list.add(isRISCVHandler, "interrupt("+quote(f.Interrupt)+")")
+	list.add(backend.IsX86Handler(e.program.Target, f), `interrupt, target("general-regs-only")`)
 	list.add(f.CodeAlign > 0, "aligned("+itoa(f.CodeAlign)+")")
 	list.add(f.ImportModule != "", "import_module("+quote(f.ImportModule)+")")
 	list.add(f.ImportName != "", "import_name("+quote(f.ImportName)+")")

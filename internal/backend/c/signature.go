@@ -74,6 +74,11 @@ func plainSignature[V ir.Value](result ir.Class, params []V) *signature {
 }
 
 func (e *emitter) funcSignature(f *ir.Func) *signature {
+	if backend.IsX86Handler(e.program.Target, f) {
+		s := plainSignature(f.Result, f.Params)
+		s.params[0].name = "interrupt_frame *" // clang copies what this points to, so it needs a size
+		return s
+	}
 	if f.C != nil {
 		return e.cSignature(f.C)
 	}

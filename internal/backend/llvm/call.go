@@ -24,7 +24,7 @@ func (w *function) incoming() []string {
 	for k, p := range w.signature.params {
 		w.records.mention(w.f.Params[k].Type)
 		for n, o := range p.operands {
-			if k == 0 && w.isX86Handler(w.f) {
+			if k == 0 && backend.IsX86Handler(w.target, w.f) {
 				o.attributes = "byval(" + byteArray(interruptFrameSize) + ") "
 			}
 			list = append(list, o.kind+" "+o.attributes+paramName(k, n))

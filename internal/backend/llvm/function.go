@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/viper/viper/internal/backend"
 	"github.com/viper/viper/internal/ir"
 )
 
@@ -23,7 +24,7 @@ func (e *emitter) defineFunc(f *ir.Func) {
 	w := &function{emitter: e, f: f, signature: e.funcSignature(f)}
 	e.body.Reset()
 	e.records.mention(f.Returns)
-	put(&e.funcs, "define ", e.linkage(f, f.Name, f.Linkage, f.Attributes), when(e.isX86Handler(f), "x86_intrcc "),
+	put(&e.funcs, "define ", e.linkage(f, f.Name, f.Linkage, f.Attributes), when(backend.IsX86Handler(e.target, f), "x86_intrcc "),
 		w.signature.result.attributes, w.signature.result.kind,
 		" ", e.names[f], "(", strings.Join(w.incoming(), ", "), ") ", e.group(e.funcAttributes(f)), e.section(f.Attributes, true))
 	put(&e.funcs, when(f.CodeAlign > 0, " align "+itoa(f.CodeAlign)))

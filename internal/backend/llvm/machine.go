@@ -11,8 +11,6 @@ import (
 // interruptFrameSize is what x86-64 pushes: rip, cs, the flags, rsp and ss.
 const interruptFrameSize = 40
 
-func (e *emitter) isX86Handler(f *ir.Func) bool { return f.Interrupt != "" && e.isX86() }
-
 // machineAttributes has nothing for a handler on a Cortex-M, where the processor saves the registers and aligns the stack.
 func (e *emitter) machineAttributes(f *ir.Func) string {
 	isRISCVHandler := f.Interrupt != "" && e.target.Family == target.RISCV
