@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/viper/viper/internal/ir"
 )
 
 const (
@@ -80,6 +82,9 @@ func (m *Machine) externVariable(symbol string) uint64 {
 		return m.stream(stdout)
 	case "stderr", "__stderrp":
 		return m.stream(stderr)
+	}
+	if name, isImport := strings.CutPrefix(symbol, "__imp_"); isImport { // on Windows, the address of a DLL's function
+		return m.constant(&ir.Func{Name: name, Linkage: ir.Extern})
 	}
 	failForeign("compile-time code cannot use the C variable '%s'", symbol)
 	return 0
