@@ -43,7 +43,7 @@ const panicStatus = 101
 var (
 	markPattern      = regexp.MustCompile(`# (error|warning|panic): `)
 	directivePattern = regexp.MustCompile(`^# (flags|args|exit|stderr|skip): (.*)`)
-	skippable        = []string{"llvm", "c", "debug", "release", "interpreter", "aarch64", "sanitize", "leaks", "run"}
+	skippable        = []string{"llvm", "c", "debug", "release", "interpreter", "aarch64", "wine", "sanitize", "leaks", "run"}
 )
 
 // findCases lists the root files under a folder: each main.vp, and in a folder without one each NAME.vp.

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -16,6 +14,7 @@ import (
 	"github.com/viper/viper/internal/comptime"
 	"github.com/viper/viper/internal/driver"
 	"github.com/viper/viper/internal/frontend"
+	"github.com/viper/viper/internal/target"
 	"github.com/viper/viper/internal/testenv"
 	"github.com/viper/viper/internal/toolchain"
 )
@@ -27,6 +26,7 @@ const patience = 2 * time.Minute
 type harness struct {
 	cache      *cache.Cache
 	toolchains sync.Map // by back end and target
+	launchers  sync.Map // by target
 }
 
 func newHarness(t *testing.T) *harness {
@@ -73,14 +73,41 @@ func (h *harness) toolchain(t *testing.T, r *driver.Request) *toolchain.Toolchai
 	return tools
 }
 
+func (h *harness) launcher(t *testing.T, machine *target.Target) *toolchain.Launcher {
+	t.Helper()
+	find, _ := h.launchers.LoadOrStore(machine, sync.OnceValues(func() (*toolchain.Launcher, error) {
+		launcher, err := toolchain.FindLauncher(context.Background(), machine, nil)
+		if err == nil && machine.OS == "windows" {
+			err = keepWineRunning(launcher)
+		}
+		return launcher, err
+	}))
+	launcher, err := find.(func() (*toolchain.Launcher, error))()
+	if err != nil {
+		testenv.Missing(t, err.Error())
+	}
+	return launcher
+}
+
+// keepWineRunning starts a shell that waits for input until this process ends. Wine's server lasts as long as any
+// program does, and takes far longer to start than a test takes to run.
+func keepWineRunning(wine *toolchain.Launcher) error {
+	shell := wine.Command(context.Background(), "cmd")
+	if _, err := shell.StdinPipe(); err != nil {
+		return err
+	}
+	if err := shell.Start(); err != nil {
+		return err
+	}
+	go func() { _ = shell.Wait() }() // this keeps the pipe open
+	return nil
+}
+
 // native builds a compiled program, and runs it in a folder of its own that holds a copy of the case's files.
 func (h *harness) native(t *testing.T, c *testCase, r *driver.Request, result *frontend.Result) outcome {
 	t.Helper()
 	tools := h.toolchain(t, r)
-	command, err := toolchain.Emulator(tools.Target)
-	if err != nil {
-		testenv.Missing(t, err.Error())
-	}
+	launcher := h.launcher(t, tools.Target)
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	work := t.TempDir()
@@ -92,9 +119,8 @@ func (h *harness) native(t *testing.T, c *testCase, r *driver.Request, result *f
 	if c.folder != "" {
 		must(t, os.CopyFS(folder, os.DirFS(c.folder)))
 	}
-	command = slices.Concat(command, []string{product.Path}, c.args)
 	var stdout, stderr strings.Builder
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd := launcher.Command(ctx, product.Path, c.args...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = folder, strings.NewReader(c.stdin), &stdout, &stderr
 	// Leaks are for --leaks to find, and running out of memory for the program to report.
 	cmd.Env = append(cmd.Environ(), "TMPDIR="+folder, "ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1")

@@ -19,6 +19,7 @@ import (
 var (
 	sanitize = flag.Bool("sanitize", testenv.CI(), "build the C back end's debug programs with AddressSanitizer and UBSan")
 	cross    = flag.Uint("cross", map[bool]uint{true: 12}[testenv.CI()], "run one program in `N` on AArch64 under qemu; 0 is none")
+	wine     = flag.Uint("wine", map[bool]uint{true: 40}[testenv.CI()], "run one program in `N` for Windows under wine; 0 is none")
 	folder   = flag.String("programs", ".", "look for programs in `DIR`")
 )
 
@@ -28,7 +29,7 @@ func TestMain(m *testing.M) {
 }
 
 // census counts what TestPrograms did.
-type census struct{ programs, interpreted, crossed atomic.Int32 }
+type census struct{ programs, interpreted, crossed, underWine atomic.Int32 }
 
 func TestPrograms(t *testing.T) {
 	t.Parallel()
@@ -36,7 +37,8 @@ func TestPrograms(t *testing.T) {
 	must(t, err)
 	h, count := newHarness(t), &census{}
 	t.Cleanup(func() {
-		t.Logf("%d programs were run, %d in the interpreter and %d on AArch64", count.programs.Load(), count.interpreted.Load(), count.crossed.Load())
+		t.Logf("%d programs were run, %d in the interpreter, %d on AArch64 and %d under wine",
+			count.programs.Load(), count.interpreted.Load(), count.crossed.Load(), count.underWine.Load())
 	})
 	for _, root := range roots {
 		c, err := loadCase(root)
@@ -120,27 +122,53 @@ func (h *harness) runEverywhere(t *testing.T, c *testCase, count *census) {
 			c.requireOutcome(t, got)
 		})
 	}
-	h.runAcross(t, c, count)
+	h.runAcross(t, c, foreign{"aarch64", "aarch64-linux-gnu", "aarch64-linux-gnu-gcc", *cross, &count.crossed})
+	h.runAcross(t, c, foreign{"wine", "x86_64-windows-gnu", "x86_64-w64-mingw32-gcc", *wine, &count.underWine})
+}
+
+// foreign is another target that programs are run for.
+type foreign struct {
+	name, triple, compiler string
+	oneIn                  uint // the size of the sample
+	count                  *atomic.Int32
 }
 
 // runAcross picks its sample, and each one's back end and mode, by name, so that adding a program changes no other's.
-func (h *harness) runAcross(t *testing.T, c *testCase, count *census) {
+// When every program is run, it is on both back ends, with the other mode for the second.
+func (h *harness) runAcross(t *testing.T, c *testCase, machine foreign) {
 	hash := uint(crc32.ChecksumIEEE([]byte(c.name)))
-	if *cross == 0 || hash%*cross != 0 || c.skips("aarch64", "llvm", "c", "debug", "release") || c.request.Libraries != nil {
+	isSampled := machine.oneIn != 0 && hash%machine.oneIn == 0
+	if !isSampled || c.skips(machine.name) || c.request.Libraries != nil {
 		return
 	}
-	r := c.request
-	r.Target, r.Release = "aarch64-linux-gnu", hash>>16&1 == 0
-	r.Backend = []toolchain.Backend{toolchain.LLVM, toolchain.C}[hash>>17&1]
-	t.Run("aarch64", func(t *testing.T) {
-		testenv.Need(t, "aarch64-linux-gnu-gcc")
+	choices := []uint{hash >> 16}
+	if machine.oneIn == 1 {
+		choices = append(choices, ^choices[0])
+	}
+	t.Run(machine.name, func(t *testing.T) {
+		testenv.Need(t, machine.compiler)
 		if len(h.compile(t, &c.request, frontend.Executable, false).Libraries) > 0 {
 			t.Skip("it links a library, which is installed only for this machine")
 		}
-		got := h.native(t, c, &r, h.compileCase(t, c, &r, false))
-		count.crossed.Add(1)
-		c.requireOutcome(t, got)
+		machine.count.Add(1)
+		for _, choice := range choices {
+			mode := c.allowed([2]string{"release", "debug"}, choice&1)
+			backend := c.allowed([2]string{"llvm", "c"}, choice>>1&1)
+			r := c.request
+			r.Target, r.Release, r.Backend = machine.triple, mode == "release", toolchain.Backend(backend)
+			t.Run(backend+"-"+mode, func(t *testing.T) {
+				c.requireOutcome(t, h.native(t, c, &r, h.compileCase(t, c, &r, false)))
+			})
+		}
 	})
+}
+
+// allowed returns the chosen one of a pair, or the other if the case skips it.
+func (c *testCase) allowed(pair [2]string, chosen uint) string {
+	if c.skips(pair[chosen]) {
+		return pair[1-chosen]
+	}
+	return pair[chosen]
 }
 
 func (h *harness) compileCase(t *testing.T, c *testCase, r *driver.Request, open bool) *frontend.Result {

@@ -1,12 +1,12 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"github.com/viper/viper/internal/driver"
@@ -33,12 +33,13 @@ func (c *runCommand) Run(s *session) error {
 	if r.Root, err = found.Root(); err != nil {
 		return err
 	}
-	command, _, err := s.buildToRun(r)
+	launcher, artifact, err := s.buildToRun(r)
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(command[0], slices.Concat(command[1:], s.arguments)...)
-	if len(command) == 1 {
+	// The program decides for itself what Ctrl-C does.
+	cmd := launcher.Command(context.WithoutCancel(s.ctx), artifact.Path, s.arguments...)
+	if launcher.Emulator == nil {
 		cmd.Args[0] = found.Name
 	}
 	if !s.driver.Cache.Temporary { // or it must be removed afterwards
@@ -47,13 +48,13 @@ func (c *runCommand) Run(s *session) error {
 	return runAttached(cmd)
 }
 
-// buildToRun builds an executable in the cache, and returns the command that runs it.
-func (s *session) buildToRun(r *driver.Request) ([]string, *driver.Artifact, error) {
+// buildToRun builds an executable in the cache, and finds what runs it.
+func (s *session) buildToRun(r *driver.Request) (*toolchain.Launcher, *driver.Artifact, error) {
 	t, err := r.Machine()
 	if err != nil {
 		return nil, nil, err
 	}
-	emulator, err := toolchain.Emulator(t)
+	launcher, err := toolchain.FindLauncher(s.ctx, t, r.LibraryDirs)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -62,7 +63,7 @@ func (s *session) buildToRun(r *driver.Request) ([]string, *driver.Artifact, err
 	if err != nil {
 		return nil, nil, err
 	}
-	return append(emulator, artifact.Path), artifact, s.ctx.Err()
+	return launcher, artifact, s.ctx.Err()
 }
 
 // runAttached runs a program on this one's streams, and ends as it does. The terminal sends it Ctrl-C itself.

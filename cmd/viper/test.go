@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/viper/viper/internal/driver"
+	"github.com/viper/viper/internal/toolchain"
 )
 
 type testCommand struct {
@@ -67,7 +66,7 @@ func (c *testCommand) Run(s *session) error {
 }
 
 func (c *testCommand) runFile(s *session, r *driver.Request, count *tally) error {
-	command, artifact, err := s.buildToRun(r)
+	launcher, artifact, err := s.buildToRun(r)
 	if err != nil {
 		return err
 	}
@@ -76,7 +75,7 @@ func (c *testCommand) runFile(s *session, r *driver.Request, count *tally) error
 			continue
 		}
 		fmt.Printf("%s: %s ... ", r.Root, name) // first, so that one sees which test hangs
-		output, err := c.runOne(s.ctx, append(slices.Clip(command), strconv.Itoa(i)))
+		output, err := c.runOne(s.ctx, launcher, artifact.Path, i)
 		switch {
 		case s.ctx.Err() != nil:
 			fmt.Println("interrupted")
@@ -97,14 +96,14 @@ func (c *testCommand) runFile(s *session, r *driver.Request, count *tally) error
 	return nil
 }
 
-func (c *testCommand) runOne(ctx context.Context, command []string) (string, error) {
+func (c *testCommand) runOne(ctx context.Context, launcher *toolchain.Launcher, program string, index int) (string, error) {
 	if c.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, c.Timeout)
 		defer cancel()
 	}
 	var output tail
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd := launcher.Command(ctx, program, strconv.Itoa(index))
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &output, &output, time.Second
 	err := cmd.Run()
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {

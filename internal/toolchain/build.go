@@ -68,6 +68,10 @@ func Suffix(kind Kind, t *target.Target) string {
 	switch {
 	case kind == Assembly:
 		return ".s"
+	case isMinGW(t) && kind == Object:
+		return ".o"
+	case isMinGW(t) && kind == Library:
+		return ".a"
 	case t.OS == "windows":
 		return map[Kind]string{Executable: ".exe", Object: ".obj", Library: ".lib", Shared: ".dll"}[kind]
 	case kind == Object:
@@ -213,7 +217,7 @@ func isDiskFull(f *Failure) bool {
 // compileC runs in the user's folder, so that paths mean, and are reported as, what the user wrote.
 func (b *builder) compileC(u *unit) error {
 	args := slices.Concat([]string{"-ffile-prefix-map=" + b.folder + "=."}, b.codeFlags(b.forC), prefixed("-I", b.Includes), prefixed("-D", b.Defines))
-	if b.forC != b.compiler && b.Kind == Executable && !b.Freestanding {
+	if b.forC != b.linker && b.Kind == Executable && !b.Freestanding {
 		args = append(args, "-fPIE") // the two compilers may have other defaults, and this suits either link
 	}
 	switch {

@@ -38,7 +38,9 @@ type Toolchain struct {
 	compiler
 	// forC compiles C files. It is the system's own where there is one, since Viper follows gcc where clang passes a
 	// record differently, and reads headers as that compiler does.
-	forC   compiler
+	forC compiler
+	// linker drives the link. It is MinGW's gcc where there is one, since only that knows its own run time.
+	linker compiler
 	memory Memory
 }
 
@@ -92,13 +94,16 @@ func Find(ctx context.Context, c Memory, t *target.Target, backend Backend, cc s
 	case backend == LLVM && found.clang < oldestClang:
 		return nil, f.lacksClang(found, cc != "")
 	case backend != C && found.clang >= oldestClang:
-		tools := &Toolchain{LLVM, t, found, found, c}
-		if cc == "" && t.OS == "linux" {
+		tools := &Toolchain{LLVM, t, found, found, found, c}
+		if cc == "" && (t.OS == "linux" || isMinGW(t)) {
 			tools.forC = cmp.Or(f.native(t), found)
+		}
+		if isMinGW(t) {
+			tools.linker = tools.forC
 		}
 		return tools, nil
 	}
-	return &Toolchain{C, t, found, found, c}, nil
+	return &Toolchain{C, t, found, found, found, c}, nil
 }
 
 // FindForHeaders finds the toolchain that a build would use, for a command that only reads headers. Where a build would
@@ -197,9 +202,17 @@ func (f finder) named(name string) (compiler, error) {
 	return found, nil
 }
 
+// gnuTriple is what the names of GNU's tools for a target start with.
+func gnuTriple(t *target.Target) string {
+	if isMinGW(t) {
+		return t.Arch + "-w64-mingw32"
+	}
+	return t.Triple
+}
+
 // native finds the system's own compiler for a target.
 func (f finder) native(t *target.Target) compiler {
-	names := []string{t.Triple + "-gcc"}
+	names := []string{gnuTriple(t) + "-gcc"}
 	if t == target.Host() && t.OS != "windows" { // a gcc on Windows has MinGW's ABI, not the target's
 		names = []string{"cc", "gcc"}
 	}
@@ -252,30 +265,10 @@ func (t *Toolchain) tool(name string) (string, error) {
 	if t.Target == target.Host() {
 		names = append(names, name)
 	}
-	for _, candidate := range append(names, t.Target.Triple+"-"+name, "llvm-"+name) {
+	for _, candidate := range append(names, gnuTriple(t.Target)+"-"+name, "llvm-"+name) {
 		if path, err := exec.LookPath(candidate); err == nil {
 			return path, nil
 		}
 	}
 	return "", fmt.Errorf("no %s for %s was found: install LLVM's tools or the target's binutils", name, t.Target)
-}
-
-// Emulator returns the command to put before a program for a target, which is empty for the host.
-func Emulator(t *target.Target) ([]string, error) {
-	var command []string
-	switch {
-	case t == target.Host():
-		return nil, nil
-	case t.OS == "linux" && target.Host().OS == "linux":
-		// Debian's cross packages put the target's libraries in /usr/TRIPLE.
-		command = []string{"qemu-" + strings.Replace(t.Arch, "i686", "i386", 1), "-L", "/usr/" + t.Triple}
-	default:
-		return nil, fmt.Errorf("a program for %s cannot run on this machine: use `viper build`", t)
-	}
-	path, err := exec.LookPath(command[0])
-	if err != nil {
-		return nil, fmt.Errorf("running a program for %s needs %s: install qemu-user", t, command[0])
-	}
-	command[0] = path
-	return command, nil
 }

@@ -29,7 +29,7 @@ func (b *builder) codeFlags(c compiler) []string {
 	if b.Target.Arch == "i686" {
 		flags = append(flags, "-msse2", "-mfpmath=sse") // the x87 rounds twice
 	}
-	if b.Target.OS == "windows" {
+	if b.Target.Env == "msvc" {
 		flags = append(flags, "-mno-incremental-linker-compatible") // no timestamp
 	}
 	if b.Target.OS == "darwin" && b.Target != target.Host() && b.Backend == C {

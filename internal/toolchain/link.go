@@ -34,7 +34,7 @@ func (b *builder) combine(objects []string, output string) error {
 	case b.Target.OS == "windows" || b.Target.OS == "darwin" && target.Host().OS != "darwin":
 		return fmt.Errorf("no linker here merges objects for %s into one: use --emit lib, and give any other libraries to the final link", b.Target)
 	}
-	return b.runLinker(slices.Concat(b.targetFlags(b.Target), b.linkerChoice(), []string{"-r", "-nostdlib", "-o", output}, objects))
+	return b.runLinker(slices.Concat(b.linker.targetFlags(b.Target), b.linkerChoice(), []string{"-r", "-nostdlib", "-o", output}, objects))
 }
 
 // archive makes a static library. An archive cannot hold another, so what is needed of one is merged in.
@@ -62,12 +62,12 @@ func (b *builder) link(objects []string) error {
 	if b.Freestanding && (b.Target.OS == "windows" || b.Target.OS == "darwin") {
 		return fmt.Errorf("a program for %s cannot start without the system's libraries: use --emit obj, or leave out --freestanding", b.Target)
 	}
-	args := slices.Concat(b.targetFlags(b.Target), b.sanitizerFlags(), b.linkerChoice(), []string{"-o", b.product.Path}, objects)
+	args := slices.Concat(b.linker.targetFlags(b.Target), b.sanitizerFlags(), b.linkerChoice(), []string{"-o", b.product.Path}, objects)
 	switch b.Target.OS {
 	case "darwin":
 		args = append(args, "-Wl,-dead_strip")
 	case "windows":
-		args = append(args, "-Wl,/Brepro")
+		args = append(args, b.windowsFlags()...)
 	default:
 		args = append(args, "-Wl,--gc-sections")
 	}
@@ -94,10 +94,10 @@ func (b *builder) link(objects []string) error {
 
 // linkerChoice picks lld where there is unlikely to be a linker made for the target.
 func (b *builder) linkerChoice() []string {
-	if b.clang == 0 || b.Target == target.Host() || b.Target.Arch == "wasm32" {
+	if b.linker.clang == 0 || b.Target == target.Host() || b.Target.Arch == "wasm32" {
 		return nil
 	}
-	if _, err := b.tool("ld"); err == nil && b.Target.OS == "linux" {
+	if _, err := b.tool("ld"); err == nil && (b.Target.OS == "linux" || isMinGW(b.Target)) {
 		return nil
 	}
 	return []string{"-fuse-ld=lld"}
@@ -146,8 +146,8 @@ func (b *builder) runtimeFlags() []string {
 			flags = append(append(flags, "-Wl,--no-entry"), prefixed("-Wl,--export=", b.Exports)...)
 		}
 		return append(flags, b.helperLibrary()...)
-	case b.Target.OS == "windows": // sockets, waiting for a word, and random bytes; a program imports only what it uses
-		return []string{"-lws2_32", "-lsynchronization", "-ladvapi32"}
+	case b.Target.OS == "windows":
+		return b.windowsRuntime()
 	case b.Target.OS == "darwin" || b.Target.OS == "wasi":
 		return nil // libm is part of libc
 	}
@@ -175,13 +175,13 @@ func (b *builder) helperLibrary() []string {
 func (b *builder) runListing(args []string) (warnings, list string, err error) {
 	if b.isELF() {
 		path := filepath.Join(b.Work, "link.d")
-		warnings, err = run(b.ctx, "", b.Work, b.path, append(args, "-Xlinker", "--dependency-file="+path)...)
+		warnings, err = run(b.ctx, "", b.Work, b.linker.path, append(args, "-Xlinker", "--dependency-file="+path)...)
 		if err == nil || !cannotList.MatchString(err.Error()) {
 			text, _ := os.ReadFile(path) // there is none after an error
 			return warnings, string(text), err
 		}
 	}
-	warnings, err = run(b.ctx, "", b.Work, b.path, args...)
+	warnings, err = run(b.ctx, "", b.Work, b.linker.path, args...)
 	return warnings, "", err
 }
 
@@ -214,6 +214,9 @@ func (b *builder) runLinker(args []string) error {
 var lacksLibc = regexp.MustCompile(`crt\w*\.o|-lc\b|-lSystem|libcmt|libclang_rt`)
 
 func libcPackage(t *target.Target) string {
+	if isMinGW(t) {
+		return "MinGW (on Debian, gcc-mingw-w64-x86-64)"
+	}
 	switch t.OS {
 	case "linux":
 		return "a cross toolchain (on Debian, gcc-" + t.Triple + " and the libc that it recommends)"

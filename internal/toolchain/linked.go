@@ -101,7 +101,7 @@ func (b *builder) compilersLibraryFolders() []string {
 	if b.memory.Get(key, &folders) {
 		return folders
 	}
-	answer, err := run(b.ctx, "", b.Work, b.path, append(b.targetFlags(b.Target), "-print-search-dirs")...)
+	answer, err := run(b.ctx, "", b.Work, b.linker.path, append(b.linker.targetFlags(b.Target), "-print-search-dirs")...)
 	if err != nil {
 		b.product.Incomplete = true
 		return nil
