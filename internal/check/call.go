@@ -93,6 +93,8 @@ func (c *context) apply(fn typed.Expr, args []syntax.Arg, span source.Span, want
 		return c.callFunction(ref, args, span, want)
 	case *builtinRef:
 		return ref.call(c, &syntax.Call{ExprNode: syntax.ExprNode{Span: span}, Fun: ready(fn), Args: args}, want)
+	case *macroRef:
+		return c.callMacro(ref, args, span)
 	case *genericRef:
 		return c.constructGeneric(ref.decl, args, span, want)
 	case *variantRef:

@@ -53,6 +53,8 @@ func (c *context) form(x syntax.Expr, want types.Type) typed.Expr {
 			return c.bytesLiteral(x.Value, x.Span)
 		}
 		return textConst(x.Value, x.Span)
+	case *syntax.WideLit:
+		return c.wideLiteral(x, want)
 	case *syntax.Keyword:
 		return c.keyword(x)
 	case *syntax.FString:
@@ -153,6 +155,10 @@ func (c *context) asValue(e typed.Expr, want types.Type) typed.Expr {
 			return c.asValue(c.typeExpr(c.specOf(ref), span), want)
 		}
 		return c.moduleValue(ref)
+	case *macroRef:
+		return c.macroValue(ref)
+	case *initialiserRef:
+		return c.initialiserValue(ref, want)
 	case *several:
 		return c.tupleOf(ref.parts, want, span)
 	case *emptyRef:

@@ -77,20 +77,38 @@ func (c *context) foreign(decl cimport.Decl) entity {
 		name.Atomic = decl.Atomic
 		return name
 	case *cimport.Const:
-		return &typed.Const{Node: at(decl.Type, nowhere), Int: decl.Int, Float: decl.Float, Text: decl.Text}
+		return foreignConstant(decl, nowhere)
+	case *cimport.Macro:
+		return func(c *context, span source.Span) typed.Expr { return c.namedMacro(decl, span) }
 	case *cimport.Func:
+		if decl.Macro != nil {
+			return func(_ *context, span source.Span) typed.Expr { return macroAt(decl.Macro, decl, span) }
+		}
 		f := c.foreignFunc(decl)
 		return func(_ *context, span source.Span) typed.Expr { return &typed.FuncAddr{Node: at(f.C, span), Func: f} }
 	}
 	v := decl.(*cimport.Var)
+	p := types.Pointer{Elem: v.Type, Const: v.Const, Volatile: v.Volatile, Atomic: v.Atomic}
+	if v.Address != nil {
+		return func(_ *context, span source.Span) typed.Expr {
+			return trusted(&typed.Const{Node: at(p, span), Int: v.Address})
+		}
+	}
 	if v.Accessor != nil {
-		accessor, p := c.foreignFunc(v.Accessor), types.Pointer{Elem: v.Type, Const: v.Const, Volatile: v.Volatile, Atomic: v.Atomic}
+		accessor := c.foreignFunc(v.Accessor)
 		return func(_ *context, span source.Span) typed.Expr { return trusted(retype(directCall(accessor, span), p)) }
 	}
 	g := &typed.Global{Name: v.Symbol, Type: v.Type, Linkage: ir.Extern, Qualifiers: typed.Qualifiers{Const: v.Const, Volatile: v.Volatile, Atomic: v.Atomic}}
 	return func(_ *context, span source.Span) typed.Expr {
 		return &typed.GlobalVar{Node: at(g.Type, span), Global: g}
 	}
+}
+
+func foreignConstant(k *cimport.Const, span source.Span) typed.Expr {
+	if k.Bytes != nil {
+		return &typed.Bytes{Node: at(k.Type, span), Data: k.Bytes}
+	}
+	return &typed.Const{Node: at(k.Type, span), Int: k.Int, Float: k.Float, Text: k.Text}
 }
 
 func (c *context) foreignFunc(decl *cimport.Func) *typed.Func {

@@ -83,6 +83,8 @@ func describe(h *Header, name string) string {
 			return fmt.Sprint("const ", d.Type, " ", d.Float)
 		}
 		return fmt.Sprint("const ", d.Type, " ", d.Int)
+	case *Macro:
+		return "macro"
 	case *TypeName:
 		if r, ok := d.Type.(*types.Record); ok && r.Opaque {
 			return "type " + r.Name + " opaque"

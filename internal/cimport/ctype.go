@@ -3,6 +3,7 @@ package cimport
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/viper/viper/internal/layout"
 	"github.com/viper/viper/internal/target"
@@ -57,10 +58,14 @@ type record struct {
 	foreign     string // a type inside it that Viper lacks, so that it cannot be passed by value
 	transparent bool
 	fingerprint string
+
+	viper types.Type // what it mirrors, if it is for an argument of a macro and no header has it
 }
 
 func (r *record) name() string {
 	switch {
+	case r.viper != nil:
+		return r.viper.String()
 	case r.tag != "":
 		return r.tag
 	case r.alias != "":
@@ -111,6 +116,36 @@ func (t *ctype) qualified(isConst, isVolatile bool) *ctype {
 		c.isConst, c.isVolatile = t.isConst || isConst, t.isVolatile || isVolatile
 	}
 	return c
+}
+
+func (t *ctype) unqualified() *ctype {
+	c := t.clone()
+	c.isConst, c.isVolatile, c.isAtomic = false, false, false
+	return c
+}
+
+// String describes t for a message, in Viper's words.
+func (t *ctype) String() string {
+	switch t.kind {
+	case scalar:
+		if t.plainChar {
+			return "char"
+		}
+		return t.basic.String()
+	case pointer:
+		return t.elem.String() + "*"
+	case array:
+		return fmt.Sprintf("[%d]%s", max(t.length, 0), t.elem)
+	case function:
+		params := make([]string, len(t.params))
+		for i, p := range t.params {
+			params[i] = p.typ.String()
+		}
+		return fmt.Sprintf("(%s) -> %s", strings.Join(params, ", "), t.elem)
+	case broken:
+		return "an unknown type"
+	}
+	return t.record.name()
 }
 
 // atomic adds _Atomic, which an array does not take.

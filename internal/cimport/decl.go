@@ -6,7 +6,7 @@ import (
 	"github.com/viper/viper/internal/types"
 )
 
-// Decl is what a name means in a header: a *Func, *Var, *Const or *TypeName.
+// Decl is what a name means in a header: a *Func, *Var, *Const, *TypeName or *Macro.
 type Decl interface{ decl() }
 
 // Func is a C function.
@@ -17,6 +17,7 @@ type Func struct {
 	NoReturn     bool
 	ReturnsTwice bool
 	Shim         string // C source that defines Symbol, when only the header has the function; see JoinShims
+	Macro        *Macro // that it stands for, if it does: for constant arguments, and for those of other types
 }
 
 // Var is a C global.
@@ -26,7 +27,8 @@ type Var struct {
 	Const    bool
 	Volatile bool
 	Atomic   bool
-	Accessor *Func // when there is no symbol to refer to, as for errno: takes nothing and returns the address
+	Accessor *Func    // when there is no symbol to refer to, as for errno: takes nothing and returns the address
+	Address  *big.Int // or where it is, if that is a constant
 }
 
 // Const is an enumerator or a macro with a constant value.
@@ -35,6 +37,7 @@ type Const struct {
 	Int   *big.Int
 	Float float64
 	Text  string
+	Bytes []byte // of a record or an array
 }
 
 // TypeName is a typedef or a tag.
@@ -47,3 +50,4 @@ func (*Func) decl()     {}
 func (*Var) decl()      {}
 func (*Const) decl()    {}
 func (*TypeName) decl() {}
+func (*Macro) decl()    {}

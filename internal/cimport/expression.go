@@ -2,9 +2,7 @@ package cimport
 
 import (
 	"cmp"
-	"math"
 	"math/big"
-	"math/bits"
 	"strings"
 
 	"github.com/viper/viper/internal/layout"
@@ -37,10 +35,10 @@ func (p *parser) integerConstant() value {
 }
 
 func (p *parser) expression() value {
-	v := p.conditional()
+	v := p.assignment()
 	for p.accept(",") {
 		why := p.load(v).why
-		v = p.load(p.conditional())
+		v = p.load(p.assignment())
 		v.why = cmp.Or(why, v.why)
 	}
 	return v
@@ -52,7 +50,7 @@ func (p *parser) conditional() value {
 	if !p.accept("?") {
 		return test
 	}
-	test = p.load(test)
+	test = p.needScalar(p.load(test))
 	yes := test
 	if p.peek() != ":" {
 		yes = p.expression()
@@ -68,7 +66,9 @@ func (p *parser) conditional() value {
 	}
 	a, b := p.load(yes).typ, p.load(no).typ
 	switch {
-	case b.kind == pointer && a.kind != pointer:
+	case a.isVoid() || b.isVoid():
+		a = basic(types.Void)
+	case b.kind == pointer && (a.kind != pointer || p.load(yes).isNull()):
 		a = b
 	case a.isInteger() || a.isFloat():
 		a = p.common(a, b)
@@ -107,9 +107,13 @@ func (p *parser) unary() value {
 		if !v.place && v.typ.kind != function {
 			p.fail("it takes the address of something that has none")
 		}
+		p.noteAddress(v)
+		p.noteChange(v, "takes its address")
 		return value{typ: pointerTo(v.typ), n: v.n, why: v.why}
+	case p.accept("++"), p.accept("--"):
+		return p.stepped(p.unary())
 	case p.accept("!"):
-		v := p.load(p.unary())
+		v := p.needScalar(p.load(p.unary()))
 		return truth(!v.isTrue(), v.why)
 	case op == "+", op == "-", op == "~":
 		p.next()
@@ -148,16 +152,10 @@ func (p *parser) sizeof() value {
 func (p *parser) cast() value {
 	t := p.typeOf(p.group("(", ")"))
 	if p.peek() == "{" {
-		start := p.at
-		for _, word := range p.group("{", "}") {
-			if e := p.names[word.Text]; e != nil && (e.kind == object || e.kind == argument) {
-				p.fail("its initialiser is not constant")
-			}
-		}
-		t = p.completed(t, p.tokens[start:p.at])
-		return p.postfix(value{typ: t, place: true, literal: true, why: errRuntime})
+		return p.postfix(p.compoundLiteral(t))
 	}
 	v := p.unary()
+	p.checkCast(v, t)
 	switch {
 	case t.kind == pointer && v.isText() && t.elem.plainChar:
 		v.typ = t
@@ -166,6 +164,20 @@ func (p *parser) cast() value {
 		return p.convert(p.pass(v, pointerTo(basic(types.Void).qualified(t.elem.isConst, false))), t)
 	}
 	return p.convert(p.pass(v, t), t)
+}
+
+func (p *parser) compoundLiteral(t *ctype) value {
+	start := p.at
+	for _, word := range p.group("{", "}") {
+		if e := p.names[word.Text]; p.use == nil && e != nil && (e.kind == object || e.kind == argument) {
+			p.fail("its initialiser is not constant")
+		}
+	}
+	t = p.completed(t, p.tokens[start:p.at])
+	if p.use != nil {
+		p.initialised(t, p.tokens[start:p.at])
+	}
+	return value{typ: t, place: true, literal: true, why: errRuntime, root: &entity{isLocal: true}}
 }
 
 // pass loads a value that is wanted as type t. A macro's argument learns its type from this.
@@ -205,6 +217,8 @@ func (p *parser) postfix(v value) value {
 			v = p.member(v)
 		case p.accept("("):
 			v = p.call(v)
+		case p.accept("++"), p.accept("--"):
+			v = p.stepped(v)
 		default:
 			return v
 		}
@@ -215,11 +229,15 @@ func (p *parser) member(v value) value {
 	_, err := v.typ.shape()
 	check(err)
 	name := p.name()
+	if p.names[name] != nil && p.names[name].given != nil {
+		p.failArgument(p.names[name].given, `names a member, so it must be a literal such as "next"`)
+	}
 	t, offset, bitField := findMember(v.typ, name)
 	if t == nil {
 		p.fail("it uses a member %s that is not there", name)
 	}
 	result := value{typ: t.qualified(v.typ.isConst, v.typ.isVolatile), place: v.place && !bitField, why: v.why}
+	result.bitField, result.root = v.place && bitField, v.root
 	if bitField || !v.place {
 		result.why = errRuntime
 	} else if v.why == nil {
@@ -252,8 +270,8 @@ func (p *parser) call(callee value) value {
 	}
 	count := 0
 	for more := p.peek() != ")"; more; more = p.accept(",") {
-		if v := p.conditional(); count < len(f.params) {
-			p.pass(v, f.params[count].typ)
+		if v := p.assignment(); count < len(f.params) {
+			p.checkAssignable(p.pass(v, f.params[count].typ), f.params[count].typ)
 		} else {
 			p.load(v)
 		}
@@ -263,7 +281,7 @@ func (p *parser) call(callee value) value {
 	if count < len(f.params) || count > len(f.params) && !f.variadic {
 		p.fail("it passes %d arguments to a function that takes %d", count, len(f.params))
 	}
-	result := value{typ: f.elem, why: errRuntime}
+	result := value{typ: f.elem, why: errRuntime, returned: true}
 	if count == 0 && callee.typ.kind == function {
 		result.getter = callee.entity
 	}
@@ -272,6 +290,10 @@ func (p *parser) call(callee value) value {
 
 func (p *parser) primary() value {
 	switch text := p.peek(); {
+	case text == "(" && p.look(1) == "{" && p.use != nil:
+		return p.statementExpression()
+	case text == "_Generic":
+		return p.generic()
 	case p.accept("("):
 		v := p.expression()
 		p.expect(")")
@@ -282,7 +304,7 @@ func (p *parser) primary() value {
 		return p.character()
 	case text != "" && text[0] >= '0' && text[0] <= '9', len(text) > 1 && text[0] == '.' && text != "...":
 		return p.number()
-	case strings.HasPrefix(text, "__builtin_"):
+	case isBuiltin(text) && p.names[text] == nil:
 		return p.builtin()
 	case !isName(text):
 		p.unexpected("a value")
@@ -298,41 +320,8 @@ func (p *parser) primary() value {
 	case argument:
 		return value{typ: brokenBy(p.errorf("nothing says what type its parameter %s has", e.name)), entity: e}
 	}
-	return value{typ: e.typ, entity: e, place: e.typ.kind != function, why: errRuntime}
-}
-
-// builtin evaluates the compiler's own functions that headers use in constants.
-func (p *parser) builtin() (v value) {
-	name := strings.TrimPrefix(p.next(), "__builtin_")
-	p.expect("(")
-	switch name {
-	case "offsetof":
-		v = value{typ: p.typeName(), n: new(big.Int), place: true}
-		p.expect(",")
-		v = p.postfix(p.member(v))
-		v = p.convert(value{typ: p.size, n: v.n, why: v.why}, p.size)
-	case "inf", "huge_val", "nan", "inff", "huge_valf", "nanf":
-		p.until()
-		v = floating(basic(types.Float64), math.Inf(1))
-		if strings.HasPrefix(name, "nan") {
-			v.f = math.NaN()
-		}
-		if name != "inf" && strings.HasSuffix(name, "f") {
-			v.typ = basic(types.Float32)
-		}
-	case "constant_p":
-		v = truth(p.load(p.expression()).why == nil, nil)
-	case "expect":
-		v = p.convert(p.load(p.conditional()), p.long)
-		p.until()
-	case "bswap16", "bswap32", "bswap64":
-		t := basic(map[string]types.Basic{"16": types.Uint16, "32": types.Uint32, "64": types.Uint64}[name[len("bswap"):]])
-		if v = p.convert(p.pass(p.expression(), t), t); v.why == nil {
-			v.n = new(big.Int).SetUint64(bits.ReverseBytes64(v.n.Uint64()) >> (64 - t.basic.Bits()))
-		}
-	default:
-		p.fail("it uses __builtin_%s, which only a C compiler has", name)
+	if e.given != nil {
+		p.use.mentions = append(p.use.mentions, e.given)
 	}
-	p.expect(")")
-	return v
+	return value{typ: e.typ, entity: e, root: e, place: e.typ.kind != function, why: errRuntime}
 }

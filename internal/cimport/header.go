@@ -66,11 +66,15 @@ func (h *Header) Lookup(name string) (Decl, error) {
 	l, ok := h.found[name]
 	if !ok {
 		if l.decl, l.err = h.lookup(name); l.err != nil {
-			l = lookup{err: fmt.Errorf("cannot use %s from %s: %w", name, h.job.Name, l.err)}
+			l = lookup{err: h.unusable(name, l.err)}
 		}
 		h.found[name] = l
 	}
 	return l.decl, l.err
+}
+
+func (h *Header) unusable(name string, why error) error {
+	return fmt.Errorf("cannot use %s from %s: %w", name, h.job.Name, why)
 }
 
 func (h *Header) lookup(name string) (Decl, error) {

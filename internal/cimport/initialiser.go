@@ -10,7 +10,7 @@ import (
 	"github.com/viper/viper/internal/types"
 )
 
-// This file finds the length of an array from its initialiser.
+// This file pairs the items of an initialiser with the parts of an object, and so finds the length of an array.
 //
 // C lets an initialiser leave out inner braces and jump about with designators, so counting commas is not enough.
 // As a C compiler does, it keeps a path from the array down to the part that the next value is for.
@@ -68,29 +68,47 @@ func (p *parser) countElements(t *ctype) (length int64) {
 	if p.peek() != "{" {
 		return p.lengthOfValue(t, p.until())
 	}
+	p.items(t, func(path []step, item []token) {
+		if path == nil {
+			length = p.lengthOfValue(t, item)
+		} else {
+			length = max(length, path[0].index+1)
+		}
+	})
+	return length
+}
+
+// items reads the braces that initialise an array or a record, and calls each with every item and the path to its
+// part. The path is nil for text that fills the whole.
+func (p *parser) items(t *ctype, each func(path []step, item []token)) {
 	p.expect("{")
 	path := []step{{whole: t}}
-	for !p.accept("}") {
-		isDesignated := p.peek() == "["
+	hasRoom := path[0].settle()
+	for isFirst := true; !p.accept("}"); isFirst = false {
+		isDesignated := p.peek() == "[" || p.peek() == "."
 		if isDesignated {
 			path = p.designation(t)
+			hasRoom = path[0].settle()
 		}
 		item := p.until(",")
-		if len(item) == 0 || p.peek() == "" || item[0].Text == "." {
+		if len(item) == 0 || p.peek() == "" {
 			p.fail("the elements of this array cannot be counted")
 		}
 		p.accept(",")
-		if length == 0 && !isDesignated && isTextFor(t, item) {
+		if isFirst && !isDesignated && t.kind == array && isTextFor(t, item) {
 			p.expect("}")
-			return p.lengthOfValue(t, item)
+			each(nil, item)
+			return
+		}
+		if !hasRoom && t.length != types.Flexible {
+			p.fail("it has more values than %s holds", t)
 		}
 		path = p.descend(path, item)
-		length = max(length, path[0].index+1)
-		for !path[len(path)-1].advance() && len(path) > 1 {
+		each(path, item)
+		for hasRoom = path[len(path)-1].advance(); !hasRoom && len(path) > 1; hasRoom = path[len(path)-1].advance() {
 			path = path[:len(path)-1]
 		}
 	}
-	return length
 }
 
 // designation reads designators such as `[1 ... 3].name[0] =`, and returns the path to the last part that they name.

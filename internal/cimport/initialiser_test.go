@@ -33,7 +33,7 @@ func TestArrayLengthsMatchGCC(t *testing.T) {
 
 func TestUncountableArraysAreErrors(t *testing.T) {
 	for text, message := range map[string]string{
-		"int a[] = {[__builtin_ctz(8)] = 1};":                                  "a.h:1:27: it uses __builtin_ctz",
+		"int a[] = {[__builtin_clrsb(8)] = 1};":                                "a.h:1:30: it uses __builtin_clrsb",
 		"typedef int v __attribute__((vector_size(8))); v a[] = {1, 2, 3, 4};": "unless each has its braces",
 		"struct s { int n; } a[] = {[0].m = 1};":                               "a member that is not there",
 		"int a[] = {[0][1] = 1};":                                              "not an array",

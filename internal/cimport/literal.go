@@ -80,12 +80,17 @@ func (p *parser) stringLiteral() value {
 		p.unexpected("a string")
 	}
 	var all strings.Builder
+	start, isWide := p.at, false
 	for strings.HasSuffix(p.peek(), `"`) {
 		prefix, text := p.unquote()
-		if prefix != "" && prefix != "u8" {
-			p.fail("it is a wide string, and a str is UTF-8")
-		}
+		isWide = isWide || prefix == "L"
 		all.WriteString(text)
+	}
+	if wide := p.names["wchar_t"]; isWide && wide != nil {
+		length := p.lengthOfValue(arrayOf(wide.typ, types.Flexible), p.tokens[start:p.at])
+		return value{typ: arrayOf(wide.typ.qualified(true, false), length), why: errRuntime}
+	} else if isWide {
+		p.fail("it is a wide string, and the header has no wchar_t")
 	}
 	return value{typ: arrayOf(p.char, int64(all.Len())+1), text: all.String(), literal: true}
 }

@@ -13,7 +13,7 @@ func (s *Session) MemberPath(r *types.Record, name string) []string {
 		if m, ok := h.macros[name]; !ok || m.Function {
 			continue
 		}
-		p, err := h.expand(name)
+		p, err := h.expand(name, nil)
 		if err != nil {
 			continue
 		}

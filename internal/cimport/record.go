@@ -55,7 +55,7 @@ func (p *parser) record() *ctype {
 		p.fail("%s is defined twice", r.spelling())
 	}
 	p.expect("{")
-	p.inside = append(p.inside, t)
+	p.inside, p.records = append(p.inside, t), append(p.records, t)
 	var members []member
 	for p.peek() != "}" {
 		if !p.skipOther() {

@@ -16,6 +16,10 @@ type scope struct {
 	skipped  map[string]error // the names in declarations of system headers that could not be parsed
 	declared []*ctype         // the records and enums of the header itself, in order
 
+	records []*ctype // all that are defined
+
+	use *useState // of the macro that is being read with a use's arguments, or nil
+
 	char, long, size, longDouble *ctype
 }
 
@@ -35,6 +39,9 @@ type entity struct {
 	typ     *ctype
 	builtin bool
 	value   *value // of an enumerator or a constant variable
+
+	given   *givenArgument // if it is an argument of a use
+	isLocal bool           // a macro declares it for itself
 
 	label                         string // from asm("…")
 	static, threadLocal, noReturn bool

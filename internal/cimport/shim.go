@@ -1,6 +1,7 @@
 package cimport
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -73,7 +74,7 @@ func (h *Header) accessed(name string, t *ctype, definition []token, body string
 }
 
 // shim gives f its symbol and source. The guards are for JoinShims, and the symbol is weak so that two libraries
-// may each carry it.
+// may each carry it. The #line lets a complaint of the C compiler's be traced to the symbol's use.
 func (h *Header) shim(f *Func, name string, definition []token, result, params, body string) error {
 	include := "<" + h.job.Name + ">"
 	if !h.job.isSystem(h.job.Path) || strings.Contains(h.job.Name, ">") {
@@ -94,6 +95,7 @@ func (h *Header) shim(f *Func, name string, definition []token, result, params, 
 #endif
 #ifndef %[4]s_defined
 #define %[4]s_defined
+#line 1 "%[4]s"
 __attribute__((__weak__, __flatten__)) %[5]s %[4]s(%[6]s) { %[7]s }
 #endif
 `, digest(h.job.Path), h.job.Defines, include, f.Symbol, result, params, body)
@@ -116,4 +118,77 @@ func spellForShim(t *ctype) (string, error) {
 		types.Int8: "signed char", types.Int16: "short", types.Int32: "int", types.Int64: "long long",
 		types.Uint8: "unsigned char", types.Uint16: "unsigned short", types.Uint32: "unsigned", types.Uint64: "unsigned long long",
 	}[t.basic], nil
+}
+
+// tolerance silences what mirrors cannot help: Viper's types do not tell long from long long, or str from const char*.
+const tolerance = `
+#pragma GCC diagnostic ignored "-Wpragmas"
+#pragma GCC diagnostic ignored "-Wunknown-warning-option"
+#pragma GCC diagnostic ignored "-Wincompatible-pointer-types"
+#pragma GCC diagnostic ignored "-Wincompatible-function-pointer-types"
+`
+
+// shimmed makes the function for a use. Its body is a format for the expansion, and a nil result is one that it fills in.
+func (r *reading) shimmed(result *ctype, body string) *Expansion {
+	signature := &ctype{kind: function, elem: cmp.Or(result, basic(types.Void)).unqualified()}
+	var params []string
+	take := func(name string, t *ctype) {
+		spelling, _ := spellForShim(t)
+		signature.params, params = append(signature.params, param{name, t}), append(params, spelling+" "+name)
+	}
+	if result == nil {
+		take("viper_result", pointerTo(basic(types.Void)))
+	}
+	x := &Expansion{Passing: make([]Passing, len(r.given))}
+	for i, given := range r.given {
+		if given == nil || given.IsType {
+			continue
+		}
+		if x.Passing[i] = given.passing; given.passing == ByValue {
+			take(argumentName(i), given.typ.unqualified())
+		} else {
+			take(argumentName(i), pointerTo(given.typ))
+		}
+	}
+	var err error
+	x.Func, err = r.function(&entity{name: r.name, typ: signature})
+	check(err)
+	x.Type = x.Func.Signature.Result
+	code := r.shielded(r.definitions() + strings.Replace(body, "%s", r.code(), 1))
+	identity := []token{{Text: code}}
+	if hasStatic(r.tokens) {
+		identity = append(identity, token{Text: fmt.Sprint(r.Site)})
+	}
+	returned, _ := spellForShim(signature.elem)
+	check(r.shim(x.Func, r.name, identity, returned, cmp.Or(strings.Join(params, ", "), "void"), tolerance+code))
+	return x
+}
+
+// code writes the expansion in terms of the shim's parameters.
+func (r *reading) code() string {
+	tokens := r.substituted(func(given *givenArgument) string {
+		switch name := argumentName(given.index); {
+		case given.IsType:
+			return "__typeof__(" + r.spell(given.typ) + ")"
+		case given.passing == ByValue:
+			return "((" + r.spell(given.typ) + ")" + name + ")"
+		default:
+			return "(*(" + r.spell(given.typ) + " *)" + name + ")"
+		}
+	})
+	return strings.TrimRight(spell(tokens), "; ")
+}
+
+// shielded keeps the C compiler from expanding code again, as it would a macro that mentions its own name.
+func (r *reading) shielded(code string) string {
+	names := words.FindAllString(code, -1)
+	slices.Sort(names)
+	before, after := "", "\n"
+	for _, name := range slices.Compact(names) {
+		if m, isMacro := r.macros[name]; isMacro && !m.Predefined {
+			before += fmt.Sprintf("#pragma push_macro(%q)\n#undef %[1]s\n", name)
+			after += fmt.Sprintf("#pragma pop_macro(%q)\n", name)
+		}
+	}
+	return before + code + after
 }

@@ -41,6 +41,9 @@ func (h *Header) translate(t *ctype) (types.Type, error) {
 	if t.record.why != nil {
 		return nil, t.record.why
 	}
+	if t.record.viper != nil {
+		return t.record.viper, nil
+	}
 	return h.translateRecord(t.record), nil
 }
 

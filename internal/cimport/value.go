@@ -21,6 +21,11 @@ type value struct {
 	literal bool    // it is a string literal, or with place a compound literal
 	entity  *entity // it is just this name
 	getter  *entity // it is a call of this function without arguments, or with place what that points to
+
+	bitField bool    // it can be assigned, though it is no place
+	root     *entity // the variable whose own bytes it lies in, or nil
+	isLetter bool    // it is the address of text of one byte, which Viper also writes for a character
+	returned bool    // it is the result of a call
 }
 
 func (v value) isText() bool { return v.literal && !v.place }
@@ -73,8 +78,9 @@ func (p *parser) load(v value) value {
 	case v.typ.kind == broken:
 		check(v.typ.why)
 	case v.isText():
-		return value{typ: pointerTo(p.char), why: errRuntime}
+		return value{typ: pointerTo(p.char), why: errRuntime, isLetter: len(v.text) == 1}
 	case v.typ.kind == array:
+		p.noteAddress(v)
 		return value{typ: pointerTo(v.typ.elem), n: v.n, why: v.why}
 	case v.typ.kind == function:
 		return value{typ: pointerTo(v.typ), n: v.n, why: v.why}
@@ -136,6 +142,8 @@ func (p *parser) operate(op string, a, b value) value {
 	why := cmp.Or(a.why, b.why)
 	switch {
 	case op == "&&" || op == "||":
+		p.needScalar(a)
+		p.needScalar(b)
 		if a.why == nil && a.isTrue() == (op == "||") {
 			return truth(a.isTrue(), nil)
 		}
@@ -144,14 +152,15 @@ func (p *parser) operate(op string, a, b value) value {
 		return p.operateOnPointer(op, a, b)
 	}
 	t := p.common(a.typ, b.typ)
-	if op == "<<" || op == ">>" {
+	isShift := op == "<<" || op == ">>"
+	if isShift {
 		t = p.common(a.typ, a.typ)
 	} else {
 		b = p.convert(b, t)
 	}
 	a = p.convert(a, t)
 	switch {
-	case precedence[op] == precedence["<"] || precedence[op] == precedence["=="]:
+	case isComparison(op):
 		if why == nil && a.n != nil {
 			a.f, b.f = float64(a.n.Cmp(b.n)), 0
 		}
@@ -166,18 +175,18 @@ func (p *parser) operate(op string, a, b value) value {
 		result := floating(t, f)
 		result.why = why
 		return result
-	case why != nil:
+	case b.why != nil:
 		return value{typ: t, why: why}
-	case op == "<<" || op == ">>":
-		if b.n.Sign() < 0 || b.n.Cmp(big.NewInt(int64(t.basic.Bits()))) >= 0 {
-			return value{typ: t, why: p.errorf("it shifts %d bits by %d", t.basic.Bits(), b.n)}
-		}
-		if op == "<<" {
-			return integer(t, new(big.Int).Lsh(a.n, uint(b.n.Int64())))
-		}
-		return integer(t, new(big.Int).Rsh(a.n, uint(b.n.Int64())))
+	case isShift && (b.n.Sign() < 0 || b.n.Cmp(big.NewInt(int64(t.basic.Bits()))) >= 0):
+		return value{typ: t, why: p.errorf("it shifts %d bits by %d", t.basic.Bits(), b.n)}
 	case (op == "/" || op == "%") && b.n.Sign() == 0:
 		return value{typ: t, why: p.errorf("it divides by zero")}
+	case why != nil:
+		return value{typ: t, why: why}
+	case op == "<<":
+		return integer(t, new(big.Int).Lsh(a.n, uint(b.n.Int64())))
+	case op == ">>":
+		return integer(t, new(big.Int).Rsh(a.n, uint(b.n.Int64())))
 	}
 	return integer(t, integerOperators[op](new(big.Int), a.n, b.n))
 }
@@ -187,7 +196,12 @@ var integerOperators = map[string]func(result, a, b *big.Int) *big.Int{
 	"&": (*big.Int).And, "|": (*big.Int).Or, "^": (*big.Int).Xor,
 }
 
+func isComparison(op string) bool {
+	return precedence[op] == precedence["<"] || precedence[op] == precedence["=="]
+}
+
 func (p *parser) operateOnPointer(op string, a, b value) value {
+	p.checkPointerOperands(op, a, b)
 	if op != "+" && op != "-" {
 		return p.operate(op, p.convert(a, p.size), p.convert(b, p.size))
 	}

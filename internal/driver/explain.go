@@ -17,6 +17,9 @@ func (d *Driver) explain(err error, p *ir.Program) error {
 	if rejected, ok := errors.AsType[*toolchain.Rejected](err); ok {
 		return d.explainRejection(rejected, p)
 	}
+	if failure, ok := errors.AsType[*toolchain.Failure](err); ok && refusedShim(failure.Output, p) != nil {
+		return d.Report(p.Files, refusedShim(failure.Output, p))
+	}
 	missing, ok := errors.AsType[*toolchain.Unresolved](err)
 	if !ok {
 		return err
@@ -86,6 +89,22 @@ func (d *Driver) explainRejection(rejected *toolchain.Rejected, p *ir.Program) e
 		first.Note(source.Span{Start: block.Pos, End: block.Pos}, "or the mistake is in this block")
 	}
 	return d.Report(p.Files, &list)
+}
+
+// refusedShim reports the C compiler's complaint about a header's macro at the line that uses it, or returns nil.
+// The code for each use has its symbol as the name of its file.
+func refusedShim(output string, p *ir.Program) *diag.List {
+	places := externs(p)
+	for line := range strings.Lines(output) {
+		file, _, _ := strings.Cut(line, ":")
+		_, complaint, isError := strings.Cut(line, "error: ")
+		if pos, isSymbol := places[file]; isSymbol && isError {
+			var list diag.List
+			list.Errorf("cimport", source.Span{Start: pos, End: pos}, "this use of a macro is not valid C: %s", strings.TrimSpace(complaint))
+			return &list
+		}
+	}
+	return nil
 }
 
 func userInstructions(p *ir.Program) []*ir.Instr {

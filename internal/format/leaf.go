@@ -184,6 +184,7 @@ func spell(kind syntax.Kind, text string) string {
 	case syntax.String:
 		start := strings.IndexAny(text, `"'`)
 		prefix, quoted := strings.TrimPrefix(strings.ToLower(text[:start]), "u"), text[start:]
+		prefix = strings.ReplaceAll(prefix, "l", "L") // as C has it, and not like a 1
 		if strings.Contains(quoted, "\r") {
 			quoted = lineEndings.Replace(quoted)
 		}

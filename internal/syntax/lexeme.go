@@ -60,7 +60,7 @@ func (s *scanner) word() {
 	word := s.text[start:s.at]
 	if len(word) <= 2 && isQuote(s.peek(0)) {
 		switch strings.ToLower(word) {
-		case "r", "u", "b", "f", "br", "rb", "fr", "rf":
+		case "r", "u", "b", "f", "br", "rb", "fr", "rf", "l", "lr", "rl":
 			s.quoted(start)
 			return
 		}

@@ -55,13 +55,14 @@ func (p *parser) number() Expr {
 }
 
 // quoting is how the text of a string is to be read.
-type quoting struct{ raw, bytes, braces bool }
+type quoting struct{ raw, bytes, wide, braces bool }
 
 // opening reads a string's prefix, and returns its length and that of the quotes.
 func opening(text string) (q quoting, prefix, quotes int) {
 	for ; !isQuote(text[prefix]); prefix++ {
 		q.raw = q.raw || text[prefix]|0x20 == 'r'
 		q.bytes = q.bytes || text[prefix]|0x20 == 'b'
+		q.wide = q.wide || text[prefix]|0x20 == 'l'
 	}
 	return q, prefix, len(openingQuote(text[prefix:]))
 }
@@ -87,11 +88,11 @@ func (p *parser) stringRun() Expr {
 	start := p.tok.Start
 	first, _, _ := opening(p.spelled(p.tok))
 	var list partList
-	formatted, mixed := false, false
+	formatted, mixed, wide := false, false, false
 	for p.at(String) || p.at(FStart) {
 		t := p.next()
 		q, prefix, quotes := opening(p.spelled(t))
-		mixed = mixed || q.bytes != first.bytes
+		mixed, wide = mixed || q.bytes != first.bytes, wide || q.wide
 		if t.Kind == String {
 			list.text(p.decode(source.Span{Start: t.Start + source.Pos(prefix+quotes), End: t.End - source.Pos(quotes)}, q))
 			continue
@@ -107,6 +108,11 @@ func (p *parser) stringRun() Expr {
 	case mixed:
 		p.errorf(node.Span, "cannot join a bytes literal and a text literal")
 		return &BadExpr{node}
+	case formatted && wide:
+		p.errorf(node.Span, "cannot join a UTF-16 literal and an f-string")
+		return &BadExpr{node}
+	case wide:
+		return &WideLit{node, strings.Join(list.pending, "")}
 	case formatted:
 		return &FString{node, list.flush()}
 	}

@@ -63,6 +63,11 @@ type (
 		Value string
 		Bytes bool // b"…"
 	}
+	// WideLit is a StringLit of which some part is written L"…", and so is stored as UTF-16.
+	WideLit struct {
+		ExprNode
+		Value string
+	}
 	// Keyword is True, False, None or "...".
 	Keyword struct {
 		ExprNode

@@ -85,21 +85,21 @@ struct four { char c; int i; };               //= four: type four size 8, align 
 #define FAILED ((void *)-1)                   //= FAILED: const void* 18446744073709551615
 #define IGNORE ((void (*)(int))1)             //= IGNORE: const callable[[int], None] 1
 #define EMPTY                                 //= EMPTY: !no value
-#define RANDOM add(1, 2)                      //= RANDOM: !only when the program runs
+#define RANDOM add(1, 2)                      //= RANDOM: macro
 #define BROKEN (1 +                           //= BROKEN: !whole expression
 #define NOTHING (1 / 0)                       //= NOTHING: !divides by zero
-#define WIDE L"x"                             //= WIDE: !wide string
-#define HERE __LINE__                         //= HERE: !only in a C file
-#define SQUARE(x) ((x) * (x))                 //= SQUARE: !what type its parameter x has
-#define CLEARED(x) ((x) & ~1)                 //= CLEARED: !what type its parameter x has
+#define WIDE L"x"                             //= WIDE: macro
+#define HERE __LINE__                         //= HERE: macro
+#define SQUARE(x) ((x) * (x))                 //= SQUARE: macro
+#define CLEARED(x) ((x) & ~1)                 //= CLEARED: macro
 #if 0
 #error this isn't read
 and nor's this /* it's a comment */
 #endif
 #define APOSTROPHE '\'' /* it's */            //= APOSTROPHE: const int 39
 #define POSSESSIVE "it's"                     //= POSSESSIVE: const str "it's"
-#define ZEROS {0, 0}                          //= ZEROS: !initialiser
-#define TELL(x) say(#x, add(x, 1))            //= TELL: !text of an argument
+#define ZEROS {0, 0}                          //= ZEROS: macro
+#define TELL(x) say(#x, add(x, 1))            //= TELL: macro
 //= linux: nothing
 //= missing: nothing
 //= FROM_FLAG: const int 42

@@ -1,0 +1,431 @@
+package cimport
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/viper/viper/internal/types"
+)
+
+// This file translates one use of a macro, whose parameters take their types from its arguments.
+//
+// A constant argument is written out as C's literal, so that it can be pasted and folded. Any other is a variable of
+// the argument's type. The expansion is then read as a C compiler would read it, which finds its type, its value if
+// that is constant, any misuse, and what it does to each variable. What is not constant becomes a function in a shim.
+// That takes a variable by its address if the macro must reach the variable itself, and otherwise by value.
+
+// Macro is a macro that is translated anew for each use.
+type Macro struct {
+	Name          string
+	HasParameters bool
+
+	header *Header
+}
+
+// Use is what a macro is given.
+type Use struct {
+	Site
+	Arguments []Argument
+	Wanted    types.Type       // which an initialiser needs; or nil
+	Place     func(types.Type) // lays out a type, if it is not yet
+}
+
+// Argument is one argument of a use: a type, a constant, or a value.
+type Argument struct {
+	Type   types.Type
+	Source string // as the program spells it, for C's # operator
+	IsType bool
+
+	Const   *Const
+	Untyped bool // the constant is a literal
+
+	IsVariable                    bool // it has an address, and a store through that changes it
+	IsFixed                       bool // evaluating it again would give the same, though it is no constant
+	IsConst, IsVolatile, IsAtomic bool
+}
+
+// Passing says how a shim gets an argument.
+type Passing uint8
+
+// The ways of passing.
+const (
+	Omitted Passing = iota
+	ByValue
+	ByAddress
+	ByReference // by its address, and it may be changed
+)
+
+// Expansion is what a use amounts to: a constant, or a call.
+type Expansion struct {
+	Type    types.Type
+	Const   *Const
+	Func    *Func
+	Passing []Passing // for each argument
+
+	Fills   bool // Func takes the address of storage for the result, before the arguments
+	IsPlace bool // Type is a pointer, and the use is what that points to
+}
+
+// ErrNeedsType says that a macro is an initialiser, and that the use has no Wanted.
+var ErrNeedsType = errors.New("it is a macro for an initialiser, which needs a declared type")
+
+// ArgumentError is a misuse that one argument is to blame for.
+type ArgumentError struct {
+	Index  int
+	Reason string
+}
+
+func (e *ArgumentError) Error() string { return e.Reason }
+
+// useState is what the parser knows of the use that it reads.
+type useState struct {
+	mentions  []*givenArgument   // in the order in which they were read
+	hidden    map[string]*entity // what the innermost block's declarations replace
+	breakable int                // the loops and switches around this point
+	lends     bool               // the address of something in the shim's frame is taken
+}
+
+// givenArgument is an argument that stands in the expansion under a name.
+type givenArgument struct {
+	Argument
+	index   int
+	typ     *ctype
+	passing Passing
+}
+
+func (p *parser) failArgument(given *givenArgument, reason string) {
+	panic(failure{&ArgumentError{given.index, "this argument " + reason}})
+}
+
+// noteAddress notes that a pointer into a place is made.
+func (p *parser) noteAddress(v value) {
+	switch root := v.root; {
+	case root == nil || p.use == nil:
+	case root.given != nil:
+		root.given.passing = max(root.given.passing, ByAddress)
+	case root.isLocal:
+		p.use.lends = true
+	}
+}
+
+// noteChange notes that a place may be changed, which a copy of an argument must not be.
+func (p *parser) noteChange(v value, how string) {
+	if v.root != nil && v.root.given != nil {
+		p.needVariable(v.root.given, how)
+		v.root.given.passing = ByReference
+	}
+}
+
+func (p *parser) needVariable(given *givenArgument, how string) {
+	if !given.IsVariable {
+		p.failArgument(given, "must be a variable, since the macro "+how)
+	}
+	given.passing = max(given.passing, ByAddress)
+}
+
+// ifUsable returns a macro without parameters, or says why no use of it could work.
+func (m *Macro) ifUsable() (Decl, error) {
+	_, err := m.expand(Use{})
+	return m, err
+}
+
+// Expand translates a use.
+func (m *Macro) Expand(use Use) (*Expansion, error) {
+	x, err := m.expand(use)
+	if err != nil {
+		return nil, m.header.unusable(m.Name, err)
+	}
+	return x, nil
+}
+
+func (m *Macro) expand(use Use) (*Expansion, error) {
+	if err := m.checkCount(len(use.Arguments)); err != nil {
+		return nil, err
+	}
+	var first error
+	for _, how := range []spelling{asLiterals, asCharacters, asWords} {
+		x, err := m.attempt(use, how)
+		if err == nil || errors.Is(err, ErrNeedsType) {
+			return x, err
+		}
+		first = cmp.Or(first, err)
+	}
+	return nil, first
+}
+
+// spelling is a way of writing constant arguments in C. Each is tried if those before it make no sense.
+type spelling uint8
+
+const (
+	asLiterals   spelling = iota
+	asCharacters          // text of one byte is a character
+	asWords               // a number has no cast, and a name has no quotes, so they can be pasted or name a member
+)
+
+func (m *Macro) checkCount(given int) error {
+	definition := m.header.macros[m.Name]
+	wanted := len(definition.Params)
+	if definition.Variadic && wanted > 0 && !strings.Contains(definition.Text, ",...)") {
+		wanted-- // the last parameter is the dots, or names them
+	}
+	switch {
+	case given < wanted && definition.Variadic:
+		return fmt.Errorf("it takes (%s, …), and is given %d", strings.Join(definition.Params[:wanted], ", "), given)
+	case given != wanted && !definition.Variadic:
+		return fmt.Errorf("it takes (%s), and is given %d", strings.Join(definition.Params, ", "), given)
+	}
+	return nil
+}
+
+// reading is one attempt to read a use.
+type reading struct {
+	*parser
+	*mirrors
+	Use
+	name  string
+	given []*givenArgument // nil for a constant
+}
+
+func (m *Macro) attempt(use Use, how spelling) (x *Expansion, err error) {
+	h := m.header
+	r := &reading{Use: use, name: m.Name, mirrors: &mirrors{Header: h, place: use.Place, known: map[types.Type]*ctype{}}}
+	text := m.Name
+	if m.HasParameters {
+		text += "(" + strings.Join(r.spellArguments(how), ", ") + ")"
+	}
+	if r.parser, err = h.expand(text, &use.Site); err != nil {
+		return nil, err
+	}
+	if callee := h.frameUser(r.tokens); callee != "" {
+		return nil, needsFrame(callee)
+	}
+	err = try(func() {
+		r.declareArguments()
+		x = r.translate()
+	})
+	if _, isArguments := errors.AsType[*ArgumentError](err); err != nil && !isArguments && !errors.Is(err, ErrNeedsType) {
+		return nil, fmt.Errorf("it is a macro for %s: %w", excerpt(r.shown()), err)
+	}
+	return x, err
+}
+
+func argumentName(index int) string { return fmt.Sprint(argumentPrefix, index, "_") }
+
+func (r *reading) spellArguments(how spelling) []string {
+	list := make([]string, len(r.Arguments))
+	r.given = make([]*givenArgument, len(r.Arguments))
+	for i, a := range r.Arguments {
+		if list[i] = r.literal(a, how); list[i] == "" {
+			list[i], r.given[i] = argumentName(i), &givenArgument{Argument: a, index: i}
+		}
+	}
+	return list
+}
+
+// literal writes a constant argument in C, or returns nothing if it is not one that C can spell.
+func (r *reading) literal(a Argument, how spelling) string {
+	k := a.Const
+	switch {
+	case k == nil:
+		return ""
+	case k.Type == types.Str && k.Int == nil:
+		return spellText(k.Text, how)
+	case k.Type == types.None:
+		return "((void *)0)"
+	case types.IsAddress(k.Type):
+		return ""
+	}
+	digits := spellNumber(k)
+	if digits == "" || a.Untyped || how == asWords {
+		return digits
+	}
+	return "((" + r.spellScalar(r.of(k.Type)) + ")" + digits + ")"
+}
+
+func spellText(text string, how spelling) string {
+	switch {
+	case how == asCharacters && len(text) == 1:
+		return fmt.Sprintf(`'\%03o'`, text[0])
+	case how == asWords && identifier.MatchString(text):
+		return text
+	}
+	return quote(text)
+}
+
+func spellNumber(k *Const) string {
+	switch {
+	case k.Int == nil && (math.IsInf(k.Float, 0) || math.IsNaN(k.Float)):
+		return ""
+	case k.Int == nil:
+		return strconv.FormatFloat(k.Float, 'e', -1, 64)
+	case k.Int.IsInt64() && k.Int.Int64() == math.MinInt64:
+		return "(-9223372036854775807 - 1)"
+	case !types.IsSigned(k.Type) && k.Int.BitLen() >= 32: // in decimal it would be signed, and wider
+		return "0x" + k.Int.Text(16)
+	}
+	return k.Int.String()
+}
+
+// declareArguments gives the use a scope of its own, which has its arguments.
+func (r *reading) declareArguments() {
+	r.names, r.tags, r.parser.records = maps.Clone(r.names), maps.Clone(r.tags), nil
+	r.use = &useState{}
+	for i, given := range r.given {
+		if given == nil {
+			continue
+		}
+		given.typ = r.of(given.Type).qualified(given.IsConst, given.IsVolatile).atomic(given.IsAtomic)
+		e := &entity{name: argumentName(i), typ: given.typ, given: given}
+		switch {
+		case given.IsType:
+			e.kind, e.given = typedef, nil
+		case types.IsAggregate(given.Type), given.IsVariable && (given.IsVolatile || given.IsAtomic):
+			given.passing = ByAddress
+		default:
+			given.passing = ByValue
+		}
+		r.names[e.name] = e
+		r.settleText(given)
+	}
+}
+
+// settleText gives the # operator an argument's source, and refuses to paste one that is not a constant.
+func (r *reading) settleText(given *givenArgument) {
+	name := argumentName(given.index)
+	for i, t := range r.tokens {
+		switch {
+		case t.Text == name || !strings.Contains(t.Text, name):
+		case strings.HasSuffix(t.Text, `"`):
+			quoted := quote(given.Source)
+			r.tokens[i].Text = strings.ReplaceAll(t.Text, name, quoted[1:len(quoted)-1])
+		default:
+			r.failArgument(given, "must be a constant, since the macro pastes it")
+		}
+	}
+}
+
+// shown returns the expansion as a message gives it.
+func (r *reading) shown() []token {
+	return r.substituted(func(given *givenArgument) string { return given.Source })
+}
+
+func (r *reading) substituted(text func(*givenArgument) string) []token {
+	tokens := slices.Clone(r.tokens)
+	for i, t := range tokens {
+		for _, given := range r.given {
+			if given != nil && t.Text == argumentName(given.index) {
+				tokens[i].Text = text(given)
+			}
+		}
+	}
+	return tokens
+}
+
+func (r *reading) translate() *Expansion {
+	if r.isInitialiser() {
+		return r.initialiser()
+	}
+	var v value
+	statements := append(slices.Clip(r.tokens), token{Text: ";"})
+	check(r.within(statements, func(q *parser) { v = q.expansion() }))
+	if v.why != nil && !errors.Is(v.why, errRuntime) {
+		check(v.why)
+	}
+	if v.isText() {
+		return r.constant(v)
+	}
+	if r.outlastsShim(v) {
+		return r.placeOf(v)
+	}
+	isCallsResult := v.returned
+	if v = r.load(v); v.why == nil {
+		return r.constant(v)
+	}
+	if v.typ.kind == pointer && r.use.lends && !isCallsResult {
+		r.fail("it gives the address of something that ends with it")
+	}
+	return r.computed(v.typ)
+}
+
+// isInitialiser tells braces around values from those around statements.
+func (r *reading) isInitialiser() bool {
+	isEnd := func(t token) bool { return t.Text == ";" }
+	return r.peek() == "{" && !slices.ContainsFunc(r.tokens, isEnd) && (len(r.tokens) > 2 || r.Wanted != nil)
+}
+
+// outlastsShim reports whether a value is a place that is still there when the shim has returned.
+func (r *reading) outlastsShim(v value) bool {
+	isCopy := v.root != nil && (v.root.isLocal || v.root.given != nil)
+	return v.place && !isCopy && !r.use.lends && !v.typ.isVoid() && v.typ.kind != function
+}
+
+func (r *reading) constant(v value) *Expansion {
+	decl, err := r.Header.constant(v)
+	check(err)
+	k := decl.(*Const)
+	return &Expansion{Type: k.Type, Const: k}
+}
+
+func (r *reading) placeOf(v value) *Expansion {
+	r.viperType(v.typ)
+	address := value{typ: pointerTo(v.typ), n: v.n}
+	var x *Expansion
+	if v.why == nil {
+		x = r.constant(address)
+	} else {
+		x = r.shimmed(address.typ, "return (void *)&(%s);")
+	}
+	x.IsPlace = true
+	return x
+}
+
+func (r *reading) computed(t *ctype) *Expansion {
+	switch {
+	case t.isVoid():
+		return r.shimmed(t, "%s;")
+	case t.kind == pointer:
+		return r.shimmed(t, "return (void *)(%s);")
+	case t.kind == scalar:
+		return r.shimmed(t, "return (%s);")
+	}
+	return r.filling(t, "(%s)")
+}
+
+func (r *reading) initialiser() *Expansion {
+	if r.Wanted == nil {
+		panic(failure{ErrNeedsType})
+	}
+	t := r.completed(r.of(r.Wanted), r.tokens)
+	if r.mirrors.records != nil {
+		r.fail("it initialises only C's types, and is given one of Viper's")
+	}
+	bytes := r.initialised(t, r.tokens)
+	if r.use.lends {
+		r.fail("it holds the address of something that ends with it")
+	}
+	if bytes != nil && types.IsAggregate(r.Wanted) {
+		k := &Const{Type: r.viperType(t), Bytes: bytes}
+		return &Expansion{Type: k.Type, Const: k}
+	}
+	return r.filling(t, "%s")
+}
+
+// filling makes a shim that copies its result to the address that it is given.
+func (r *reading) filling(t *ctype, initialiser string) *Expansion {
+	body := r.spell(t.unqualified()) + " viper_value = " + initialiser + "; __builtin_memcpy(viper_result, &viper_value, sizeof viper_value);"
+	x := r.shimmed(nil, body)
+	x.Type, x.Fills = r.viperType(t), true
+	return x
+}
+
+func (r *reading) viperType(t *ctype) types.Type {
+	v, err := r.variable("", t)
+	check(err)
+	return v.Type
+}
