@@ -231,7 +231,10 @@ func (c *context) functionValue(e typed.Expr, want types.Type) typed.Expr {
 	if f == nil || f.Broken {
 		return c.bad(ref.Span)
 	}
-	signature := f.C
+	var signature *types.Callable
+	if f.entry != nil {
+		signature = f.entry.C
+	}
 	if signature == nil && (f.Async || types.IsClass(f.result) || !c.quietly(func() { signature = c.cSignature(f, ref.Span) })) {
 		return c.closureOver(e)
 	}
@@ -251,9 +254,9 @@ func (c *context) coerceCallable(e typed.Expr, to *types.Callable) typed.Expr {
 		return c.bad(span)
 	}
 	if ref, ok := c.named[r].closure.target.(*funcRef); ok && ref.decl.isPlain() && ref.decl.owner == nil && ref.decl.closure == nil {
-		if f := c.instantiate(ref.decl, nil, nil, nil, span); f != nil && f.C != nil && types.Identical(f.C, to) {
-			c.noteUnsafeCall(f.Func, span)
-			return &typed.FuncAddr{Node: at(to, span), Func: f.Func}
+		if f := c.instantiate(ref.decl, nil, nil, nil, span); f != nil && f.entry != nil && types.Identical(f.entry.C, to) {
+			c.noteUnsafeCall(f.entry, span)
+			return &typed.FuncAddr{Node: at(to, span), Func: f.entry}
 		}
 	}
 	call := func(c *context, args []typed.Expr) typed.Expr {

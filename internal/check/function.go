@@ -123,7 +123,9 @@ type function struct {
 	volatile       []int // the parameters that this instance takes as volatile, though they are not declared so
 	yieldsVolatile bool  // its result refers to a volatile object
 
-	aliased syntax.Expr // the argument of its attribute alias
+	isExport bool
+	entry    *typed.Func // what C calls, if anything: this function, or one that adapts it
+	aliased  syntax.Expr // the argument of its attribute alias
 
 	yields   *generator // if it is the body of one
 	hints    hints
@@ -397,7 +399,7 @@ func (c *context) declareResult(f *function) {
 	} else if name == "__del__" && len(f.params) > 0 {
 		c.errorf("declaration", d.syntax.Name.Span, "__del__ takes only self")
 	}
-	if d.has("extern") || d.has("export") || d.name() == "__new__" {
+	if d.has("extern") || d.has("export") && !c.givesObject(f) || d.name() == "__new__" {
 		f.result = crossingClass(f.result)
 	}
 	f.Result, c.broken = f.result, c.broken || f.result == types.Invalid || d.syntax.Broken

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
 )
@@ -71,4 +72,17 @@ func (c *context) callHelper(name string, id key, operands []typed.Expr, result 
 		return write(c, all)
 	})
 	return directCall(f, span, args...)
+}
+
+// helperValue returns a helper whose parameters are scalars as a closure, for the library to call.
+func (c *context) helperValue(f *typed.Func) typed.Expr {
+	target := builtinAt(f.Name, f.Span, func(c *context, call *syntax.Call, _ types.Type) typed.Expr {
+		args := make([]typed.Expr, len(call.Args))
+		for i, arg := range call.Args {
+			args[i] = c.value(arg.Value, nil)
+		}
+		return directCall(f, call.Span, args...)
+	})
+	describe := func() *closure { return &closure{target: target, name: f.Name} }
+	return c.closureOf(c.closureType(c.keyOf(f), "function "+f.Name, f.Span, nil, describe), nil, f.Span)
 }

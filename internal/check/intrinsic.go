@@ -19,12 +19,13 @@ func intrinsics() map[string]builtinFunc {
 		})
 	}
 	return map[string]builtinFunc{
-		"__needs_drop__": question("__needs_drop__", func(c *context, t types.Type, _ source.Span) bool { return c.Lifecycle(t).Drops }),
-		"__copyable__":   question("__copyable__", func(c *context, t types.Type, _ source.Span) bool { return c.Lifecycle(t).Copyable }),
-		"__iterable__":   question("__iterable__", func(c *context, t types.Type, span source.Span) bool { return c.itemType(t, span) != nil }),
-		"__ordered__":    question("__ordered__", func(c *context, t types.Type, _ source.Span) bool { return c.hasOrder(t) }),
-		"__is_raw__":     question("__is_raw__", func(_ *context, t types.Type, _ source.Span) bool { return rawPositions([]types.Type{t}) != nil }),
-		"__captures__":   ofOneType("__captures__", (*context).captureList),
+		"__needs_drop__":  question("__needs_drop__", func(c *context, t types.Type, _ source.Span) bool { return c.Lifecycle(t).Drops }),
+		"__copyable__":    question("__copyable__", func(c *context, t types.Type, _ source.Span) bool { return c.Lifecycle(t).Copyable }),
+		"__iterable__":    question("__iterable__", func(c *context, t types.Type, span source.Span) bool { return c.itemType(t, span) != nil }),
+		"__ordered__":     question("__ordered__", func(c *context, t types.Type, _ source.Span) bool { return c.hasOrder(t) }),
+		"__is_raw__":      question("__is_raw__", func(_ *context, t types.Type, _ source.Span) bool { return rawPositions([]types.Type{t}) != nil }),
+		"__is_exported__": question("__is_exported__", func(c *context, t types.Type, _ source.Span) bool { return c.isExportedClass(t) }),
+		"__captures__":    ofOneType("__captures__", (*context).captureList),
 		"__take__": ofOneValue("__take__", func(c *context, p typed.Expr) typed.Expr {
 			return &typed.Take{Node: at(elemOf(p.Type()), p.Range()), X: c.rawTarget(p), Reused: c.reusesStorage()}
 		}),

@@ -46,13 +46,14 @@ func (c *context) declareLinkage(f *function, variadic bool) {
 	case d.has("export") && (d.has("static") || d.has("extern")):
 		c.errorf("declaration", name.Span, "%s cannot be export as well as static or extern", name.ID)
 	}
-	f.Name, f.Linkage, f.Sealed = name.ID, ir.Extern, true
+	f.Sealed = true
+	signature := c.cSignature(f, name.Span)
+	signature.Variadic = variadic
 	if d.has("export") && allowed.alias == nil {
-		f.Linkage = ir.Export
-		c.export(name)
+		c.declareExport(f, signature)
+		return
 	}
-	f.C = c.cSignature(f, name.Span)
-	f.C.Variadic = variadic
+	f.Name, f.Linkage, f.C, f.entry = name.ID, ir.Extern, signature, f.Func
 	c.refuseHandlesIn(f)
 }
 

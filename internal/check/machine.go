@@ -49,7 +49,7 @@ func (c *context) declareMachineAttributes(f *function, a attributes) {
 		return
 	}
 	if f.C == nil {
-		f.C, f.Sealed = c.cSignature(f, name.Span), true
+		f.C, f.Sealed, f.entry = c.cSignature(f, name.Span), true, f.Func
 		c.refuseHandlesIn(f)
 	}
 	f.NoInline, f.Inline = true, false

@@ -112,26 +112,34 @@ const plainAlignment = 8
 // allocate makes a value on the heap, or with an allocator that can be evaluated again.
 func (c *context) allocate(e, allocator typed.Expr, span source.Span) typed.Expr {
 	t := e.Type()
-	size := c.sizeConst(t, span)
-	if isBad(size) {
+	if size := c.sizeConst(t, span); isBad(size) {
 		return size
 	}
-	align := c.alignConst(t, span)
-	made := &typed.New{Node: at(pointerTo(t), span), Local: c.hidden(pointerTo(t), span), X: e}
+	made, home := c.roomFor(e, allocator, span)
+	if isDynamic(t) && !isInterface(t) {
+		made.X = c.building(e, func(s *steps, object typed.Expr) { s.add(setHome(object, home)) })
+	}
+	return made
+}
+
+func setHome(object typed.Expr, home int64) typed.Stmt {
+	return set(part(object, typed.HomeField), intConst(types.Uint32, home, object.Range()))
+}
+
+// roomFor returns the new of a value, and the home that a virtual object has there.
+func (c *context) roomFor(e, allocator typed.Expr, span source.Span) (made *typed.New, home int64) {
+	t := e.Type()
+	size, align := c.sizeConst(t, span), c.alignConst(t, span)
+	made = &typed.New{Node: at(pointerTo(t), span), Local: c.hidden(pointerTo(t), span), X: e}
 	p := varOf(made.Local, span)
-	home := int64(typed.HomeHeap)
+	home = typed.HomeHeap
 	if r := recordOf(t); r != nil && r.Virtual && (allocator != nil || r.Align > plainAlignment) {
 		made.Allocate = c.callLibrary("_runtime", "allocate_virtual", span, cmp.Or(allocator, typed.Expr(null(types.None, span))), size, align)
 		made.Free, home = c.callLibrary("_runtime", "release_virtual", span, p), typed.HomeAllocator
 	} else {
 		made.Allocate, made.Free = c.obtain(allocator, size, align, span), c.giveBack(allocator, p, align, span)
 	}
-	if isDynamic(t) && !isInterface(t) {
-		made.X = c.building(e, func(s *steps, object typed.Expr) {
-			s.add(set(part(object, typed.HomeField), intConst(types.Uint32, home, span)))
-		})
-	}
-	return made
+	return made, home
 }
 
 // newOf returns the new that an expression is.

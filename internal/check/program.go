@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -23,16 +24,10 @@ type Program struct {
 
 	Types   []types.Type // the records and enums of the root file that are not generic
 	Exports []Export
+	Classes []ExportedClass // once AddBridges has run
 	Tests   []string
 	// Runs says that the root file is a script or has a main.
 	Runs bool
-}
-
-// Export is a function that C can call.
-type Export struct {
-	Name, Doc string
-	Params    []string
-	Signature *types.Callable
 }
 
 // Check checks a root file and all that it imports.
@@ -70,19 +65,15 @@ func (k *Checker) findRoots(p *Program, m *module) {
 	p.Assembly = append(p.Assembly, c.moduleAssembly(m)...)
 	for _, d := range m.funcs {
 		f := d.instances[key{}]
-		if f != nil && f.aliased != nil && c.resolveAlias(f) {
+		switch {
+		case f == nil:
+		case f.aliased != nil && c.resolveAlias(f):
 			p.Roots = append(p.Roots, f.Func, f.Alias)
-		}
-		if f == nil || f.write == nil || f.Linkage != ir.Export && !f.Used {
-			continue
-		}
-		if p.Roots = append(p.Roots, f.Func); f.Linkage == ir.Export {
-			export := Export{Name: f.Name, Signature: f.C}
-			export.Doc, _ = docstring(d.syntax.Body)
-			for _, param := range f.params {
-				export.Params = append(export.Params, param.syntax.Name.ID)
-			}
-			p.Exports = append(p.Exports, export)
+		case f.isExport:
+			p.Exports = append(p.Exports, describeExport(f))
+			p.Roots = append(p.Roots, cmp.Or(f.entry, f.Func))
+		case f.write != nil && f.Used:
+			p.Roots = append(p.Roots, f.Func)
 		}
 	}
 	for _, v := range m.globals {

@@ -63,6 +63,10 @@ func (c *compilation) compile(root *load.Module) {
 		c.describe(checked)
 		return
 	}
+	mayHaveBindings := c.Goal == Library || c.Goal == Check
+	if mayHaveBindings && !c.Diagnostics.HasErrors() {
+		c.checker.AddBridges(checked)
+	}
 	program := c.roots(checked, root)
 	world := c.reach(program, checked)
 	c.explainBroken(world)
@@ -140,6 +144,7 @@ func (c *compilation) explainBroken(world *link.World) {
 
 func (c *compilation) describe(checked *check.Program) {
 	c.Types, c.Tests, c.Methods, c.Exports = checked.Types, checked.Tests, c.checker.DispatchedMethods, checked.Exports
+	c.Classes = checked.Classes
 	c.Inputs, c.Absent = c.checker.Headers, c.checker.Absent
 	c.Libraries, c.Shims = c.checker.Libraries, cimport.JoinShims(c.checker.Shims)
 }

@@ -65,10 +65,18 @@ type Result struct {
 
 	Types   []types.Type // the records and enums that the root file declares, laid out, without generics
 	Exports []Export
+	Classes []ExportedClass
 	Tests   []string // the names of the root file's test_* functions
 	// Methods lists the dispatched methods of a virtual class, each as "Owner.name".
 	Methods func(*types.Record) []string
 }
 
-// Export is a function that C can call.
-type Export = check.Export
+// What a library offers to its bindings.
+type (
+	Export           = check.Export
+	Bridge           = check.Bridge
+	BridgeParam      = check.BridgeParam
+	ExportedClass    = check.ExportedClass
+	ExportedMethod   = check.ExportedMethod
+	ExportedProperty = check.ExportedProperty
+)

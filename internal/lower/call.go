@@ -25,6 +25,8 @@ func (b *builder) call(e *typed.Call, result ir.Value) ir.Value {
 	var signature *types.Callable
 	if e.Pointer != nil {
 		callee, signature = b.value(e.Pointer), e.Pointer.Type().(*types.Callable)
+	} else if e.Unsealed {
+		callee = b.unsealed(e.Func)
 	} else {
 		signature = e.Func.C
 	}
@@ -77,7 +79,7 @@ func (b *builder) call(e *typed.Call, result ir.Value) ir.Value {
 		args = append(args, b.position())
 	}
 	var landing []*ir.Block
-	if signature == nil && (!e.Func.Sealed || e.Query != nil) {
+	if signature == nil && (!e.Func.Sealed || e.Unsealed || e.Query != nil) {
 		landing = []*ir.Block{b.landing(len(b.cleanups))}
 	}
 	if e.Func == nil || e.Func.Role != ir.RoleAssign {

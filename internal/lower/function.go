@@ -25,6 +25,7 @@ type frame struct {
 	fields map[*types.Field]*site // that a constructor has stored
 	built  []*site                // the same, in order
 
+	sealed       bool // an exception that reaches unwind is a panic
 	exit, unwind *ir.Block
 	result       ir.Value // a cell for a scalar result or an object's address
 	beforeCall   preparation
@@ -99,8 +100,25 @@ func (b *builder) envOf(owner *typed.Func) ir.Value {
 	return env
 }
 
-func (b *builder) function(f *typed.Func) {
-	b.fn, b.variables = f, map[*typed.Local]*variable{}
+// seal writes a function that passes its arguments to its unsealed body, and panics if that raises.
+func (b *builder) seal(f *typed.Func) {
+	b.fn, b.sealed = f, true
+	args := []ir.Value{b.unsealed(f)}
+	for _, p := range b.out.Params {
+		args = append(args, p)
+	}
+	call := b.emit(ir.OpCall, b.out.Result, args...)
+	call.Targets = []*ir.Block{b.landing(0)}
+	if b.out.Result == ir.Void {
+		b.emit(ir.OpReturn, ir.Void)
+	} else {
+		b.emit(ir.OpReturn, ir.Void, call)
+	}
+	b.unwinding()
+}
+
+func (b *builder) function(f *typed.Func, sealed bool) {
+	b.fn, b.sealed, b.variables = f, sealed, map[*typed.Local]*variable{}
 	entry, start := b.block, b.out.NewBlock()
 	b.block, b.exit = start, b.out.NewBlock()
 	if b.out.Result != ir.Void {
@@ -261,7 +279,7 @@ func (b *builder) unwinding() {
 		b.invoke(b.checker.Leaving(), null)
 	}
 	b.emit(ir.OpLeave, ir.Void)
-	if b.fn.Sealed {
+	if b.sealed {
 		b.invoke(b.checker.Uncaught(), b.get(ir.Ptr, b.exception()))
 		b.emit(ir.OpUnreachable, ir.Void)
 	} else {

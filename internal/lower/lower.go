@@ -24,6 +24,7 @@ type Lowerer struct {
 	Guard func(at source.Pos, f *ir.Func, lower func())
 
 	funcs    map[*typed.Func]*ir.Func
+	bodies   map[*typed.Func]*ir.Func // of those that are Bridged
 	globals  map[*typed.Global]*ir.Global
 	statics  map[typed.Expr]*ir.Global
 	texts    map[string]*ir.Global
@@ -42,7 +43,7 @@ type Lowerer struct {
 func New(checker typed.Checker, t *target.Target, unchecked bool) *Lowerer {
 	l := &Lowerer{
 		checker: checker, target: t, unchecked: unchecked, word: intClass(t.PointerSize),
-		funcs: map[*typed.Func]*ir.Func{}, globals: map[*typed.Global]*ir.Global{},
+		funcs: map[*typed.Func]*ir.Func{}, bodies: map[*typed.Func]*ir.Func{}, globals: map[*typed.Global]*ir.Global{},
 		statics: map[typed.Expr]*ir.Global{}, texts: map[string]*ir.Global{},
 		queries: map[*typed.Query]*ir.Query{}, glue: map[glueKey]*ir.Func{},
 		droppers: map[*types.Record]*ir.Query{}, captured: map[*typed.Local]*ir.Captured{},
@@ -53,15 +54,31 @@ func New(checker typed.Checker, t *target.Target, unchecked bool) *Lowerer {
 
 // Func returns the IR of a function, whose body is lowered when it is defined.
 func (l *Lowerer) Func(f *typed.Func) *ir.Func {
-	if out := l.funcs[f]; out != nil {
-		return out
+	if l.funcs[f] == nil {
+		l.funcs[f] = &ir.Func{}
+		l.declare(l.funcs[f], f, true)
 	}
-	out := &ir.Func{
+	return l.funcs[f]
+}
+
+// unsealed returns the body of a Bridged function, which an exception may leave.
+func (l *Lowerer) unsealed(f *typed.Func) *ir.Func {
+	if l.bodies[f] == nil {
+		l.bodies[f] = &ir.Func{}
+		l.declare(l.bodies[f], f, false)
+	}
+	return l.bodies[f]
+}
+
+func (l *Lowerer) declare(out *ir.Func, f *typed.Func, keepsSeal bool) {
+	*out = ir.Func{
 		Name: f.Name, Display: f.Display, Linkage: f.Linkage, C: f.C, Pos: f.Span.Start,
 		Library: f.Library, Glue: f.Glue, Attributes: f.Attributes, Result: resultClass(f.Result),
 	}
-	l.funcs[f] = out
-	if f.Linkage == ir.Internal {
+	if !keepsSeal {
+		out.Linkage, out.C = ir.Internal, nil
+	}
+	if out.Linkage == ir.Internal {
 		out.Name = l.unique(f.Name)
 	}
 	if f.Result != types.Void {
@@ -93,13 +110,16 @@ func (l *Lowerer) Func(f *typed.Func) *ir.Func {
 			l.Guard(f.Span.Start, out, func() {
 				f.Define()
 				out.Broken = f.Broken
-				if !out.Broken {
-					l.newBuilder(out).function(f)
+				switch {
+				case out.Broken:
+				case f.Bridged && keepsSeal:
+					l.newBuilder(out).seal(f)
+				default:
+					l.newBuilder(out).function(f, f.Sealed && keepsSeal)
 				}
 			})
 		}
 	}
-	return out
 }
 
 // Source returns the function whose IR is out, or nil.

@@ -136,6 +136,15 @@ func (b *builder) allocate(e *typed.New) ir.Value {
 	addr := b.mark(ir.OpBorn, ir.Ptr, object, storage)
 	b.put(local, addr).Type = e.T
 	unbuilt := b.onError(addr, free)
+	if e.OrExisting {
+		found := b.make(e.X, addr)
+		b.put(unbuilt, null)
+		b.when(b.test(ir.OpNe, found, addr), func() {
+			free(addr)
+			b.put(local, null)
+		})
+		return found
+	}
 	b.into(e.X, b.natural(e.X.Type(), addr))
 	b.put(unbuilt, null)
 	if e.Destroy != nil {

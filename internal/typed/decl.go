@@ -62,6 +62,7 @@ type Func struct {
 	Glue     bool // written by the checker
 	Located  bool // takes the position in the user's code, after Params
 	Sealed   bool // an exception that leaves it is a panic
+	Bridged  bool // it is Sealed, but some call of it is Unsealed
 	Optional bool // its result is a pointer that is written T | None
 	Owning   bool // or Optional[T], and so is stored as one
 	Module   bool // a module's top level, whose objects last until the program ends

@@ -161,6 +161,9 @@ type (
 		Allocate, X Expr
 		Free        Expr // runs if X raises
 		Destroy     Expr // if not nil, runs when the function returns
+		// OrExisting says that X is a call which may yield an existing object. The New then yields that, after it
+		// has run Free and cleared Local.
+		OrExisting bool
 	}
 	// Disown is whether X points to one of the function's own objects, or the program's, which is then given up.
 	Disown struct {
@@ -217,6 +220,7 @@ type (
 		Args            []Expr
 		Order           []int  // the arguments in the order of their evaluation, if that is not theirs
 		Frame           *Frame // of the generator that it resumes or closes, if the caller holds that
+		Unsealed        bool   // it takes the exceptions of a Func that is Bridged
 		Begins          bool   // it starts a coroutine, as ir.Begin says
 		Launch          *Func  // another thread is to make it, and this is the Send of its ir.Launch
 		FromEnd         int64  // for an element, the constant negative index that was written, or 0
