@@ -101,7 +101,9 @@ func (h *Header) functionMacro(name string, m macro) (Decl, error) {
 		return h.frameMacro(callee, p.tokens, names)
 	}
 	if f := h.asFunction(name, p, arguments); f != nil {
-		f.Macro = eachUse
+		if eachUse.takes(f.Signature.Params) {
+			f.Macro = eachUse
+		}
 		return f, nil
 	}
 	return eachUse, nil

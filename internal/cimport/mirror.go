@@ -16,9 +16,9 @@ import (
 // mirrors are the C types of one use's Viper types.
 type mirrors struct {
 	*Header
-	place   func(types.Type)
-	known   map[types.Type]*ctype
-	records []*record // those that no header has
+	place    func(types.Type)
+	known    map[types.Type]*ctype
+	invented []*record // those that no header has
 }
 
 func (m *mirrors) of(t types.Type) *ctype {
@@ -81,8 +81,8 @@ func (m *mirrors) declaredAs(t types.Type) *ctype {
 // define makes a struct with the size of t, and with those of its fields that C would store alike.
 func (m *mirrors) define(t types.Type) {
 	m.place(t)
-	r := &record{keyword: "struct", tag: fmt.Sprint("viper_record", len(m.records)), viper: t}
-	m.known[t], m.records = &ctype{kind: tagged, record: r}, append(m.records, r)
+	r := &record{keyword: "struct", tag: fmt.Sprint("viper_record", len(m.invented)), viper: t}
+	m.known[t], m.invented = &ctype{kind: tagged, record: r}, append(m.invented, r)
 	original, _ := t.(*types.Record)
 	if original != nil && original.Opaque {
 		return
@@ -102,7 +102,7 @@ func (m *mirrors) define(t types.Type) {
 // definitions writes the records that no header has, each after those that it holds.
 func (m *mirrors) definitions() string {
 	var text strings.Builder
-	for _, r := range m.records {
+	for _, r := range m.invented {
 		text.WriteString(r.spelling() + "; ")
 	}
 	var written []*record
@@ -117,7 +117,7 @@ func (m *mirrors) definitions() string {
 		}
 		text.WriteString(m.definition(r))
 	}
-	for _, r := range m.records {
+	for _, r := range m.invented {
 		write(r)
 	}
 	return text.String()

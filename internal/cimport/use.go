@@ -135,6 +135,16 @@ func (m *Macro) ifUsable() (Decl, error) {
 	return m, err
 }
 
+// takes reports whether values of some of C's types make a valid use. A use is held to stricter rules than a function's body.
+func (m *Macro) takes(params []types.Type) bool {
+	use := Use{Place: func(types.Type) {}}
+	for _, t := range params {
+		use.Arguments = append(use.Arguments, Argument{Type: t})
+	}
+	_, err := m.attempt(use, asLiterals)
+	return err == nil
+}
+
 // Expand translates a use.
 func (m *Macro) Expand(use Use) (*Expansion, error) {
 	x, err := m.expand(use)
@@ -274,7 +284,7 @@ func spellNumber(k *Const) string {
 
 // declareArguments gives the use a scope of its own, which has its arguments.
 func (r *reading) declareArguments() {
-	r.names, r.tags, r.parser.records = maps.Clone(r.names), maps.Clone(r.tags), nil
+	r.names, r.tags, r.records = maps.Clone(r.names), maps.Clone(r.tags), nil
 	r.use = &useState{}
 	for i, given := range r.given {
 		if given == nil {
@@ -402,7 +412,7 @@ func (r *reading) initialiser() *Expansion {
 		panic(failure{ErrNeedsType})
 	}
 	t := r.completed(r.of(r.Wanted), r.tokens)
-	if r.mirrors.records != nil {
+	if r.invented != nil {
 		r.fail("it initialises only C's types, and is given one of Viper's")
 	}
 	bytes := r.initialised(t, r.tokens)

@@ -59,3 +59,5 @@ static inline const char *base_name(const char *path) { const char *end = path +
 #define COUNTER_ADDRESS (&counter)
 #define RESET do { counter = 0; } while (0)
 #define HERE __LINE__
+
+#define PLUS_ONE(x) plus_one(x)
