@@ -156,7 +156,7 @@ func (c *testCase) setFlags(words []string) error {
 		driver.Code
 		driver.Linking
 	}
-	if _, err := kong.Must(&flags, kong.NoDefaultHelp()).Parse(words); err != nil {
+	if _, err := kong.Must(&flags, kong.NoDefaultHelp()).Parse(driver.LongPthread(words)); err != nil {
 		return err
 	}
 	for _, paths := range [][]string{flags.Files, flags.Includes, flags.LibraryDirs} {

@@ -66,10 +66,29 @@ func (c *buildCommand) Run(s *session) error {
 	if err := c.writeDepfile(output, inputs, artifact.Incomplete); err != nil {
 		return err
 	}
+	if err := writeImportLibrary(artifact, output, t); err != nil {
+		return err
+	}
 	if c.Emit.Links() {
 		return writeOutput(output, data, 0o777)
 	}
 	return writeOutput(output, data, 0o666)
+}
+
+// writeImportLibrary puts a DLL's beside it.
+func writeImportLibrary(artifact *driver.Artifact, dll string, t *target.Target) error {
+	if artifact.ImportLibrary == "" || dll == standardStream {
+		return nil
+	}
+	path := ospath.Join(ospath.Dir(dll), toolchain.ImportLibraryName(filepath.Base(dll), t))
+	if err := refuseInput(path, artifact.Inputs); err != nil {
+		return err
+	}
+	data, err := os.ReadFile(artifact.ImportLibrary)
+	if err != nil {
+		return err
+	}
+	return writeOutput(path, data, 0o666)
 }
 
 // outputPath is by default in the working folder for a file, and in its own folder for a project.
@@ -78,7 +97,7 @@ func (c *buildCommand) outputPath(p *project.Project, t *target.Target) string {
 		return c.Output
 	}
 	name := p.Name + c.Emit.Suffix(t)
-	if kind := toolchain.Kind(c.Emit); (kind == toolchain.Library || kind == toolchain.Shared) && t.OS != "windows" {
+	if kind := toolchain.Kind(c.Emit); kind == toolchain.Library && t.Env != "msvc" || kind == toolchain.Shared && t.OS != "windows" {
 		name = "lib" + name
 	}
 	return ospath.Join(p.Folder, name)

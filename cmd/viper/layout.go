@@ -108,9 +108,13 @@ func (c *layoutCommand) fromHeader(s *session, t *target.Target) ([]types.Type, 
 	if err != nil {
 		return nil, err
 	}
+	compiler, err := c.Compiler(toolchain.Auto)
+	if err != nil {
+		return nil, err
+	}
 	request := cimport.Request{
 		Header: c.File, From: ".", Includes: c.Includes, Defines: macros, Target: t,
-		Compiler: toolchain.Choice{CC: c.CC}, CacheDir: s.driver.Cache.Headers(),
+		Compiler: compiler, CacheDir: s.driver.Cache.Headers(),
 	}
 	if _, err := os.Stat(c.File); err == nil {
 		request.From, request.Header = ospath.Dir(c.File), filepath.Base(c.File)

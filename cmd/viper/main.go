@@ -86,7 +86,7 @@ func execute(args []string) (status int) {
 	}
 	parser := kong.Must(&commands{}, kong.Name("viper"), kong.Description(description), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
 	completeIfAsked(parser)
-	command, err := parser.Parse(args)
+	command, err := parser.Parse(driver.LongPthread(args))
 	if err != nil {
 		return report(usageError(err, args))
 	}

@@ -89,7 +89,7 @@ func have(t *testing.T, condition string) (bool, error) {
 	case program == "llvm":
 		var c *cache.Cache
 		if c, err = cache.At(t.TempDir()); err == nil {
-			_, err = toolchain.Find(t.Context(), c, target.Host(), toolchain.LLVM, "")
+			_, err = toolchain.Find(t.Context(), c, target.Host(), toolchain.Choice{Backend: toolchain.LLVM})
 		}
 	}
 	if err != nil && testenv.CI() {

@@ -22,7 +22,7 @@ type program struct {
 // linked is a program with all that it takes to make an executable of it.
 type linked struct {
 	program
-	Files []string `arg:"" optional:"" name:"more" sep:"none" predictor:"file" help:"Further .c, .S, .o and .a files to link in."`
+	Files []string `arg:"" optional:"" name:"more" sep:"none" predictor:"file" help:"Further .c, .S, .s, .o and .a files to link in."`
 	driver.Code
 	driver.Linking
 }

@@ -7,14 +7,15 @@ import (
 	"github.com/viper/viper/internal/cache"
 	"github.com/viper/viper/internal/driver"
 	"github.com/viper/viper/internal/target"
+	"github.com/viper/viper/internal/toolchain"
 )
 
 type versionCommand struct {
-	CC string `name:"cc" env:"VIPER_CC" placeholder:"PROGRAM" help:"Describe this C compiler."`
+	CC string `name:"cc" env:"VIPER_CC" placeholder:"COMMAND" help:"Describe this C compiler."`
 }
 
 func (c *versionCommand) Run(s *session) error {
-	fmt.Printf("viper %s for %s\n", driver.Version(), target.Host())
+	fmt.Printf("viper %s for %s\n", driver.Version(), toolchain.DefaultTarget(c.CC))
 	if err := s.openCache(); err != nil {
 		return err
 	}

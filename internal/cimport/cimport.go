@@ -42,7 +42,7 @@ type Session struct {
 
 type compilerKey struct {
 	target *target.Target
-	choice toolchain.Choice
+	choice string // its digest
 }
 
 // NewSession returns a session that has imported nothing.
@@ -93,7 +93,7 @@ func (s *Session) Import(req Request) (*Header, error) {
 }
 
 func (s *Session) compilerFor(req Request) (*compiler, error) {
-	key := compilerKey{req.Target, req.Compiler}
+	key := compilerKey{req.Target, digest(req.Compiler)}
 	if s.compilers[key] == nil {
 		c, err := chooseCompiler(req)
 		if err != nil {

@@ -11,23 +11,26 @@ import (
 	"github.com/viper/viper/internal/cache"
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/frontend"
+	"github.com/viper/viper/internal/ospath"
 	"github.com/viper/viper/internal/toolchain"
 )
 
 // Artifact is a finished output.
 type Artifact struct {
-	Path   string   // in the cache
-	Inputs []string // the absolute paths of the files that it was made from
-	Tests  []string
+	Path          string   // in the cache
+	ImportLibrary string   // of a DLL, likewise
+	Inputs        []string // the absolute paths of the files that it was made from
+	Tests         []string
 	// Incomplete says that a tool may have read more than Inputs.
 	Incomplete bool
 }
 
 // record is what the cache holds for a request: its latest output, and what must be true to use that again.
 type record struct {
-	Output string
-	Tests  []string
-	Inputs inputs
+	Output        string
+	ImportLibrary string // or empty
+	Tests         []string
+	Inputs        inputs
 	// The warnings, to be printed again.
 	Plain, Coloured string
 }
@@ -54,7 +57,7 @@ func (d *Driver) Build(ctx context.Context, r *Request) (*Artifact, error) {
 	}
 	key, cacheable := d.keyOf(ctx, r, o, tools)
 	var rec record
-	if cacheable && d.Cache.Get(key, &rec) && rec.Inputs.unchanged() && d.Cache.Has(rec.Output) {
+	if cacheable && d.Cache.Get(key, &rec) && rec.Inputs.unchanged() && rec.isKept(d.Cache) {
 		if d.Colour {
 			fmt.Fprint(d.Stderr, rec.Coloured)
 		} else {
@@ -68,7 +71,15 @@ func (d *Driver) Build(ctx context.Context, r *Request) (*Artifact, error) {
 			d.Cache.Put(key, &rec)
 		}
 	}
-	return &Artifact{d.Cache.Path(rec.Output), rec.Inputs.paths(), rec.Tests, rec.Inputs.incomplete}, nil
+	artifact := &Artifact{Path: d.Cache.Path(rec.Output), Inputs: rec.Inputs.paths(), Tests: rec.Tests, Incomplete: rec.Inputs.incomplete}
+	if rec.ImportLibrary != "" {
+		artifact.ImportLibrary = d.Cache.Path(rec.ImportLibrary)
+	}
+	return artifact, nil
+}
+
+func (r *record) isKept(c *cache.Cache) bool {
+	return c.Has(r.Output) && (r.ImportLibrary == "" || c.Has(r.ImportLibrary))
 }
 
 // keyOf includes the working folder, since the request's paths may be relative.
@@ -120,5 +131,8 @@ func (d *Driver) build(ctx context.Context, r *Request, o frontend.Options, tool
 	rec.Inputs = snapshot(slices.Concat(result.Inputs, product.Inputs), slices.Concat(result.Absent, product.Absent), result.Files, start.ModTime())
 	rec.Inputs.incomplete = product.Incomplete
 	rec.Output, err = d.Cache.Keep(product.Path)
+	if err == nil && ospath.Exists(product.ImportLibrary) { // a linker may make none for a DLL without exports
+		rec.ImportLibrary, err = d.Cache.Keep(product.ImportLibrary)
+	}
 	return rec, err
 }

@@ -13,9 +13,13 @@ import (
 )
 
 // explain restates the toolchain's complaint in terms of the Viper program, where it can.
-func (d *Driver) explain(err error, p *ir.Program) error {
+func (d *Driver) explain(err error, r *Request, p *ir.Program) error {
 	if rejected, ok := errors.AsType[*toolchain.Rejected](err); ok {
-		return d.explainRejection(rejected, p)
+		err = d.explainRejection(rejected, p)
+		if _, isFault := errors.AsType[*Fault](err); isFault && len(r.CFlags)+len(r.Features) > 0 {
+			return fmt.Errorf("the program cannot be compiled with these --cflag or --features: %w", rejected)
+		}
+		return err
 	}
 	if failure, ok := errors.AsType[*toolchain.Failure](err); ok && refusedShim(failure.Output, p) != nil {
 		return d.Report(p.Files, refusedShim(failure.Output, p))

@@ -21,7 +21,12 @@ type Source struct {
 	Defines        []string `name:"define" short:"D" sep:"none" placeholder:"NAME=VALUE" help:"Define a compile-time constant; NAME alone is 1."`
 	Target         string   `placeholder:"TRIPLE" predictor:"target" help:"Compile for another machine; see 'viper version'."`
 	Freestanding   bool     `help:"Use no C library."`
-	CC             string   `name:"cc" env:"VIPER_CC" placeholder:"PROGRAM" help:"Read C headers, and build, with this C compiler."`
+	CC             string   `name:"cc" env:"VIPER_CC" placeholder:"COMMAND" help:"Read C headers, and build, with this C compiler, such as gcc or 'zig cc'."`
+	CPU            string   `name:"cpu" placeholder:"NAME" help:"Make code for this processor, such as haswell or cortex-m7; native is this machine's."`
+	Features       Words    `placeholder:"+A,-B" help:"Turn features of the processor on or off, as in +avx2,-fma."`
+	CodeModel      string   `placeholder:"MODEL" help:"Say how far apart code and data may lie, such as kernel, large or medany."`
+	CFlags         Words    `name:"cflag" placeholder:"FLAG" help:"Give the C compiler one more flag."`
+	Pthread        bool     `help:"Compile and link C for POSIX threads. -pthread is the same."`
 	ComptimeSteps  int64    `placeholder:"N" help:"Let one compile-time evaluation take N steps."`
 	ComptimeMemory int64    `placeholder:"BYTES" help:"Let compile-time evaluation use this much memory."`
 }
@@ -29,6 +34,8 @@ type Source struct {
 // Code holds the options that decide what code is made.
 type Code struct {
 	Release      bool              `help:"Optimize. Run-time checks stay."`
+	Opt          string            `enum:"speed,size," default:"" placeholder:"speed|size" help:"Optimize for this. It implies --release."`
+	Debug        bool              `short:"g" help:"Keep debug information in an optimized build."`
 	Unchecked    bool              `help:"Leave out run-time checks."`
 	TrapOverflow bool              `help:"Panic when signed arithmetic overflows."`
 	Leaks        bool              `help:"At exit, report memory that was never freed."`
@@ -41,6 +48,7 @@ type Linking struct {
 	Libraries    []string `name:"library" short:"l" sep:"none" placeholder:"NAME" help:"Link a C library."`
 	LibraryDirs  []string `name:"library-dir" short:"L" sep:"none" placeholder:"DIR" predictor:"folder" help:"Also look for libraries in DIR."`
 	LinkerScript string   `placeholder:"FILE" predictor:"file" help:"Lay the program out with a linker script."`
+	LdFlags      Words    `name:"ldflag" placeholder:"FLAG" help:"Give the C compiler one more flag as it links, such as -Wl,-Map=app.map."`
 }
 
 // Emit names an output: a toolchain.Kind, or one of the texts below.
@@ -59,7 +67,7 @@ var textSuffixes = map[Emit]string{EmitLLVM: ".ll", EmitC: ".c", EmitIR: ".ir"}
 // Request is everything that decides an output. It is the cache's key, so it holds no pointers.
 type Request struct {
 	Root  string
-	Files []string // .c, .S, .o and .a
+	Files []string // .c, .S, .s, .o and .a
 	Emit  Emit
 	Name  string // of a shared library's file
 	Tests bool   // make the executable that runs tests
@@ -71,10 +79,16 @@ type Request struct {
 	Linking
 }
 
+func (c *Code) optimizes() bool { return c.Release || c.Opt != "" }
+
+func (c *Code) isSmall() bool { return c.Opt == "size" }
+
+func (c *Code) hasDebugInfo() bool { return c.Debug || !c.optimizes() }
+
 // Machine returns the target.
 func (s *Source) Machine() (*target.Target, error) {
 	if s.Target == "" {
-		return target.Host(), nil
+		return toolchain.DefaultTarget(s.CC), nil
 	}
 	return target.Lookup(s.Target)
 }
@@ -106,15 +120,19 @@ func (r *Request) Options(goal frontend.Goal) (frontend.Options, error) {
 	if r.ComptimeSteps < 0 || r.ComptimeMemory < 0 {
 		return frontend.Options{}, errors.New("--comptime-steps and --comptime-memory cannot be negative")
 	}
+	compiler, err := r.Compiler(r.backend())
+	if err != nil {
+		return frontend.Options{}, err
+	}
 	macros, err := r.Macros()
 	if err == nil && r.Sanitize == SanitizeThreads {
 		macros["__SANITIZE_THREAD__"] = "1"
 	}
 	return frontend.Options{
 		Root: r.Root, Includes: r.Includes, Fallback: r.Fallback, Defines: macros, Target: t, Goal: goal,
-		Release: r.Release, Unchecked: r.Unchecked, Leaks: r.Leaks, Freestanding: r.Freestanding || t.OS == "none",
+		Release: r.optimizes(), Small: r.isSmall(), Unchecked: r.Unchecked, Leaks: r.Leaks, Freestanding: r.Freestanding || t.OS == "none",
 		ComptimeSteps: r.ComptimeSteps, ComptimeMemory: r.ComptimeMemory, TrapOverflow: r.TrapOverflow,
-		Compiler: toolchain.Choice{Backend: r.backend(), CC: r.CC},
+		Compiler: compiler,
 	}, err
 }
 
@@ -164,16 +182,18 @@ func (r *Request) validate(freestanding bool) error {
 		return fmt.Errorf("--emit %s links nothing, so it cannot use %s", r.Emit, r.Files[0])
 	case !r.Emit.Links() && (len(r.Libraries) > 0 || len(r.LibraryDirs) > 0 || r.LinkerScript != ""):
 		return fmt.Errorf("--emit %s has no final link: give -l, -L and --linker-script to the command that makes the program", r.Emit)
+	case !r.Emit.Links() && len(r.LdFlags) > 0:
+		return fmt.Errorf("--emit %s has no final link: give --ldflag to the command that makes the program", r.Emit)
 	case slices.Contains(slices.Concat(r.Includes, r.Libraries, r.LibraryDirs), ""):
 		return errors.New("-I, -l and -L each need a name")
 	}
 	for _, path := range r.Files {
 		switch filepath.Ext(path) {
-		case ".c", ".S", ".o", ".a", ".obj", ".lib":
+		case ".c", ".S", ".s", ".o", ".a", ".obj", ".lib":
 		case ".vp":
 			return fmt.Errorf("a program has one root file: import %s from %s instead", path, r.Root)
 		default:
-			return fmt.Errorf("%q is not a .c, .S, .o or .a file to link; arguments for the program go after --", path)
+			return fmt.Errorf("%q is not a .c, .S, .s, .o or .a file to link; arguments for the program go after --", path)
 		}
 	}
 	for _, path := range append(slices.Clip(r.Files), r.LinkerScript) {

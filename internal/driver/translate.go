@@ -23,16 +23,16 @@ func (d *Driver) Toolchain(ctx context.Context, r *Request) (*toolchain.Toolchai
 	if err != nil || textSuffixes[r.Emit] != "" {
 		return nil, err
 	}
-	return toolchain.Find(ctx, d.Cache, t, r.backend(), r.CC)
+	choice, err := r.Compiler(r.backend())
+	if err != nil {
+		return nil, err
+	}
+	return toolchain.Find(ctx, d.Cache, t, choice)
 }
 
 // Translate turns a compiled program into a file in the empty folder work.
 func (d *Driver) Translate(ctx context.Context, r *Request, result *frontend.Result, tools *toolchain.Toolchain, work string) (*toolchain.Product, error) {
-	language := r.Emit
-	if tools != nil {
-		language = Emit(tools.Backend)
-	}
-	code, err := Guard(ctx, func() ([]byte, error) { return generate(result.Program, language, r.Release) })
+	code, err := Guard(ctx, func() ([]byte, error) { return generate(result.Program, r, tools) })
 	if err != nil {
 		return nil, err
 	}
@@ -45,17 +45,30 @@ func (d *Driver) Translate(ctx context.Context, r *Request, result *frontend.Res
 	if err == nil && r.Emit.IsText() && r.Emit != EmitIR && len(result.Shims) > 0 {
 		product.Warnings += fmt.Sprintf("viper: warning: --emit %s leaves out the wrappers of C headers' inline functions; --emit obj includes them\n", r.Emit)
 	}
+	isTuned := r.CPU != "" || len(r.Features) > 0 || r.CodeModel != ""
+	if tools == nil && r.Emit != EmitIR && isTuned {
+		product.Warnings += fmt.Sprintf("viper: warning: --emit %s does not record the processor or the code model: "+
+			"give them to the compiler that reads it\n", r.Emit)
+	}
 	return product, err
 }
 
-func generate(p *ir.Program, language Emit, release bool) ([]byte, error) {
+func generate(p *ir.Program, r *Request, tools *toolchain.Toolchain) ([]byte, error) {
+	language := r.Emit
+	var attributes []string
+	if tools != nil {
+		language, attributes = Emit(tools.Backend), tools.Attributes
+	}
+	isArchive := r.Emit == Emit(toolchain.Library)
 	var code bytes.Buffer
 	var err error
 	switch language {
 	case EmitLLVM:
-		err = llvm.Emit(&code, p, llvm.Options{Debug: !release, Optimize: release})
+		err = llvm.Emit(&code, p, llvm.Options{
+			Debug: r.hasDebugInfo(), Optimize: r.optimizes(), Small: r.isSmall(), Archive: isArchive, Attributes: attributes,
+		})
 	case EmitC:
-		err = c.Emit(&code, p, c.Options{Debug: !release})
+		err = c.Emit(&code, p, c.Options{Debug: r.hasDebugInfo(), Small: r.isSmall(), Archive: isArchive})
 	default:
 		err = ir.Print(&code, p)
 	}
@@ -68,11 +81,12 @@ func (d *Driver) runToolchain(ctx context.Context, r *Request, result *frontend.
 		return nil, err
 	}
 	job.Kind, job.Name = toolchain.Kind(r.Emit), r.Name
-	job.Optimize, job.Freestanding, job.Sanitize = r.Release, o.Freestanding, string(r.Sanitize)
+	job.Optimize, job.Small, job.Debug = r.optimizes(), r.isSmall(), r.hasDebugInfo()
+	job.Freestanding, job.Sanitize = o.Freestanding, string(r.Sanitize)
 	job.Includes, job.Defines = r.Includes, definitions(o.Defines)
 	job.Shims, job.Files = result.Shims, r.Files
 	job.Libraries, job.LibraryDirs = slices.Concat(r.Libraries, result.Libraries), r.LibraryDirs
-	job.RunPath, job.LinkerScript = r.Local, r.LinkerScript
+	job.RunPath, job.LinkerScript, job.LdFlags = r.Local, r.LinkerScript, r.LdFlags
 	for _, s := range symbols(result.Program, ir.Export) {
 		job.Exports = append(job.Exports, s.name)
 	}
@@ -82,7 +96,7 @@ func (d *Driver) runToolchain(ctx context.Context, r *Request, result *frontend.
 	}
 	product, err := tools.Build(ctx, job)
 	if err != nil {
-		return nil, d.explain(err, result.Program)
+		return nil, d.explain(err, r, result.Program)
 	}
 	return product, nil
 }
@@ -90,7 +104,7 @@ func (d *Driver) runToolchain(ctx context.Context, r *Request, result *frontend.
 // lacksEntry spots the program that a linker would, with only a warning, turn into an empty file.
 func lacksEntry(job *toolchain.Job, tools *toolchain.Toolchain) bool {
 	return job.Freestanding && job.Kind == toolchain.Executable && tools.Target.Arch != "wasm32" &&
-		job.LinkerScript == "" && len(job.Files) == 0 && !slices.Contains(job.Exports, "_start")
+		job.LinkerScript == "" && len(job.Files)+len(job.LdFlags) == 0 && !slices.Contains(job.Exports, "_start")
 }
 
 type symbol struct {

@@ -80,7 +80,9 @@ func (c *compilation) compile(root *load.Module) {
 	if !c.KeepOpen {
 		linker := link.New(program, world)
 		if c.Release {
-			opt.New(linker.Answers).Run(linker.Bodies()...)
+			optimizer := opt.New(linker.Answers)
+			optimizer.Small = c.Small
+			optimizer.Run(linker.Bodies()...)
 		}
 		linker.Close()
 	}

@@ -39,6 +39,8 @@ type Options struct {
 	CacheDir                                string // for translated C headers; empty for no cache
 	KeepOpen                                bool   // leave Result.Program open, for the interpreter
 
+	// Small has a release build leave out the passes that trade size for speed.
+	Small bool
 	// TrapOverflow makes signed overflow a panic, in any build.
 	TrapOverflow bool
 	// Safe refuses the operations that lie outside the promise of safe code, except in a "with unsafe:".

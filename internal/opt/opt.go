@@ -14,6 +14,8 @@ import (
 
 // Optimizer runs the passes over the functions of one program.
 type Optimizer struct {
+	Small bool // copy no code for speed
+
 	answers func(*ir.Query) []link.Answer
 	runs    map[*ir.Query][]run
 	holders map[*types.Record]bool // of lists

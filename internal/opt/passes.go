@@ -18,7 +18,7 @@ var passes = []pass{
 	{"remove null checks", (*Optimizer).removeNullChecks},
 	{"mark zones", (*Optimizer).markZones},
 	{"mark string moves", stateless(markStringMoves)},
-	{"peel loops", stateless(peelLoops)},
+	{"peel loops", forSpeed(stateless(peelLoops))},
 	{"make switches", (*Optimizer).makeSwitches},
 	{"devirtualize", (*Optimizer).devirtualize},
 	{"prune blocks", stateless(link.PruneBlocks)}, // last, since the linker takes no unreachable block
@@ -27,6 +27,15 @@ var passes = []pass{
 // stateless adapts a pass that needs to know nothing of the rest of the program.
 func stateless(run func(*ir.Func)) func(*Optimizer, *ir.Func) {
 	return func(_ *Optimizer, f *ir.Func) { run(f) }
+}
+
+// forSpeed marks a pass that makes code larger.
+func forSpeed(run func(*Optimizer, *ir.Func)) func(*Optimizer, *ir.Func) {
+	return func(o *Optimizer, f *ir.Func) {
+		if !o.Small {
+			run(o, f)
+		}
+	}
 }
 
 // Run optimizes functions whose blocks are all reachable. Each goes through every pass before the next starts.

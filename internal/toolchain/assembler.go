@@ -36,7 +36,7 @@ func mayReadFiles(code []byte) bool {
 
 // compilation is one run of a C compiler.
 type compilation struct {
-	compiler
+	*compiler
 	dir            string // where it runs; empty for the user's folder
 	flags          []string
 	stage          string // -c or -S
@@ -44,7 +44,7 @@ type compilation struct {
 }
 
 func (b *builder) compile(c compilation, more ...string) (warnings string, err error) {
-	return run(b.ctx, c.dir, b.Work, c.path, slices.Concat(c.flags, more, []string{c.stage, c.source, "-o", c.output})...)
+	return run(b.ctx, c.dir, b.Work, c.with(c.flags, more, []string{c.stage, c.source, "-o", c.output})...)
 }
 
 // compileWatching compiles a file whose preprocessed text is code, and notes in reads what its assembly takes in.
@@ -77,7 +77,7 @@ func (b *builder) compileWatching(c compilation, code []byte, reads *Reads, more
 	case c.clang == 0 && c.stage == "-c":
 		b.noteAssemblersList(notes, c.source, folders, reads)
 	case c.clang == 0: // nothing was assembled
-	case filepath.Ext(c.source) == ".S":
+	case isAssembly(c.source):
 		reads.followDirectives(code, folders, map[string]bool{})
 	case filepath.Ext(c.source) == ".ll":
 		reads.followDirectives(assemblyIn(code), folders, map[string]bool{})

@@ -39,21 +39,25 @@ type Job struct {
 	Name    string   // of a shared library's file
 
 	Optimize, Freestanding bool
+	Small                  bool   // optimize for size
+	Debug                  bool   // make debug information
 	Sanitize               string // what -fsanitize takes, or ""
 
 	Includes, Defines []string // for C; a define is NAME=VALUE
 	Shims             []string // the text of C files
-	Files             []string // .c, .S, .o and .a
+	Files             []string // .c, .S, .s, .o and .a
 	Libraries         []string
 	LibraryDirs       []string
 	RunPath           bool // have the program look for shared libraries in LibraryDirs when it starts
 	LinkerScript      string
+	LdFlags           []string
 }
 
 // Product is the outcome of a Job.
 type Product struct {
-	Path     string // in Job.Work
-	Warnings string // about the user's C, or from the linker
+	Path          string // in Job.Work
+	ImportLibrary string // of a DLL, likewise
+	Warnings      string // about the user's C, or from the linker
 	Reads
 }
 
@@ -109,6 +113,7 @@ func (t *Toolchain) Build(ctx context.Context, job *Job) (*Product, error) {
 	}
 	b := &builder{Toolchain: t, Job: job, ctx: ctx, folder: folder}
 	b.product.Path = filepath.Join(job.Work, "output"+Suffix(job.Kind, t.Target))
+	b.product.noteNamed(t.CFlags)
 	if job.Kind == Assembly {
 		return &b.product, b.compileCode("-S", b.product.Path)
 	}
@@ -189,16 +194,17 @@ func (b *builder) compileCode(stage, output string) error {
 	name, args := "viper.c", append(b.codeFlags(b.compiler), "-w", "-fno-strict-aliasing", "-fwrapv", "-fno-math-errno")
 	if b.Backend == LLVM {
 		name = "viper.ll"
-	} else if !b.Optimize {
+	} else if b.Debug {
 		args = append(args, "-g")
 	}
 	if b.Kind == Assembly && b.clang > 0 && b.Target.OS == "linux" {
 		args = append(args, "-fno-integrated-as") // in a form that GNU's assembler reads too
 	}
-	if b.Optimize && b.clang > 0 && b.Target.Arch == "x86_64" {
+	if b.Optimize && !b.Small && b.clang > 0 && b.Target.Arch == "x86_64" {
 		// A few compares are predicted far better than one indirect jump. LLVM's own threshold here is 4, and on AArch64 13.
 		args = append(args, "-mllvm", "-min-jump-table-entries=9")
 	}
+	args = append(args, b.generatedCodeFlags()...)
 	if err := os.WriteFile(filepath.Join(b.Work, name), b.Code, 0o600); err != nil {
 		return err
 	}
@@ -217,17 +223,23 @@ func isDiskFull(f *Failure) bool {
 // compileC runs in the user's folder, so that paths mean, and are reported as, what the user wrote.
 func (b *builder) compileC(u *unit) error {
 	args := slices.Concat([]string{"-ffile-prefix-map=" + b.folder + "=."}, b.codeFlags(b.forC), prefixed("-I", b.Includes), prefixed("-D", b.Defines))
-	if b.forC != b.linker && b.Kind == Executable && !b.Freestanding {
+	if b.forC != b.linker && b.Kind == Executable && !b.Freestanding && !b.needsFixedAddress(b.Target) {
 		args = append(args, "-fPIE") // the two compilers may have other defaults, and this suits either link
 	}
 	switch {
+	case u.own && b.Optimize:
+		args = append(args, "-w", "-fvisibility=hidden")
 	case u.own:
-		args = append(args, "-w", "-O2", "-fvisibility=hidden") // an inline function may have no other definition
-	case !b.Optimize:
+		args = append(args, "-w", "-fvisibility=hidden", "-O2") // an inline function may have no other definition
+	case b.Debug:
 		args = append(args, "-g")
 	}
-	if filepath.Ext(u.source) == ".S" && b.forC.clang > 0 {
+	if isAssembly(u.source) && b.forC.clang > 0 {
 		args = append(args, "-Qunused-arguments") // most of them are for C
+	}
+	args = append(args, b.CFlags...)
+	if filepath.Ext(u.source) == ".s" {
+		return b.assemble(u, args)
 	}
 	// If this fails, so will the compilation, with the better message. If that does not, the compiler cannot tell.
 	code, err := b.preprocess(u, args)
@@ -244,25 +256,26 @@ func (b *builder) compileC(u *unit) error {
 	return err
 }
 
+// assemble is for a file that does not go through the preprocessor.
+func (b *builder) assemble(u *unit, args []string) error {
+	code, err := os.ReadFile(u.source)
+	if err != nil {
+		return err
+	}
+	u.Inputs = append(u.Inputs, u.source)
+	u.warnings, err = b.compileWatching(compilation{b.forC, "", args, "-c", u.source, u.object}, code, &u.Reads)
+	return err
+}
+
 // isScratch reports whether a file is the build's own.
 func (b *builder) isScratch(path string) bool {
 	_, isBelow := ospath.Below(b.Work, path)
 	return isBelow
 }
 
-// targetFlags are for compiling and linking alike.
-func (c compiler) targetFlags(t *target.Target) []string {
-	var flags []string
-	if c.clang > 0 && t != target.Host() {
-		flags = append(flags, "--target="+t.Triple)
-	}
-	if c.clang == 0 && t.Family == target.Thumb {
-		flags = append(flags, "-mthumb", "-march="+t.Defaults.ISA)
-	}
-	return flags
-}
+func isAssembly(path string) bool { return filepath.Ext(path) == ".S" || filepath.Ext(path) == ".s" }
 
-func isSource(path string) bool { return filepath.Ext(path) == ".c" || filepath.Ext(path) == ".S" }
+func isSource(path string) bool { return filepath.Ext(path) == ".c" || isAssembly(path) }
 
 func isArchive(path string) bool { return filepath.Ext(path) == ".a" || filepath.Ext(path) == ".lib" }
 

@@ -28,7 +28,7 @@ func newCache(t *testing.T) *cache.Cache {
 }
 
 func find(t *testing.T, machine *target.Target, backend Backend) *Toolchain {
-	tools, err := Find(t.Context(), newCache(t), machine, backend, "")
+	tools, err := Find(t.Context(), newCache(t), machine, Choice{Backend: backend})
 	if err != nil {
 		testenv.Missing(t, err.Error())
 	}

@@ -25,8 +25,8 @@ func (b *builder) ensureEntry(args []string) error {
 	hasEntry := entryCommand.MatchString(scripts)
 	mayHaveEntry := hasEntry || b.product.Incomplete && strings.Contains(scripts, "INCLUDE")
 	if b.LinkerScript != "" && !mayHaveEntry {
-		// GNU's linker does not start at _start unless a script or a flag says so.
-		if err := b.runLinker(append(args, "-Wl,--entry="+usualEntry)); err != nil {
+		// GNU's linker does not start at _start unless a script or a flag says so. A flag of the user's comes later, and wins.
+		if err := b.runLinker(append([]string{"-Wl,--entry=" + usualEntry}, args...)); err != nil {
 			return err
 		}
 	}

@@ -9,9 +9,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strconv"
+	"reflect"
 	"strings"
+	"sync"
 
 	"github.com/viper/viper/internal/cache"
 	"github.com/viper/viper/internal/ospath"
@@ -35,18 +35,19 @@ const oldestClang = 15
 type Toolchain struct {
 	Backend Backend // never Auto
 	Target  *target.Target
-	compiler
+	Tuning
+	// Attributes are what the LLVM back end must say of each function, for the user's flags to have their effect.
+	Attributes []string
+
+	*compiler
 	// forC compiles C files. It is the system's own where there is one, since Viper follows gcc where clang passes a
 	// record differently, and reads headers as that compiler does.
-	forC compiler
-	// linker drives the link. It is MinGW's gcc where there is one, since only that knows its own run time.
-	linker compiler
-	memory Memory
-}
-
-type compiler struct {
-	path  string
-	clang int // its major version, or 0 for another compiler
+	forC *compiler
+	// linker drives the link. It is MinGW's compiler where there is one, since only that knows its own run time.
+	linker *compiler
+	// processor tells this machine's from another's under --cpu native, since machines may share a cache.
+	processor string
+	memory    Memory
 }
 
 // Memory keeps what compilers have said of themselves, as a cache.Cache does.
@@ -58,52 +59,103 @@ type Memory interface {
 // Choice is what a user has said about the C compiler. The zero Choice leaves all to Find.
 type Choice struct {
 	Backend Backend
-	CC      string
+	CC      string // a command, of one word or several
+	Tuning
 }
 
-// Find chooses a compiler: the one that cc names, if any; for LLVM the newest clang; and for C the target's own.
+// Find chooses a compiler: the one that is named, if any; for LLVM the newest clang; and for C the target's own.
 // What it has to ask a compiler, it remembers in c.
-func Find(ctx context.Context, c Memory, t *target.Target, backend Backend, cc string) (*Toolchain, error) {
+func Find(ctx context.Context, c Memory, t *target.Target, choice Choice) (*Toolchain, error) {
+	if err := choice.check(t); err != nil {
+		return nil, err
+	}
 	f := finder{ctx, c}
-	var found compiler
-	switch {
-	case cc != "":
-		var err error
-		if found, err = f.named(cc); err != nil {
-			return nil, unusable(cc, err)
-		}
-	case backend == C:
-		if found = f.native(t); found.path == "" {
-			found = f.newestClang()
-		}
-	default:
-		if found = f.newestClang(); found.clang < oldestClang {
-			found = cmp.Or(f.native(t), found)
-		}
+	found, err := f.choose(t, choice)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	tools := &Toolchain{Backend: C, Target: t, Tuning: choice.Tuning, memory: c}
+	if choice.Backend != C && found.clang >= oldestClang {
+		tools.Backend = LLVM
+	}
+	if err := f.assign(tools, found, choice.CC != ""); err != nil {
+		return nil, err
+	}
+	if choice.CPU == nativeCPU {
+		tools.processor, err = run(ctx, "", "", tools.with([]string{"-E", "-dM", "-x", "c", "-"})...)
+	}
+	if err == nil && tools.Backend == LLVM {
+		tools.Attributes, err = f.functionAttributes(tools.compiler, t, choice.generatedCodeFlags())
+	}
+	return tools, err
+}
+
+// choose finds the compiler for generated code.
+func (f finder) choose(t *target.Target, choice Choice) (found *compiler, err error) {
+	if choice.CC == "" {
+		found = f.best(t, choice.Backend)
+	} else if found, err = f.named(choice.CC); err != nil {
+		return nil, unusable(choice.CC, err)
 	}
 	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case cc != "" && f.isOnlyForHost(found, t):
-		return nil, fmt.Errorf("%s compiles for this machine, not for %s: name clang or that target's compiler with --cc", found.path, t)
-	case found.path == "" && t == target.Host():
-		return nil, fmt.Errorf("no C compiler was found: install clang %d or newer, or gcc (on Debian or Ubuntu, "+
-			"`apt install gcc`; on macOS, `xcode-select --install`), or name one with --cc", oldestClang)
-	case found.path == "":
-		return nil, fmt.Errorf("no C compiler for %s was found: install clang %d or newer, or name one with --cc", t, oldestClang)
-	case backend == LLVM && found.clang < oldestClang:
-		return nil, f.lacksClang(found, cc != "")
-	case backend != C && found.clang >= oldestClang:
-		tools := &Toolchain{LLVM, t, found, found, found, c}
-		if cc == "" && (t.OS == "linux" || isMinGW(t)) {
-			tools.forC = cmp.Or(f.native(t), found)
-		}
-		if isMinGW(t) {
-			tools.linker = tools.forC
-		}
-		return tools, nil
+	case found == nil:
+		return nil, noCompiler(t, target.Host().OS)
+	case choice.Backend == LLVM && found.clang < oldestClang:
+		return nil, f.lacksClang(found, choice.CC != "")
 	}
-	return &Toolchain{C, t, found, found, found, c}, nil
+	return found, nil
+}
+
+// best chooses among the compilers that are installed, or gives nil.
+func (f finder) best(t *target.Target, backend Backend) *compiler {
+	native := sync.OnceValue(func() *compiler { return f.first(nativeNames(t)...) })
+	lacksSDK := t.OS == "darwin" && target.Host().OS != "darwin" && os.Getenv("SDKROOT") == ""
+	if lacksSDK || isMinGW(t) && native() == nil {
+		if zig := f.zig(t); zig != nil { // it brings the libraries that clang would lack
+			return zig
+		}
+	}
+	if backend == C && native() != nil {
+		return native()
+	}
+	clang := f.newestClang()
+	if clang.version() >= oldestClang {
+		return clang
+	}
+	if found := cmp.Or(native(), clang); found != nil {
+		return found
+	}
+	return cmp.Or(f.first(gnuTriple(t)+"-gcc"), f.zig(t))
+}
+
+// assign gives each job of a toolchain to a compiler, with its flags for the machine.
+func (f finder) assign(tools *Toolchain, found *compiler, isNamed bool) (err error) {
+	t := tools.Target
+	tune := func(c *compiler, wanted Tuning) (*compiler, error) {
+		if !isNamed && t == target.Host() && reflect.ValueOf(wanted).IsZero() {
+			c.machine = c.machineFlags(t, wanted, "") // there is nothing to doubt
+			return c, nil
+		}
+		return f.tune(c, t, wanted)
+	}
+	hasOwnCompiler := !isNamed && tools.Backend == LLVM && (t.OS == "linux" || isMinGW(t))
+	if hasOwnCompiler {
+		if native := f.first(nativeNames(t)...); native != nil {
+			tools.forC, _ = tune(native, tools.Tuning) // clang stands in for a gcc that is too old for the processor
+		}
+	}
+	wanted := tools.Tuning
+	if tools.forC != nil {
+		wanted.CFlags = wanted.generatedCodeFlags()
+	}
+	if tools.compiler, err = tune(found, wanted); err != nil {
+		return err
+	}
+	tools.forC, tools.linker = cmp.Or(tools.forC, tools.compiler), tools.compiler
+	if isMinGW(t) {
+		tools.linker = tools.forC
+	}
+	return nil
 }
 
 // FindForHeaders finds the toolchain that a build would use, for a command that only reads headers. Where a build would
@@ -114,43 +166,53 @@ func FindForHeaders(ctx context.Context, c Memory, t *target.Target, choice Choi
 			return nil, unusable(choice.CC, err)
 		}
 	}
-	for _, attempt := range []Choice{choice, {CC: choice.CC}, {}} {
-		if tools, err := Find(ctx, c, t, attempt.Backend, attempt.CC); err == nil {
+	for _, attempt := range []Choice{choice, {CC: choice.CC, Tuning: choice.Tuning}, {Tuning: choice.Tuning}} {
+		if tools, err := Find(ctx, c, t, attempt); err == nil {
 			return tools, nil
 		}
 	}
-	return nil, ctx.Err()
+	if _, err := Find(ctx, c, t, Choice{}); err != nil {
+		return nil, ctx.Err()
+	}
+	return Find(ctx, c, t, choice) // the tuning is at fault, and the headers would be read wrongly without it
 }
 
 func unusable(cc string, cause error) error {
 	return fmt.Errorf("cannot use the C compiler %q: %w", cc, cause)
 }
 
-// isOnlyForHost spots the system's own gcc being asked for another machine's code, which it would silently not make.
-func (f finder) isOnlyForHost(c compiler, t *target.Target) bool {
-	isCross := t.Arch != target.Host().Arch || t.OS != target.Host().OS
-	return isCross && c.clang == 0 && ospath.Real(c.path) == ospath.Real(f.native(target.Host()).path)
+// noCompiler says what to install on a system.
+func noCompiler(t *target.Target, system string) error {
+	switch {
+	case system == "windows" && isMinGW(t):
+		return errors.New("no C compiler was found: install llvm-mingw (`winget install MartinStorsjo.LLVM-MinGW.UCRT`), MinGW-w64 " +
+			"from MSYS2, zig, or clang with Visual Studio's build tools, and put it on PATH or name it with --cc")
+	case isMinGW(t):
+		return fmt.Errorf("no C compiler for %s was found: install %s or zig, or name one with --cc", t, libcPackage(t))
+	case isLocal(t) && system != "windows":
+		return fmt.Errorf("no C compiler was found: install clang %d or newer, or gcc (on Debian or Ubuntu, "+
+			"`apt install gcc`; on macOS, `xcode-select --install`), or name one with --cc", oldestClang)
+	}
+	return fmt.Errorf("no C compiler for %s was found: install clang %d or newer, or name one with --cc", t, oldestClang)
 }
 
 // lacksClang explains why the LLVM back end cannot be used.
-func (f finder) lacksClang(found compiler, isNamed bool) error {
+func (f finder) lacksClang(found *compiler, isNamed bool) error {
 	if !isNamed && found.clang == 0 {
 		found = cmp.Or(f.newestClang(), found)
 	}
-	problem := found.path + " is not clang"
+	problem := found.String() + " is not clang"
 	if found.clang > 0 {
-		problem = fmt.Sprintf("%s is version %d", found.path, found.clang)
+		problem = fmt.Sprintf("%s is version %d", found, found.clang)
 	}
 	return fmt.Errorf("the LLVM back end needs clang %d or newer, and %s: install one, or use --backend c", oldestClang, problem)
 }
 
 // String describes the toolchain to a user.
-func (t *Toolchain) String() string { return fmt.Sprintf("%s (back end %s)", t.path, t.Backend) }
+func (t *Toolchain) String() string { return fmt.Sprintf("%s (back end %s)", t.compiler, t.Backend) }
 
-// CommandForC returns the program that compiles C files, with its flags for the target.
-func (t *Toolchain) CommandForC() []string {
-	return append([]string{t.forC.path}, t.forC.targetFlags(t.Target)...)
-}
+// CommandForC returns the command that compiles C files, with its flags for the machine and the user's own.
+func (t *Toolchain) CommandForC() []string { return t.forC.with(t.CFlags) }
 
 // environment lists the variables that change what a compiler, an assembler or a linker reads or writes.
 var environment = []string{
@@ -163,10 +225,9 @@ var environment = []string{
 
 // Identity changes whenever the toolchain might make other output from the same input.
 func (t *Toolchain) Identity() string {
-	parts := []string{string(t.Backend), t.Target.Triple, cache.Stamp(t.path), cache.Stamp(t.forC.path)}
+	parts := []string{string(t.Backend), t.Target.Triple, t.stamp(), t.forC.stamp(), t.processor}
 	for _, name := range []string{"as", "ld"} {
-		path, _ := t.tool(name) // there may be none
-		parts = append(parts, cache.Stamp(path))
+		parts = append(parts, cache.Stamp(t.tool(name)))
 	}
 	for _, name := range environment {
 		parts = append(parts, os.Getenv(name))
@@ -174,101 +235,21 @@ func (t *Toolchain) Identity() string {
 	return strings.Join(parts, "\x00")
 }
 
-type finder struct {
-	ctx   context.Context
-	cache Memory
-}
-
-var clangVersion = regexp.MustCompile(`clang version (\d+)`)
-
-// named finds a compiler and its version. Each installation is run for that only once.
-func (f finder) named(name string) (compiler, error) {
-	path, err := exec.LookPath(name)
-	if err != nil {
-		return compiler{}, errors.Unwrap(err)
-	}
-	path = ospath.Abs(path)
-	found, key := compiler{path: path}, cache.Key("clang version", cache.Stamp(path))
-	if !f.cache.Get(key, &found.clang) {
-		banner, err := run(f.ctx, "", "", path, "--version")
-		if err != nil {
-			return compiler{}, err
-		}
-		if match := clangVersion.FindStringSubmatch(banner); match != nil {
-			found.clang, _ = strconv.Atoi(match[1]) // digits
-		}
-		f.cache.Put(key, found.clang)
-	}
-	return found, nil
-}
-
-// gnuTriple is what the names of GNU's tools for a target start with.
-func gnuTriple(t *target.Target) string {
-	if isMinGW(t) {
-		return t.Arch + "-w64-mingw32"
-	}
-	return t.Triple
-}
-
-// native finds the system's own compiler for a target.
-func (f finder) native(t *target.Target) compiler {
-	names := []string{gnuTriple(t) + "-gcc"}
-	if t == target.Host() && t.OS != "windows" { // a gcc on Windows has MinGW's ABI, not the target's
-		names = []string{"cc", "gcc"}
-	}
-	for _, name := range names {
-		if found, err := f.named(name); err == nil {
-			return found
-		}
-	}
-	return compiler{}
-}
-
-func (f finder) newestClang() compiler {
-	newest, _ := f.named("clang") // there may be only numbered ones
-	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
-		for _, name := range namesIn(folder) {
-			number, ok := strings.CutPrefix(name, "clang-")
-			if !ok {
-				continue
-			}
-			if version, err := strconv.Atoi(strings.TrimSuffix(number, ".exe")); err == nil && version > newest.clang {
-				if path, err := exec.LookPath(ospath.Join(folder, name)); err == nil {
-					newest = compiler{path, version}
-				}
-			}
-		}
-	}
-	return newest
-}
-
-// namesIn lists a folder of PATH without sorting it. Like exec.LookPath, it distrusts a relative one.
-func namesIn(folder string) []string {
-	if !filepath.IsAbs(folder) {
-		return nil
-	}
-	dir, err := os.Open(folder)
-	if err != nil {
-		return nil
-	}
-	names, _ := dir.Readdirnames(0) // what could be read will do
-	_ = dir.Close()
-	return names
-}
-
 // tool finds a program such as ar: LLVM's, which knows every target, beside clang, or else the target's own.
-func (t *Toolchain) tool(name string) (string, error) {
+// It gives "" if there is none.
+func (t *Toolchain) tool(name string) string {
 	var names []string
-	if resolved, err := filepath.EvalSymlinks(t.path); err == nil && t.clang > 0 {
-		names = append(names, filepath.Join(filepath.Dir(resolved), "llvm-"+name))
+	if t.clang > 0 {
+		home := filepath.Dir(ospath.Real(t.programs[len(t.programs)-1]))
+		names = append(names, filepath.Join(home, "llvm-"+name))
 	}
-	if t.Target == target.Host() {
+	if isLocal(t.Target) {
 		names = append(names, name)
 	}
 	for _, candidate := range append(names, gnuTriple(t.Target)+"-"+name, "llvm-"+name) {
 		if path, err := exec.LookPath(candidate); err == nil {
-			return path, nil
+			return path
 		}
 	}
-	return "", fmt.Errorf("no %s for %s was found: install LLVM's tools or the target's binutils", name, t.Target)
+	return ""
 }

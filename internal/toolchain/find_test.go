@@ -48,7 +48,7 @@ func TestFind(t *testing.T) {
 		{nil, Auto, "no C compiler was found: install"},
 	} {
 		install(t, row.banners)
-		tools, err := Find(t.Context(), newCache(t), target.Host(), row.backend, "")
+		tools, err := Find(t.Context(), newCache(t), target.Host(), Choice{Backend: row.backend})
 		if got := fmt.Sprint(tools, err); !strings.Contains(got, row.want) {
 			t.Errorf("%v: got %s, want %s", row.banners, got, row.want)
 		}
@@ -58,7 +58,7 @@ func TestFind(t *testing.T) {
 func TestFindAsksOnce(t *testing.T) {
 	log, c := install(t, map[string]string{"clang": "clang version 16.0.6"}), newCache(t)
 	for range 3 {
-		_, err := Find(t.Context(), c, target.Host(), Auto, "")
+		_, err := Find(t.Context(), c, target.Host(), Choice{})
 		must(t, err)
 	}
 	if runs, _ := os.ReadFile(log); string(runs) != "clang\n" {

@@ -1,8 +1,6 @@
 package toolchain
 
 import (
-	"slices"
-
 	"github.com/viper/viper/internal/backend"
 	"github.com/viper/viper/internal/target"
 )
@@ -16,23 +14,21 @@ func (b *builder) sanitizerFlags() []string {
 	return []string{"-fsanitize=" + b.Sanitize, "-fno-sanitize-recover=all"}
 }
 
-func (b *builder) codeFlags(c compiler) []string {
-	flags := slices.Concat(c.targetFlags(b.Target), b.sanitizerFlags(), []string{"-ffp-contract=off", "-ffile-prefix-map=" + b.Work + "=."})
-	if b.Optimize {
-		flags = append(flags, "-O2")
+func (b *builder) codeFlags(c *compiler) []string {
+	flags := append(b.sanitizerFlags(), "-ffp-contract=off", "-ffile-prefix-map="+b.Work+"=.")
+	flags = append(flags, b.optimizerFlags(c)...)
+	if c.isZig {
+		flags = append(flags, "-g0") // it alone has debug information by default
 	}
 	// Viper emits only what is reachable, so small sections pay only where the optimizer or another program drops some.
 	// Microsoft's linker would give one address to all those whose contents are equal.
 	if mayDrop := b.Optimize || b.Kind != Executable || b.Freestanding; mayDrop && b.Target.OS != "windows" {
 		flags = append(flags, "-ffunction-sections", "-fdata-sections")
 	}
-	if b.Target.Arch == "i686" {
-		flags = append(flags, "-msse2", "-mfpmath=sse") // the x87 rounds twice
-	}
 	if b.Target.Env == "msvc" {
 		flags = append(flags, "-mno-incremental-linker-compatible") // no timestamp
 	}
-	if b.Target.OS == "darwin" && b.Target != target.Host() && b.Backend == C {
+	if b.Target.OS == "darwin" && b.Target != target.Host() && !c.isZig {
 		flags = append(flags, "-mmacosx-version-min=11.0") // without a version, clang assumes no thread-local storage
 	}
 	if b.Freestanding {
@@ -49,10 +45,29 @@ func (b *builder) codeFlags(c compiler) []string {
 	}
 	switch {
 	case b.Target.OS == "windows" || b.Target.OS == "none" || b.Target.Arch == "wasm32":
+	case b.needsFixedAddress(b.Target):
 	case b.Kind != Executable:
 		flags = append(flags, "-fPIC")
 	case b.Freestanding:
 		flags = append(flags, "-fno-pic")
+	}
+	return flags
+}
+
+func (b *builder) optimizerFlags(c *compiler) []string {
+	var flags []string
+	switch {
+	case !b.Optimize:
+		return nil
+	case !b.Small:
+		flags = []string{"-O2"}
+	case c.clang > 0:
+		flags = []string{"-Oz"}
+	default:
+		flags = []string{"-Os"}
+	}
+	if b.Target.OS == "none" {
+		flags = append(flags, "-fomit-frame-pointer") // clang keeps it there
 	}
 	return flags
 }
@@ -69,7 +84,7 @@ func (b *builder) clangRestraints() []string {
 }
 
 // canProbeStack reports whether the compiler takes -fstack-clash-protection for a target without complaint.
-func (c compiler) canProbeStack(t *target.Target) bool {
+func (c *compiler) canProbeStack(t *target.Target) bool {
 	switch {
 	case t.OS != "linux" && t.OS != "freebsd":
 		return false

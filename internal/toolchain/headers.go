@@ -41,7 +41,7 @@ func ParseHeaderFolders(report string) HeaderFolders {
 // would change the file if they appeared, of which a compiler's own list of dependencies says nothing.
 func (b *builder) preprocess(u *unit, flags []string) ([]byte, error) {
 	output := u.object + ".i"
-	report, err := run(b.ctx, "", b.Work, b.forC.path, slices.Concat(flags, []string{"-E", "-dI", "-v", u.source, "-o", output})...)
+	report, err := run(b.ctx, "", b.Work, b.forC.with(flags, []string{"-E", "-dI", "-v", u.source, "-o", output})...)
 	if err != nil {
 		return nil, err
 	}

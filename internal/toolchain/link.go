@@ -34,7 +34,7 @@ func (b *builder) combine(objects []string, output string) error {
 	case b.Target.OS == "windows" || b.Target.OS == "darwin" && target.Host().OS != "darwin":
 		return fmt.Errorf("no linker here merges objects for %s into one: use --emit lib, and give any other libraries to the final link", b.Target)
 	}
-	return b.runLinker(slices.Concat(b.linker.targetFlags(b.Target), b.linkerChoice(), []string{"-r", "-nostdlib", "-o", output}, objects))
+	return b.runLinker(slices.Concat(b.linkerChoice(), []string{"-r", "-nostdlib", "-o", output}, objects))
 }
 
 // archive makes a static library. An archive cannot hold another, so what is needed of one is merged in.
@@ -46,15 +46,18 @@ func (b *builder) archive(objects []string) error {
 		}
 		objects = []string{merged}
 	}
-	ar, err := b.tool("ar")
-	if err != nil {
-		return err
+	ar := []string{b.tool("ar")}
+	switch last := len(b.command) - 1; {
+	case b.isZig && b.command[last] == "cc":
+		ar = append(slices.Clone(b.command[:last]), "ar")
+	case ar[0] == "":
+		return fmt.Errorf("no ar for %s was found: install LLVM's tools or the target's binutils", b.Target)
 	}
 	mode := "qcsD" // D leaves out times and owners; Apple's ar reads ZERO_AR_DATE instead
 	if target.Host().OS == "darwin" {
 		mode = "qcs"
 	}
-	_, err = run(b.ctx, "", b.Work, ar, append([]string{mode, b.product.Path}, objects...)...)
+	_, err := run(b.ctx, "", b.Work, slices.Concat(ar, []string{mode, b.product.Path}, objects)...)
 	return err
 }
 
@@ -62,15 +65,12 @@ func (b *builder) link(objects []string) error {
 	if b.Freestanding && (b.Target.OS == "windows" || b.Target.OS == "darwin") {
 		return fmt.Errorf("a program for %s cannot start without the system's libraries: use --emit obj, or leave out --freestanding", b.Target)
 	}
-	args := slices.Concat(b.linker.targetFlags(b.Target), b.sanitizerFlags(), b.linkerChoice(), []string{"-o", b.product.Path}, objects)
-	switch b.Target.OS {
-	case "darwin":
-		args = append(args, "-Wl,-dead_strip")
-	case "windows":
-		args = append(args, b.windowsFlags()...)
-	default:
-		args = append(args, "-Wl,--gc-sections")
+	if b.Kind == Shared && b.Target.OS == "windows" {
+		if err := b.nameDLL(); err != nil {
+			return err
+		}
 	}
+	args := slices.Concat(b.sanitizerFlags(), b.linkerChoice(), []string{"-o", b.product.Path}, objects, b.imageFlags())
 	if b.Kind == Shared {
 		flags, err := b.sharedFlags()
 		if err != nil {
@@ -81,7 +81,7 @@ func (b *builder) link(objects []string) error {
 	if b.LinkerScript != "" {
 		args = append(args, "-T", operand(b.LinkerScript))
 	}
-	args = slices.Concat(args, b.libraryFlags(), b.runtimeFlags())
+	args = slices.Concat(args, b.libraryFlags(), b.LdFlags, b.runtimeFlags())
 	if err := b.runLinker(args); err != nil {
 		return err
 	}
@@ -92,13 +92,48 @@ func (b *builder) link(objects []string) error {
 	return nil
 }
 
+// imageFlags drop what is not needed from an executable or a shared library.
+func (b *builder) imageFlags() []string {
+	var flags []string
+	switch {
+	case b.Target.OS == "darwin":
+		flags = []string{"-Wl,-dead_strip"}
+	case b.Target.OS == "windows":
+		flags = b.windowsFlags()
+	case b.Target.Family == target.Wasm:
+		flags = b.wasmFlags()
+	default:
+		flags = []string{"-Wl,--gc-sections"}
+	}
+	// These C libraries are linked statically, and bring their own debug information.
+	if !b.Debug && (b.Target.Family == target.Wasm || isMinGW(b.Target)) {
+		flags = append(flags, "-Wl,-S")
+	}
+	if b.needsFixedAddress(b.Target) && !b.Freestanding {
+		flags = append(flags, "-no-pie")
+	}
+	return flags
+}
+
+// wasmFlags show the host the program's exports. Its main is for the C library to call.
+func (b *builder) wasmFlags() []string {
+	flags := prefixed("-Wl,--export=", slices.DeleteFunc(slices.Clone(b.Exports), func(name string) bool { return name == "main" }))
+	if b.Freestanding && !slices.Contains(b.Exports, usualEntry) {
+		flags = append(flags, "-Wl,--no-entry")
+	}
+	return flags
+}
+
 // linkerChoice picks lld where there is unlikely to be a linker made for the target.
 func (b *builder) linkerChoice() []string {
-	if b.linker.clang == 0 || b.Target == target.Host() || b.Target.Arch == "wasm32" {
+	switch t := b.Target; {
+	case b.linker.clang == 0 || b.linker.isZig || t == target.Host() || t.Family == target.Wasm:
 		return nil
-	}
-	if _, err := b.tool("ld"); err == nil && (b.Target.OS == "linux" || isMinGW(b.Target)) {
+	case (t.OS == "linux" || isMinGW(t)) && b.tool("ld") != "":
 		return nil
+	case t.OS == "none" && t.Family == target.X86:
+		// For its own triple clang would hand the link to gcc. With no library, Linux's makes the same image.
+		return []string{"--target=" + t.Arch + "-linux-gnu", "-fuse-ld=lld", "-Wl,--build-id=none,--no-eh-frame-hdr"}
 	}
 	return []string{"-fuse-ld=lld"}
 }
@@ -109,9 +144,11 @@ func (b *builder) sharedFlags() ([]string, error) {
 	case b.Target.OS == "none":
 		return nil, fmt.Errorf("%s has no shared libraries: use --emit lib", b.Target)
 	case b.Target.Arch == "wasm32":
-		return append(prefixed("-Wl,--export=", b.Exports), "-mexec-model=reactor"), nil
+		return []string{"-mexec-model=reactor"}, nil
+	case b.needsFixedAddress(b.Target):
+		return nil, fmt.Errorf("a shared library cannot have the code model %q: use --emit lib", b.CodeModel)
 	case b.Target.OS == "windows":
-		return []string{"-shared"}, nil // the back ends mark the exports
+		return b.dllFlags(), nil
 	case b.Target.OS == "darwin":
 		return append(prefixed("-Wl,-exported_symbol,_", b.Exports), "-shared", "-install_name", "@rpath/"+b.Name), nil
 	}
@@ -142,9 +179,6 @@ func (b *builder) runtimeFlags() []string {
 		if b.Kind == Executable {
 			flags = append(flags, "-static")
 		}
-		if b.Target.Arch == "wasm32" && !slices.Contains(b.Exports, "_start") {
-			flags = append(append(flags, "-Wl,--no-entry"), prefixed("-Wl,--export=", b.Exports)...)
-		}
 		return append(flags, b.helperLibrary()...)
 	case b.Target.OS == "windows":
 		return b.windowsRuntime()
@@ -156,12 +190,17 @@ func (b *builder) runtimeFlags() []string {
 
 // helperLibrary finds libgcc or its like, if one is installed for the target.
 func (b *builder) helperLibrary() []string {
-	commands := [][]string{append([]string{b.path}, b.targetFlags(b.Target)...)}
-	if b.Target.Family == target.Thumb {
-		commands = append(commands, []string{"arm-none-eabi-gcc", "-mthumb", "-march=" + b.Target.Defaults.ISA})
+	if b.Target.SoftFloat && b.Target.Family == target.X86 {
+		return nil // any that is installed passes floats in SSE's registers
 	}
-	for _, command := range commands {
-		answer, _ := run(b.ctx, "", b.Work, command[0], append(command[1:], "-print-libgcc-file-name")...)
+	compilers := []*compiler{b.compiler}
+	if b.Target.OS == "none" {
+		gcc := &compiler{command: []string{gnuTriple(b.Target) + "-gcc"}}
+		gcc.machine = gcc.machineFlags(b.Target, Tuning{}, "")
+		compilers = append(compilers, gcc)
+	}
+	for _, c := range compilers {
+		answer, _ := run(b.ctx, "", b.Work, c.with([]string{"-print-libgcc-file-name"})...)
 		if path := strings.TrimSpace(answer); filepath.IsAbs(path) {
 			if _, err := os.Stat(path); err == nil {
 				return []string{path}
@@ -173,15 +212,15 @@ func (b *builder) helperLibrary() []string {
 
 // runListing runs the linker, and returns its list of what it read if it can make one.
 func (b *builder) runListing(args []string) (warnings, list string, err error) {
-	if b.isELF() {
+	if b.isELF() && !b.linker.isZig {
 		path := filepath.Join(b.Work, "link.d")
-		warnings, err = run(b.ctx, "", b.Work, b.linker.path, append(args, "-Xlinker", "--dependency-file="+path)...)
+		warnings, err = run(b.ctx, "", b.Work, b.linker.with(args, []string{"-Xlinker", "--dependency-file=" + path})...)
 		if err == nil || !cannotList.MatchString(err.Error()) {
 			text, _ := os.ReadFile(path) // there is none after an error
 			return warnings, string(text), err
 		}
 	}
-	warnings, err = run(b.ctx, "", b.Work, b.linker.path, args...)
+	warnings, err = run(b.ctx, "", b.Work, b.linker.with(args)...)
 	return warnings, "", err
 }
 
@@ -203,7 +242,7 @@ func (b *builder) runLinker(args []string) error {
 	switch {
 	case strings.Contains(failure.Output, "invalid linker name"):
 		return fmt.Errorf("linking for %s needs LLVM's linker: install lld (on Debian, lld-%d)", b.Target, b.clang)
-	case b.Target != target.Host() && !b.Freestanding && lacksLibc.MatchString(failure.Output):
+	case (b.Target != target.Host() || b.Target.OS == "windows") && !b.Freestanding && lacksLibc.MatchString(failure.Output):
 		return fmt.Errorf("linking for %s needs its C library: install %s, or use --emit obj\n%w", b.Target, libcPackage(b.Target), err)
 	case missing.Symbols != nil || missing.Libraries != nil:
 		return missing
@@ -222,6 +261,8 @@ func libcPackage(t *target.Target) string {
 		return "a cross toolchain (on Debian, gcc-" + t.Triple + " and the libc that it recommends)"
 	case "wasi":
 		return "wasi-libc and clang's runtime for wasm32"
+	case "darwin":
+		return "Apple's SDK, or zig"
 	}
 	return "the system's SDK"
 }

@@ -21,6 +21,7 @@ import (
 var (
 	scriptComment = regexp.MustCompile(`(?s)"[^"\n]*"|/\*.*?\*/|#[^\n]*`)
 	scriptWord    = regexp.MustCompile(`"[^"\n]*"|[^\s"(),;]+`)
+	searchFlag    = regexp.MustCompile(`(^|,)-[lL]`)
 	searchDir     = regexp.MustCompile(`\bSEARCH_DIR\s*\(\s*(?:"=?([^"]+)"|=?([^\s)]+))`)
 )
 
@@ -59,6 +60,10 @@ func (b *builder) noteLink(list string) {
 		reads.Incomplete = reads.Incomplete || isUnlistedScript
 	}
 	reads.add(given)
+	reads.noteNamed(b.LdFlags)
+	if list == "" && slices.ContainsFunc(b.LdFlags, searchFlag.MatchString) {
+		reads.Incomplete = true // only the linker knows where the user's own flags led it
+	}
 	if depfile.ShortensPaths(list) && b.goesUpFromLink(named) {
 		reads.Incomplete = true
 	}
@@ -80,6 +85,9 @@ func (b *builder) givenToLinker(named, folders []string, isOnlySource bool) Read
 	}
 	for _, library := range b.Libraries {
 		names := []string{"lib" + library + Suffix(Shared, b.Target), "lib" + library + ".a", library + ".lib"}
+		if isMinGW(b.Target) {
+			names = append(names, "lib"+library+".dll.a", library+".dll.a", library+".dll")
+		}
 		if exact, ok := strings.CutPrefix(library, ":"); ok {
 			names = []string{exact}
 		}
@@ -96,12 +104,15 @@ func (b *builder) givenToLinker(named, folders []string, isOnlySource bool) Read
 
 // compilersLibraryFolders asks the compiler where it has the linker look. Each installation is asked only once.
 func (b *builder) compilersLibraryFolders() []string {
+	if b.linker.isZig {
+		return nil // its libraries are a part of it
+	}
 	var folders []string
-	key := cache.Key("library folders", b.Identity())
+	key := cache.Key("library folders", b.Identity(), b.linker.machine)
 	if b.memory.Get(key, &folders) {
 		return folders
 	}
-	answer, err := run(b.ctx, "", b.Work, b.linker.path, append(b.linker.targetFlags(b.Target), "-print-search-dirs")...)
+	answer, err := run(b.ctx, "", b.Work, b.linker.with([]string{"-print-search-dirs"})...)
 	if err != nil {
 		b.product.Incomplete = true
 		return nil

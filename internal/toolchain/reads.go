@@ -3,6 +3,7 @@ package toolchain
 import (
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/viper/viper/internal/ospath"
 )
@@ -33,6 +34,18 @@ func (r *Reads) try(path string) bool {
 	}
 	r.Inputs = append(r.Inputs, path)
 	return true
+}
+
+// noteNamed notes each file that the user's flags name. One that a tool writes, such as a link map, is newer than the
+// build's start, which keeps the build out of the cache: so it is written each time.
+func (r *Reads) noteNamed(flags []string) {
+	for _, flag := range flags {
+		for part := range strings.FieldsFuncSeq(flag, func(c rune) bool { return strings.ContainsRune(",=@", c) }) {
+			if path := strings.TrimPrefix(part, "-T"); ospath.Exists(path) {
+				r.try(path)
+			}
+		}
+	}
 }
 
 // findFirst repeats a tool's search for a name, which ends in the first folder that has it.

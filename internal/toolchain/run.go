@@ -20,9 +20,9 @@ func (f *Failure) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("%s failed (%v)\n%s", filepath.Base(f.Program), f.Cause, f.Output))
 }
 
-// run runs a program in dir, with its temporary files in work, and returns what it printed.
-func run(ctx context.Context, dir, work, program string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, program, args...)
+// run runs a command in dir, with its temporary files in work, and returns what it printed.
+func run(ctx context.Context, dir, work string, command ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Dir = dir
 	// The linker's messages are read, so they must be in English. Apple's tools date their output unless told not to.
 	cmd.Env = append(cmd.Environ(), "LC_ALL=C", "ZERO_AR_DATE=1")
@@ -36,7 +36,7 @@ func run(ctx context.Context, dir, work, program string, args ...string) (string
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case err != nil:
-		return "", &Failure{program, string(output), err}
+		return "", &Failure{command[0], string(output), err}
 	}
 	return string(output), nil
 }

@@ -1,26 +1,111 @@
 package toolchain
 
-import "github.com/viper/viper/internal/target"
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
 
-// This file holds what is particular to linking for Windows.
+	"github.com/viper/viper/internal/target"
+)
 
-// windowsLibraries are those that Viper's library calls. A program imports only the ones that it uses.
-var windowsLibraries = []string{"-lws2_32", "-lsynchronization", "-lbcrypt", "-ladvapi32", "-lshell32"}
+// This file holds what is particular to Windows.
 
 func isMinGW(t *target.Target) bool { return t.OS == "windows" && t.Env == "gnu" }
 
-// windowsFlags leave the time out of an image.
+// defaultTargets holds the answers of DefaultTarget, by its argument.
+var defaultTargets sync.Map
+
+// DefaultTarget is this machine. On Windows, where that may mean MinGW's libraries or Microsoft's, it is the one that
+// the compiler can link.
+func DefaultTarget(cc string) *target.Target {
+	host := target.Host()
+	mingw, err := target.Lookup(host.Arch + "-windows-gnu")
+	if host.OS != "windows" || err != nil {
+		return host
+	}
+	choose, _ := defaultTargets.LoadOrStore(cc, sync.OnceValue(func() *target.Target {
+		if usesMicrosoftLibraries(cc, mingw) {
+			return host
+		}
+		return mingw
+	}))
+	return choose.(func() *target.Target)()
+}
+
+// usesMicrosoftLibraries reports whether the compiler is a clang that finds Visual Studio. An installed MinGW comes first.
+func usesMicrosoftLibraries(cc string, mingw *target.Target) bool {
+	if cc == "" {
+		isInstalled := func(name string) bool { _, err := exec.LookPath(name); return err == nil }
+		if slices.ContainsFunc(nativeNames(mingw), isInstalled) {
+			return false
+		}
+		cc = "clang"
+	}
+	c, err := locate(cc)
+	if err != nil || c.isZig {
+		return false
+	}
+	macros, _ := run(context.Background(), "", "", c.with([]string{"-E", "-dM", "-include", "stdio.h", "-x", "c", "-"})...)
+	return strings.Contains(macros, "#define _MSC_VER ")
+}
+
+// windowsFlags leave the time out of an image. zig does so unasked.
 func (b *builder) windowsFlags() []string {
-	if isMinGW(b.Target) {
+	switch {
+	case b.linker.isZig:
+		return []string{"-Wl,--gc-sections"}
+	case isMinGW(b.Target):
 		return []string{"-Wl,--gc-sections", "-Wl,--no-insert-timestamp"}
 	}
 	return []string{"-Wl,/Brepro"}
 }
 
-// windowsRuntime comes last, so that what the compiler adds after it is linked statically and needs no DLL of MinGW's.
+// windowsRuntime names the libraries that Viper's own calls; a program imports only those that it uses. It comes last,
+// so that what the compiler adds after it is linked statically, and the program needs no DLL of MinGW's.
 func (b *builder) windowsRuntime() []string {
-	if isMinGW(b.Target) {
-		return append([]string{"-static-libgcc", "-Wl,-Bstatic"}, windowsLibraries...)
+	libraries := []string{"-lws2_32", "-lbcrypt", "-ladvapi32", "-lshell32"}
+	switch {
+	case b.linker.isZig:
+		return append(libraries, "-lapi-ms-win-core-synch-l1-2-0")
+	case isMinGW(b.Target):
+		return append(libraries, "-lsynchronization", "-static-libgcc", "-Wl,-Bstatic")
 	}
-	return windowsLibraries
+	return append(libraries, "-lsynchronization")
+}
+
+// ImportLibraryName is what linkers look for to link against a DLL.
+func ImportLibraryName(dll string, t *target.Target) string {
+	stem := strings.TrimSuffix(dll, filepath.Ext(dll))
+	if isMinGW(t) {
+		return "lib" + strings.TrimPrefix(stem, "lib") + ".dll.a"
+	}
+	return stem + ".lib"
+}
+
+// nameDLL has a DLL linked under its final name, which its import library records.
+func (b *builder) nameDLL() error {
+	name := b.Name
+	if filepath.Ext(name) == "" {
+		name += ".dll" // as Windows assumes
+	}
+	folder := filepath.Join(b.Work, "dll")
+	b.product.Path, b.product.ImportLibrary = filepath.Join(folder, name), filepath.Join(b.Work, "import.a")
+	return os.Mkdir(folder, 0o700)
+}
+
+// dllFlags make a DLL and its import library. The back ends mark the exports.
+func (b *builder) dllFlags() []string {
+	if !isMinGW(b.Target) {
+		return []string{"-shared", "-Xlinker", "/implib:" + b.product.ImportLibrary}
+	}
+	flags := []string{"-shared", "-Xlinker", "--out-implib", "-Xlinker", b.product.ImportLibrary}
+	if b.linker.isZig {
+		return flags
+	}
+	// With no export, the linker would show everything. It would also derive an address from the work folder's name.
+	return append(flags, "-Wl,--exclude-all-symbols", "-Wl,--disable-auto-image-base")
 }

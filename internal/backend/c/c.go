@@ -19,7 +19,9 @@ import (
 
 // Options choose what the text carries.
 type Options struct {
-	Debug bool // #line directives that point at the Viper source
+	Debug   bool // #line directives that point at the Viper source
+	Small   bool // ask for no inlining that only the library wants, for speed
+	Archive bool // it is for a static library, which on Windows must not add to the exports of what links it
 }
 
 const banner = "/* Written by the Viper compiler. */\n\n"

@@ -30,7 +30,7 @@ func (e *emitter) linkAttributes(name string, linkage ir.Linkage, a ir.Attribute
 	t, defined := e.program.Target, linkage != ir.Extern
 	var list attributes
 	list.add(linkage == ir.Export && t.OS != "windows", `visibility("default")`)
-	list.add(backend.DLLExport(t, linkage, name), "dllexport")
+	list.add(!e.Archive && backend.DLLExport(t, linkage, name), "dllexport")
 	list.add(a.Weak && linkage != ir.Internal, "weak")
 	list.add(a.Used && defined, "used, retain")
 	if a.Section != "" && defined {
@@ -58,7 +58,7 @@ func (e *emitter) declareFunc(f *ir.Func) {
 	list.add(f.NoReturn, "noreturn")
 	list.add(f.Cold, "cold")
 	list.add(f.NoInline, "noinline")
-	list.add(e.inlined[f], "always_inline")
+	list.add(e.inlined[f] && (!e.Small || !f.Library), "always_inline")
 	list.add(f.ReturnsTwice(), "returns_twice")
 	list.add(backend.IsEntry(e.program.Target, f), "force_align_arg_pointer")
 	list.add(f == e.program.Init, "constructor")

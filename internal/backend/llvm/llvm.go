@@ -20,6 +20,10 @@ import (
 type Options struct {
 	Debug    bool // DWARF
 	Optimize bool // the text is meant for the optimiser, and not for the quickest translation
+	Small    bool // the optimiser is to make the least code
+	Archive  bool // it is for a static library, which on Windows must not add to the exports of what links it
+
+	Attributes []string // more of them, for every function
 }
 
 type emitter struct {

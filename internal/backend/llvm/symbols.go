@@ -7,6 +7,7 @@ import (
 
 	"github.com/viper/viper/internal/backend"
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/target"
 )
 
 // nameSymbols gives C's symbols their own names, and the rest names that no C function can have: LLVM calls
@@ -69,7 +70,7 @@ func (e *emitter) linkage(v ir.Value, name string, linkage ir.Linkage, a ir.Attr
 	if linkage == ir.Internal {
 		return "internal "
 	}
-	return when(a.Weak, "weak ") + when(backend.DLLExport(e.target, linkage, name), "dllexport ")
+	return when(a.Weak, "weak ") + when(!e.Archive && backend.DLLExport(e.target, linkage, name), "dllexport ")
 }
 
 func (e *emitter) section(a ir.Attributes, code bool) string {
@@ -174,11 +175,14 @@ func (e *emitter) funcAttributes(f *ir.Func) string {
 		return text + when(f.ReturnsTwice(), " returns_twice")
 	case f.NoInline:
 		text += " noinline"
-	case f.AlwaysInline && (e.Optimize || !f.Library): // the library asks only for speed
+	case f.AlwaysInline && (e.Optimize && !e.Small || !f.Library): // the library asks only for speed
 		text += " alwaysinline"
-	case f.Inline:
+	case f.Inline && !e.Small:
 		text += " inlinehint"
 	}
+	text += when(e.Small, " optsize minsize")
+	text += when(e.target.NoRedZone, " noredzone")
+	text += when(e.target.SoftFloat && e.target.Family == target.X86, ` noimplicitfloat "use-soft-float"="true"`)
 	// An export may have the name of a libc function without its meaning.
 	text += when(f.Linkage == ir.Export, " nobuiltin") + e.builtins
 	text += when(e.usesZero, " null_pointer_is_valid")
@@ -195,7 +199,7 @@ func (e *emitter) funcAttributes(f *ir.Func) string {
 	case e.target.OS == "darwin":
 		text += ` "frame-pointer"="non-leaf"`
 	}
-	return text
+	return strings.Join(append([]string{text}, e.Attributes...), " ")
 }
 
 // builtinAttributes tell LLVM which functions of C's library it must not take for its own.
