@@ -108,7 +108,7 @@ func (p *placer) emptySize() int64 {
 	r := p.record
 	isLikeC := (r.Kind == types.Struct || r.Kind == types.Union) && !r.Library
 	switch {
-	case p.target.BitFields != target.Microsoft || !isLikeC:
+	case p.target.Env != "msvc" || !isLikeC:
 		return 0
 	case max(r.Aligned, p.demanded) >= least:
 		return p.align
