@@ -17,6 +17,7 @@ func TestSystemModulesOnOtherTargets(t *testing.T) {
 		{"subprocess", "aarch64-apple-darwin", ""},
 		{"subprocess", "wasm32-wasi", "subprocess is for Linux, macOS and Windows"},
 		{"logging", "x86_64-windows-msvc", ""},
+		{"argparse", "x86_64-windows-msvc", ""},
 		{"logging", "wasm32-wasi", ""},
 		{"datetime", "i686-linux-gnu", ""},
 		{"datetime", "thumbv7em-none-eabi", "local time needs a C library"},

@@ -26,6 +26,19 @@ func TestLibraryChecksForEveryTarget(t *testing.T) {
 	}
 }
 
+// The programs for Windows are run only with MinGW, which gives the library other functions than Microsoft's C does.
+func TestWindowsProgramsCheckForMSVC(t *testing.T) {
+	store, err := cache.At(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"system", "network"} {
+		if report := checkFor(t, store, "../windows/_programs/"+name, "x86_64-windows-msvc"); report != "" {
+			t.Errorf("%s:\n%s", name, report)
+		}
+	}
+}
+
 // checkFor returns what check says of a program in tests/library, for a target.
 func checkFor(t *testing.T, store *cache.Cache, name, triple string) string {
 	t.Helper()
