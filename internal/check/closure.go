@@ -280,6 +280,9 @@ func (c *context) coerceCallable(e typed.Expr, to *types.Callable) typed.Expr {
 	}
 	thunk := c.helper(r.Name, c.keyOf(r, to), to.Params, to.Result, span, func(c *context, args []typed.Expr) steps { return c.yielding(call(c, args), span) })
 	thunk.C, thunk.Sealed = to, true
+	if _, direct := callIn(result); direct != nil && direct.Func != nil {
+		thunk.CodeAlign = direct.Func.CodeAlign // its address stands for the function's
+	}
 	return &typed.FuncAddr{Node: at(to, span), Func: thunk}
 }
 

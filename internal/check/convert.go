@@ -84,6 +84,8 @@ func (c *context) mismatch(e typed.Expr, to types.Type) {
 			d.Hint("declare it as a defaultdict to keep the default, or make a plain copy with dict(…)")
 		case isNumeric(from) && isNumeric(to):
 			d.Replace(span, fmt.Sprintf("%s(%s)", to, c.Files.Text(span)), fmt.Sprintf("convert it with %s(…)", to))
+		case heldArray(from) && typed.QualifiersOf(e).Const && isDataPointer(to) && elemOf(to) == from.(types.Array).Elem:
+			d.Hint("it is const: copy it to a variable, which may be changed")
 		case isVolatile(e) && isDataPointer(to) && !isVolatileType(to):
 			d.Hint("declare it 'volatile %s'", to)
 		case isInterface(from) || derived != nil && base != nil && base.Inherits(derived):

@@ -2,6 +2,7 @@ package check
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/viper/viper/internal/cimport"
 	"github.com/viper/viper/internal/source"
@@ -23,7 +24,7 @@ type (
 	initialiserRef struct {
 		typed.Node
 		macro *cimport.Macro
-		args  []typed.Expr
+		args  []macroArgument
 	}
 )
 
@@ -53,58 +54,78 @@ func (c *context) callMacro(ref *macroRef, args []syntax.Arg, span source.Span) 
 	if !c.arity(&syntax.Call{ExprNode: syntax.ExprNode{Span: span}, Args: args}, ref.macro.Name, 0, len(args)) {
 		return c.abandon(args, span)
 	}
-	var wanted []types.Type
-	if ref.function != nil && len(ref.function.Signature.Params) == len(args) {
-		wanted = ref.function.Signature.Params
-	}
-	values := make([]typed.Expr, len(args))
+	values := make([]macroArgument, len(args))
 	for i, arg := range args {
-		var want types.Type
-		if wanted != nil {
-			want = wanted[i]
+		if ref.function != nil && len(ref.function.Signature.Params) == len(args) {
+			values[i] = c.typedArgument(arg.Value, ref.function.Signature.Params[i], ref.macro.PassesOn(i))
+		} else {
+			values[i] = c.crossingArgument(c.expr(arg.Value, nil))
 		}
-		values[i] = c.macroArgument(arg.Value, want)
 	}
-	if isBad(values...) {
+	if slices.ContainsFunc(values, func(a macroArgument) bool { return isBad(a.value) }) {
 		return c.bad(span)
 	}
 	return c.useMacro(ref.macro, values, nil, span)
 }
 
-// macroArgument checks an argument, and gives it the form in which it crosses to C. Want is the type that the macro's
-// body gives its parameter, or nil.
-func (c *context) macroArgument(x syntax.Expr, want types.Type) typed.Expr {
-	e := c.expr(x, want)
-	if t := c.typeIn(e); t != nil && want == nil {
-		return typeAt(t, e.Range())
+// macroArgument is an argument in the form in which it crosses to C.
+type macroArgument struct {
+	value      typed.Expr
+	isIndirect bool // the value is a pointer to the object or the elements that the program gave
+}
+
+// typedArgument checks an argument for a parameter that the macro's body gives a type. A number keeps its own type,
+// which C's arithmetic depends on, but must fit if it is passed on to a function.
+func (c *context) typedArgument(x syntax.Expr, want types.Type, isPassedOn bool) macroArgument {
+	e := c.asValue(c.expr(x, want), want)
+	areNumbers := isNumeric(e.Type()) && isNumeric(want)
+	if !isPassedOn && (areNumbers || !c.converts(e, want)) {
+		return c.crossingArgument(e)
 	}
-	e = c.asValue(e, want)
+	converted := c.convert(e, want)
+	if areNumbers && !isBad(converted) {
+		return c.crossingArgument(e)
+	}
+	return macroArgument{value: converted}
+}
+
+func (c *context) crossingArgument(e typed.Expr) macroArgument {
+	if t := c.typeIn(e); t != nil {
+		return macroArgument{value: typeAt(t, e.Range())}
+	}
+	e = c.asValue(e, nil)
 	t := e.Type()
-	// A mask or a cast says only how many bits the macro needs.
-	isWider := types.IsInteger(t) && types.IsInteger(want) && bitsOf(t) > bitsOf(want) && !isLiteral(e)
-	isNumber := isNumeric(t) && isNumeric(want)
-	switch {
-	case isBad(e):
-		return e
-	case want != nil && !isWider && (c.converts(e, want) || isNumber && isLiteral(e)):
-		return c.convert(e, want)
-	case types.IsText(objectType(t)):
-		return c.convert(c.object(e), types.Str)
-	case types.IsClass(t):
-		return c.objectAddress(e)
-	case isLiteral(e) && isBad(c.storable(e)):
-		return c.bad(e.Range())
+	slice, isSlice := t.(types.Slice)
+	if list := objectType(t); types.RoleOf(list) == types.List {
+		slice, isSlice = types.Slice{Elem: recordOf(list).Args[0]}, true
 	}
-	return e
+	switch {
+	case types.IsText(objectType(t)):
+		return macroArgument{c.convert(c.object(e), types.Str), true}
+	case isSlice:
+		elements := types.Pointer{Elem: slice.Elem, Const: slice.Const}
+		return macroArgument{retype(c.sliceData(c.convert(e, slice)), elements), true}
+	case types.IsClass(t), isShared(t):
+		return macroArgument{c.objectAddress(c.unwrapped(e)), true}
+	case isLiteral(e) && isBad(c.storable(e)):
+		return macroArgument{value: c.bad(e.Range())}
+	}
+	return macroArgument{value: e}
+}
+
+// IsManaged implements cimport.Checker.
+func (k *Checker) IsManaged(t types.Type) bool {
+	life := k.Lifecycle(t)
+	return life.Drops || life.Custom || !life.Copyable
 }
 
 // useMacro returns what a macro does with some arguments. Want is the type for an initialiser, or nil.
-func (c *context) useMacro(macro *cimport.Macro, args []typed.Expr, want types.Type, span source.Span) typed.Expr {
+func (c *context) useMacro(macro *cimport.Macro, args []macroArgument, want types.Type, span source.Span) typed.Expr {
 	position := c.Files.Position(span.Start)
 	site := cimport.Site{File: position.File.Name, Line: position.Line, Column: position.Column, Function: c.fn.Display}
-	use := cimport.Use{Site: site, Wanted: want, Place: c.Place}
-	for _, e := range args {
-		use.Arguments = append(use.Arguments, c.describeArgument(e))
+	use := cimport.Use{Site: site, Wanted: want, Checker: c.Checker}
+	for _, a := range args {
+		use.Arguments = append(use.Arguments, c.describeArgument(a))
 	}
 	x, err := macro.Expand(use)
 	if errors.Is(err, cimport.ErrNeedsType) {
@@ -112,7 +133,7 @@ func (c *context) useMacro(macro *cimport.Macro, args []typed.Expr, want types.T
 	}
 	if err != nil {
 		if misuse, ok := errors.AsType[*cimport.ArgumentError](err); ok {
-			span = args[misuse.Index].Range()
+			span = args[misuse.Index].value.Range()
 		}
 		return c.fail("cimport", span, "%v", err)
 	}
@@ -120,7 +141,7 @@ func (c *context) useMacro(macro *cimport.Macro, args []typed.Expr, want types.T
 	if x.Const != nil {
 		e = effectsOf(args).then(foreignConstant(x.Const, span))
 	} else {
-		e = c.callShim(x, args, span)
+		e = c.callShim(macro.Name, x, args, span)
 	}
 	if x.IsPlace && !isBad(e) {
 		return deref(e)
@@ -137,8 +158,13 @@ func (c *context) initialiserValue(ref *initialiserRef, want types.Type) typed.E
 	return c.useMacro(ref.macro, ref.args, want, ref.Span)
 }
 
-func (c *context) describeArgument(e typed.Expr) cimport.Argument {
+func (c *context) describeArgument(given macroArgument) cimport.Argument {
+	e := given.value
 	a := cimport.Argument{Type: e.Type(), Source: c.Files.Text(e.Range())}
+	if given.isIndirect {
+		a.IsIndirect, a.IsFixed = true, true
+		return a
+	}
 	switch e := e.(type) {
 	case *typeRef:
 		a.Type, a.IsType = e.typ, true
@@ -156,21 +182,25 @@ func (c *context) describeArgument(e typed.Expr) cimport.Argument {
 }
 
 // effectsOf evaluates the arguments that a constant result has no need of, if that does anything.
-func effectsOf(args []typed.Expr) (s steps) {
-	for _, e := range args {
-		if _, isType := e.(*typeRef); !isType && typed.RunsCode(e) {
-			s.add(eval(e))
+func effectsOf(args []macroArgument) (s steps) {
+	for _, a := range args {
+		if _, isType := a.value.(*typeRef); !isType && typed.RunsCode(a.value) {
+			s.add(eval(a.value))
 		}
 	}
 	return s
 }
 
-func (c *context) callShim(x *cimport.Expansion, args []typed.Expr, span source.Span) typed.Expr {
+func (c *context) callShim(name string, x *cimport.Expansion, args []macroArgument, span source.Span) typed.Expr {
 	shim := c.foreignFunc(x.Func)
+	shim.Display, shim.Glue = name, true
+	for _, i := range x.Late {
+		c.warnOfEarlyCall(name, args[i].value)
+	}
 	c.noteUnsafeCall(shim, span)
 	var passed []typed.Expr
-	for i, e := range args {
-		switch x.Passing[i] {
+	for i, a := range args {
+		switch e := a.value; x.Passing[i] {
 		case cimport.Omitted:
 		case cimport.ByValue:
 			passed = append(passed, c.storable(e))
@@ -205,4 +235,16 @@ func (c *context) lendToMacro(e typed.Expr, mayChange bool) typed.Expr {
 		e = &typed.Copy{Node: at(e.Type(), e.Range()), X: e}
 	}
 	return c.objectAddress(e)
+}
+
+// warnOfEarlyCall reports an argument that C would evaluate in the middle of a macro, if it calls the user's code or C's.
+func (c *context) warnOfEarlyCall(macro string, e typed.Expr) {
+	isForeignCall := func(part typed.Tree) bool {
+		call, isCall := part.(*typed.Call)
+		return isCall && (call.Func == nil || !call.Func.Library && !call.Func.Glue)
+	}
+	if typed.Contains(e, isForeignCall) {
+		c.warnf("cimport", e.Range(), "this is evaluated before %s begins, where C would evaluate it after some of the macro has run", macro).
+			Hint("if the order does not matter, put it in a variable first")
+	}
 }

@@ -40,6 +40,9 @@ func (p *parser) store(target, v value) value {
 	case target.typ.isConst:
 		p.fail("it assigns to something that is const")
 	}
+	if target.root == nil || !target.root.isLocal {
+		p.noteAction()
+	}
 	p.noteChange(target, "assigns to it")
 	p.checkAssignable(v, target.typ)
 	return value{typ: target.typ.unqualified(), why: errRuntime}
@@ -59,8 +62,15 @@ func (p *parser) needScalar(v value) value {
 
 // checkAssignable checks that a loaded value converts to a type without a cast.
 func (p *parser) checkAssignable(v value, to *ctype) {
+	p.checkCopy(to)
 	if p.use != nil && !isAssignable(v, to) {
 		p.fail("it needs %s, and has %s", to.unqualified(), v.typ.unqualified())
+	}
+}
+
+func (p *parser) checkCopy(t *ctype) {
+	if r := t.innermost().record; r != nil && r.isManaged {
+		p.fail("it copies a %s, which only Viper can do", t)
 	}
 }
 

@@ -59,7 +59,8 @@ type record struct {
 	transparent bool
 	fingerprint string
 
-	viper types.Type // what it mirrors, if it is for an argument of a macro and no header has it
+	viper     types.Type // what it mirrors, if it is for an argument of a macro and no header has it
+	isManaged bool       // C must not copy what it mirrors
 }
 
 func (r *record) name() string {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"modernc.org/cc/v4"
 )
@@ -116,11 +117,14 @@ func canPaste(name string, pieces map[string]bool) bool {
 	return isBoundary[len(name)]
 }
 
-// quote writes bytes as a C string literal. An octal escape cannot run into the next character.
+// quote writes text as a C string literal. An octal escape cannot run into the next character. A letter beyond ASCII
+// stays as it is, so that it is still one letter once a macro has made the string wide.
 func quote(text string) string {
 	var quoted strings.Builder
+	isUTF8 := utf8.ValidString(text)
 	for _, c := range []byte(text) {
-		if isPlain := c >= ' ' && c <= '~' && !strings.ContainsRune(`"\?`, rune(c)); isPlain {
+		isPlain := c >= ' ' && c <= '~' && !strings.ContainsRune(`"\?`, rune(c))
+		if isPlain || isUTF8 && c >= utf8.RuneSelf {
 			quoted.WriteByte(c)
 		} else {
 			fmt.Fprintf(&quoted, `\%03o`, c)

@@ -135,6 +135,7 @@ func (p *parser) sizeof() value {
 	} else {
 		t = p.unary().typ
 	}
+	p.checkMeasured(t)
 	size, align, err := measure(p.target, t)
 	check(err)
 	switch elem := t.innermost(); {
@@ -232,9 +233,15 @@ func (p *parser) member(v value) value {
 	if p.names[name] != nil && p.names[name].given != nil {
 		p.failArgument(p.names[name].given, `names a member, so it must be a literal such as "next"`)
 	}
-	t, offset, bitField := findMember(v.typ, name)
-	if t == nil {
+	t, offset, width := findMember(v.typ, name)
+	if t == nil && v.typ.kind == tagged && v.typ.record.viper != nil {
+		p.fail("it uses a member %s, and C sees only the plain fields of %s", name, v.typ)
+	} else if t == nil {
 		p.fail("it uses a member %s that is not there", name)
+	}
+	bitField := width > 0
+	if bitField && width < 32 && t.basic != types.Bool {
+		t = basic(types.Int32).qualified(t.isConst, t.isVolatile) // which C promotes it to
 	}
 	result := value{typ: t.qualified(v.typ.isConst, v.typ.isVolatile), place: v.place && !bitField, why: v.why}
 	result.bitField, result.root = v.place && bitField, v.root
@@ -246,21 +253,22 @@ func (p *parser) member(v value) value {
 	return result
 }
 
-func findMember(t *ctype, name string) (found *ctype, offset int64, bitField bool) {
+// findMember returns a member's type, or nil. Only a bit-field has a width.
+func findMember(t *ctype, name string) (found *ctype, offset int64, width int) {
 	if t.kind != tagged {
-		return nil, 0, false
+		return nil, 0, 0
 	}
 	for i, f := range t.record.shape.Fields {
 		if f.Name == name {
-			return t.record.members[i], f.Offset, f.BitField
+			return t.record.members[i], f.Offset, f.Width
 		}
 		if f.Embedded {
-			if found, offset, bitField = findMember(t.record.members[i], name); found != nil {
-				return found, f.Offset + offset, bitField
+			if found, offset, width = findMember(t.record.members[i], name); found != nil {
+				return found, f.Offset + offset, width
 			}
 		}
 	}
-	return nil, 0, false
+	return nil, 0, 0
 }
 
 func (p *parser) call(callee value) value {
@@ -272,6 +280,9 @@ func (p *parser) call(callee value) value {
 	for more := p.peek() != ")"; more; more = p.accept(",") {
 		if v := p.assignment(); count < len(f.params) {
 			p.checkAssignable(p.pass(v, f.params[count].typ), f.params[count].typ)
+			if v.entity != nil && v.entity.kind == argument {
+				v.entity.isPassed = true
+			}
 		} else {
 			p.load(v)
 		}
@@ -281,6 +292,7 @@ func (p *parser) call(callee value) value {
 	if count < len(f.params) || count > len(f.params) && !f.variadic {
 		p.fail("it passes %d arguments to a function that takes %d", count, len(f.params))
 	}
+	p.noteAction()
 	result := value{typ: f.elem, why: errRuntime, returned: true}
 	if count == 0 && callee.typ.kind == function {
 		result.getter = callee.entity
@@ -321,7 +333,7 @@ func (p *parser) primary() value {
 		return value{typ: brokenBy(p.errorf("nothing says what type its parameter %s has", e.name)), entity: e}
 	}
 	if e.given != nil {
-		p.use.mentions = append(p.use.mentions, e.given)
+		p.noteMention(e.given)
 	}
 	return value{typ: e.typ, entity: e, root: e, place: e.typ.kind != function, why: errRuntime}
 }

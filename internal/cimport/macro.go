@@ -101,6 +101,9 @@ func (h *Header) functionMacro(name string, m macro) (Decl, error) {
 		return h.frameMacro(callee, p.tokens, names)
 	}
 	if f := h.asFunction(name, p, arguments); f != nil {
+		for _, a := range arguments {
+			eachUse.passed = append(eachUse.passed, a.isPassed)
+		}
 		if eachUse.takes(f.Signature.Params) {
 			f.Macro = eachUse
 		}

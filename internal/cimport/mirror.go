@@ -16,7 +16,7 @@ import (
 // mirrors are the C types of one use's Viper types.
 type mirrors struct {
 	*Header
-	place    func(types.Type)
+	checker  Checker
 	known    map[types.Type]*ctype
 	invented []*record // those that no header has
 }
@@ -80,15 +80,15 @@ func (m *mirrors) declaredAs(t types.Type) *ctype {
 
 // define makes a struct with the size of t, and with those of its fields that C would store alike.
 func (m *mirrors) define(t types.Type) {
-	m.place(t)
-	r := &record{keyword: "struct", tag: fmt.Sprint("viper_record", len(m.invented)), viper: t}
+	m.checker.Place(t)
+	r := &record{keyword: "struct", tag: fmt.Sprint("viper_record", len(m.invented)), viper: t, isManaged: m.checker.IsManaged(t)}
 	m.known[t], m.invented = &ctype{kind: tagged, record: r}, append(m.invented, r)
 	original, _ := t.(*types.Record)
-	if original != nil && original.Opaque {
+	if original != nil && (original.Opaque || original.Library || original.Virtual) { // C may only point to it
 		return
 	}
 	r.shape = &types.Record{Placed: true, Size: layout.Size(m.scope.target, t), Align: layout.Align(m.scope.target, t)}
-	if original == nil || original.Kind != types.Struct {
+	if original == nil || original.Kind != types.Struct && original.Kind != types.Class {
 		return
 	}
 	for _, f := range original.Fields {

@@ -40,8 +40,9 @@ type entity struct {
 	builtin bool
 	value   *value // of an enumerator or a constant variable
 
-	given   *givenArgument // if it is an argument of a use
-	isLocal bool           // a macro declares it for itself
+	given    *givenArgument // if it is an argument of a use
+	isPassed bool           // it is an argument of any use, and is given to a function
+	isLocal  bool           // a macro declares it for itself
 
 	label                         string // from asm("…")
 	static, threadLocal, noReturn bool

@@ -89,6 +89,10 @@ func (h *Header) shim(f *Func, name string, definition []token, result, params, 
 		return err == nil && slices.Contains(h.scope.files, text)
 	})
 	f.Symbol = fmt.Sprintf("viper_c_%s_%.10s", name, digest(h.job.Name, spell(definition), result, params))
+	attributes := "__weak__, __flatten__"
+	if h.scope.target.OS == "windows" { // where GNU's linker does not find a weak definition in another file
+		attributes = "__flatten__"
+	}
 	f.Shim = fmt.Sprintf(`#ifndef VIPER_INCLUDED_%.16[1]s
 #define VIPER_INCLUDED_%.16[1]s
 %[2]s#include %[3]s
@@ -96,9 +100,9 @@ func (h *Header) shim(f *Func, name string, definition []token, result, params, 
 #ifndef %[4]s_defined
 #define %[4]s_defined
 #line 1 "%[4]s"
-__attribute__((__weak__, __flatten__)) %[5]s %[4]s(%[6]s) { %[7]s }
+__attribute__((%[8]s)) %[5]s %[4]s(%[6]s) { %[7]s }
 #endif
-`, digest(h.job.Path), h.job.Defines, include, f.Symbol, result, params, body)
+`, digest(h.job.Path), h.job.Defines, include, f.Symbol, result, params, body, attributes)
 	return nil
 }
 
@@ -143,6 +147,9 @@ func (r *reading) shimmed(result *ctype, body string) *Expansion {
 	for i, given := range r.given {
 		if given == nil || given.IsType {
 			continue
+		}
+		if given.isLate {
+			x.Late = append(x.Late, i)
 		}
 		if x.Passing[i] = given.passing; given.passing == ByValue {
 			take(argumentName(i), given.typ.unqualified())

@@ -155,6 +155,7 @@ func (p *parser) assembly() {
 			p.next()
 		}
 	}
+	p.noteAction()
 	p.expect(";")
 }
 

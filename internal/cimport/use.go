@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/viper/viper/internal/types"
@@ -26,14 +24,27 @@ type Macro struct {
 	HasParameters bool
 
 	header *Header
+	passed []bool // for each parameter of one that is a function too: its type is that of a function's parameter
 }
+
+// PassesOn reports whether a macro that is a function too gives a parameter to another function. If not, it casts
+// or masks that, and any number will do.
+func (m *Macro) PassesOn(parameter int) bool { return m.passed[parameter] }
 
 // Use is what a macro is given.
 type Use struct {
 	Site
 	Arguments []Argument
-	Wanted    types.Type       // which an initialiser needs; or nil
-	Place     func(types.Type) // lays out a type, if it is not yet
+	Wanted    types.Type // which an initialiser needs; or nil
+	Checker   Checker
+}
+
+// Checker answers for the types that Viper declares.
+type Checker interface {
+	// Place lays out t, if it is not yet.
+	Place(t types.Type)
+	// IsManaged reports whether a copy of t is more than a copy of its bytes.
+	IsManaged(t types.Type) bool
 }
 
 // Argument is one argument of a use: a type, a constant, or a value.
@@ -46,6 +57,7 @@ type Argument struct {
 	Untyped bool // the constant is a literal
 
 	IsVariable                    bool // it has an address, and a store through that changes it
+	IsIndirect                    bool // it is a pointer that stands for an object or for its elements, so its size says nothing
 	IsFixed                       bool // evaluating it again would give the same, though it is no constant
 	IsConst, IsVolatile, IsAtomic bool
 }
@@ -67,6 +79,7 @@ type Expansion struct {
 	Const   *Const
 	Func    *Func
 	Passing []Passing // for each argument
+	Late    []int     // the arguments that C would evaluate only after the macro has done something
 
 	Fills   bool // Func takes the address of storage for the result, before the arguments
 	IsPlace bool // Type is a pointer, and the use is what that points to
@@ -88,6 +101,7 @@ type useState struct {
 	mentions  []*givenArgument   // in the order in which they were read
 	hidden    map[string]*entity // what the innermost block's declarations replace
 	breakable int                // the loops and switches around this point
+	hasActed  bool               // what has been read so far calls something, or changes what is not the macro's own
 	lends     bool               // the address of something in the shim's frame is taken
 }
 
@@ -97,6 +111,20 @@ type givenArgument struct {
 	index   int
 	typ     *ctype
 	passing Passing
+	isLate  bool // the macro acts before it first reads this
+}
+
+func (p *parser) noteMention(given *givenArgument) {
+	if !slices.Contains(p.use.mentions, given) {
+		given.isLate = p.use.hasActed
+	}
+	p.use.mentions = append(p.use.mentions, given)
+}
+
+func (p *parser) noteAction() {
+	if p.use != nil {
+		p.use.hasActed = true
+	}
 }
 
 func (p *parser) failArgument(given *givenArgument, reason string) {
@@ -124,9 +152,21 @@ func (p *parser) noteChange(v value, how string) {
 
 func (p *parser) needVariable(given *givenArgument, how string) {
 	if !given.IsVariable {
-		p.failArgument(given, "must be a variable, since the macro "+how)
+		p.failArgument(given, "must be a variable that C can point to, since the macro "+how)
 	}
 	given.passing = max(given.passing, ByAddress)
+}
+
+// checkMeasured refuses the size of an argument that is only a pointer to what the program gave.
+func (p *parser) checkMeasured(t *ctype) {
+	if p.use == nil {
+		return
+	}
+	for _, given := range p.use.mentions {
+		if given.IsIndirect && given.typ == t {
+			p.failArgument(given, "crosses to C as a pointer, so the macro cannot take its size")
+		}
+	}
 }
 
 // ifUsable returns a macro without parameters, or says why no use of it could work.
@@ -137,11 +177,11 @@ func (m *Macro) ifUsable() (Decl, error) {
 
 // takes reports whether values of some of C's types make a valid use. A use is held to stricter rules than a function's body.
 func (m *Macro) takes(params []types.Type) bool {
-	use := Use{Place: func(types.Type) {}}
+	var use Use
 	for _, t := range params {
 		use.Arguments = append(use.Arguments, Argument{Type: t})
 	}
-	_, err := m.attempt(use, asLiterals)
+	_, err := m.attempt(use, asLiterals, make([]string, len(params)))
 	return err == nil
 }
 
@@ -159,8 +199,9 @@ func (m *Macro) expand(use Use) (*Expansion, error) {
 		return nil, err
 	}
 	var first error
+	pasted := m.pastedTo(use)
 	for _, how := range []spelling{asLiterals, asCharacters, asWords} {
-		x, err := m.attempt(use, how)
+		x, err := m.attempt(use, how, pasted)
 		if err == nil || errors.Is(err, ErrNeedsType) {
 			return x, err
 		}
@@ -168,15 +209,6 @@ func (m *Macro) expand(use Use) (*Expansion, error) {
 	}
 	return nil, first
 }
-
-// spelling is a way of writing constant arguments in C. Each is tried if those before it make no sense.
-type spelling uint8
-
-const (
-	asLiterals   spelling = iota
-	asCharacters          // text of one byte is a character
-	asWords               // a number has no cast, and a name has no quotes, so they can be pasted or name a member
-)
 
 func (m *Macro) checkCount(given int) error {
 	definition := m.header.macros[m.Name]
@@ -202,14 +234,10 @@ type reading struct {
 	given []*givenArgument // nil for a constant
 }
 
-func (m *Macro) attempt(use Use, how spelling) (x *Expansion, err error) {
+func (m *Macro) attempt(use Use, how spelling, pasted []string) (x *Expansion, err error) {
 	h := m.header
-	r := &reading{Use: use, name: m.Name, mirrors: &mirrors{Header: h, place: use.Place, known: map[types.Type]*ctype{}}}
-	text := m.Name
-	if m.HasParameters {
-		text += "(" + strings.Join(r.spellArguments(how), ", ") + ")"
-	}
-	if r.parser, err = h.expand(text, &use.Site); err != nil {
+	r := &reading{Use: use, name: m.Name, mirrors: &mirrors{Header: h, checker: use.Checker, known: map[types.Type]*ctype{}}}
+	if r.parser, err = h.expand(m.call(r.spellArguments(how, pasted)), &use.Site); err != nil {
 		return nil, err
 	}
 	if callee := h.frameUser(r.tokens); callee != "" {
@@ -223,63 +251,6 @@ func (m *Macro) attempt(use Use, how spelling) (x *Expansion, err error) {
 		return nil, fmt.Errorf("it is a macro for %s: %w", excerpt(r.shown()), err)
 	}
 	return x, err
-}
-
-func argumentName(index int) string { return fmt.Sprint(argumentPrefix, index, "_") }
-
-func (r *reading) spellArguments(how spelling) []string {
-	list := make([]string, len(r.Arguments))
-	r.given = make([]*givenArgument, len(r.Arguments))
-	for i, a := range r.Arguments {
-		if list[i] = r.literal(a, how); list[i] == "" {
-			list[i], r.given[i] = argumentName(i), &givenArgument{Argument: a, index: i}
-		}
-	}
-	return list
-}
-
-// literal writes a constant argument in C, or returns nothing if it is not one that C can spell.
-func (r *reading) literal(a Argument, how spelling) string {
-	k := a.Const
-	switch {
-	case k == nil:
-		return ""
-	case k.Type == types.Str && k.Int == nil:
-		return spellText(k.Text, how)
-	case k.Type == types.None:
-		return "((void *)0)"
-	case types.IsAddress(k.Type):
-		return ""
-	}
-	digits := spellNumber(k)
-	if digits == "" || a.Untyped || how == asWords {
-		return digits
-	}
-	return "((" + r.spellScalar(r.of(k.Type)) + ")" + digits + ")"
-}
-
-func spellText(text string, how spelling) string {
-	switch {
-	case how == asCharacters && len(text) == 1:
-		return fmt.Sprintf(`'\%03o'`, text[0])
-	case how == asWords && identifier.MatchString(text):
-		return text
-	}
-	return quote(text)
-}
-
-func spellNumber(k *Const) string {
-	switch {
-	case k.Int == nil && (math.IsInf(k.Float, 0) || math.IsNaN(k.Float)):
-		return ""
-	case k.Int == nil:
-		return strconv.FormatFloat(k.Float, 'e', -1, 64)
-	case k.Int.IsInt64() && k.Int.Int64() == math.MinInt64:
-		return "(-9223372036854775807 - 1)"
-	case !types.IsSigned(k.Type) && k.Int.BitLen() >= 32: // in decimal it would be signed, and wider
-		return "0x" + k.Int.Text(16)
-	}
-	return k.Int.String()
 }
 
 // declareArguments gives the use a scope of its own, which has its arguments.
@@ -315,7 +286,7 @@ func (r *reading) settleText(given *givenArgument) {
 			quoted := quote(given.Source)
 			r.tokens[i].Text = strings.ReplaceAll(t.Text, name, quoted[1:len(quoted)-1])
 		default:
-			r.failArgument(given, "must be a constant, since the macro pastes it")
+			r.failArgument(given, "must be a constant number or word, since the macro pastes it")
 		}
 	}
 }
@@ -404,6 +375,7 @@ func (r *reading) computed(t *ctype) *Expansion {
 	case t.kind == scalar:
 		return r.shimmed(t, "return (%s);")
 	}
+	r.checkCopy(t)
 	return r.filling(t, "(%s)")
 }
 

@@ -145,7 +145,7 @@ func (m *Machine) functionAt(address uint64) *function {
 func (m *Machine) prepare(fn *function) {
 	if fn.Linkage == ir.Extern {
 		if fn.native = natives[fn.Name]; fn.native == nil {
-			failForeign("compile-time code cannot call the C function '%s'", fn.Name)
+			failForeign("compile-time code cannot call the C function '%s'", cmp.Or(fn.Display, fn.Name))
 		}
 		return
 	}

@@ -45,6 +45,7 @@ func TestLibrary(t *testing.T) {
 		{"system", toolchain.LLVM, []string{"é 日本 🐍"}},
 		{"network", toolchain.LLVM, nil},
 		{"console", toolchain.C, nil},
+		{"header", toolchain.LLVM, nil},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()

@@ -18,3 +18,7 @@ void draw(struct point *p);
 #define ORIGIN { 0, 0 }
 #define BUILT __DATE__
 #define LOG(format, ...) (format)
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define SAME(x) (x)
+#define UTF16(text) u##text

@@ -61,3 +61,16 @@ static inline const char *base_name(const char *path) { const char *end = path +
 #define HERE __LINE__
 
 #define PLUS_ONE(x) plus_one(x)
+
+#include <wchar.h>
+
+#define TOP_BYTE(x) (((x) & 0xff) << 24)
+#define ROTATED(x, n) (((x) << (n)) | ((x) >> (32 - (n))))
+#define MAJOR 3
+#define QUOTED(x) #x
+#define HEX(digits) 0x##digits
+#define WIDE_LENGTH(text) wcslen(L##text)
+#define WORD_AT(bytes, i) ((bytes)[i] << 8 | (bytes)[(i) + 1])
+#define BELOW(node, n) ((node)->flags - (n))
+#define COMPARE(a, b, how) ((a) how (b))
+#define AFTER_RESET(x) (counter = 0, (x))
