@@ -30,7 +30,7 @@ func (*buildCommand) Help() string {
 }
 
 func (c *buildCommand) Run(s *session) error {
-	found, r, err := c.open(s)
+	found, r, err := c.open(s, c.Emit)
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func (c *buildCommand) Run(s *session) error {
 		return err
 	}
 	output := c.outputPath(found, t)
-	if r.Emit = c.Emit; r.Emit == driver.Emit(toolchain.Shared) {
+	if r.Emit == driver.Emit(toolchain.Shared) {
 		r.Name = filepath.Base(output)
 	}
 	artifact, err := s.driver.Build(s.ctx, r)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,6 +56,8 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GDB_PRINTERS", filepath.Join(examples, "..", "editors", "gdb", "viper.py"))
 			env.Setenv("PORTED", filepath.Join(examples, "..", "tests", "ported"))
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
+			env.Setenv("WINEPREFIX", cmp.Or(os.Getenv("WINEPREFIX"), filepath.Join(os.Getenv("HOME"), ".wine"))) // a new one takes seconds
+			env.Setenv("ZIG_GLOBAL_CACHE_DIR", cmp.Or(os.Getenv("ZIG_GLOBAL_CACHE_DIR"), filepath.Join(os.Getenv("HOME"), ".cache", "zig")))
 			return nil
 		},
 		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"exits": exits},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -38,15 +39,30 @@ func (p *program) open(s *session) (*project.Project, *driver.Request, error) {
 	}
 	r := &driver.Request{Source: p.Source, Fallback: found.Fallback}
 	r.Includes = slices.Concat(r.Includes, found.Includes)
+	defaults := found.Settings
+	r.CPU, r.CodeModel = cmp.Or(r.CPU, defaults.CPU), cmp.Or(r.CodeModel, defaults.CodeModel)
+	r.Features = slices.Concat(defaults.Features, r.Features)
+	r.CFlags = slices.Concat(defaults.HeaderFlags(), r.CFlags)
+	r.Pthread = r.Pthread || defaults.Pthread
 	return found, r, s.openCache()
 }
 
-func (l *linked) open(s *session) (*project.Project, *driver.Request, error) {
+func (l *linked) open(s *session, emit driver.Emit) (*project.Project, *driver.Request, error) {
 	found, r, err := l.program.open(s)
-	if err == nil {
-		r.Files, r.Code, r.Linking, r.Emit = l.Files, l.Code, l.Linking, driver.EmitExecutable
+	if err != nil {
+		return nil, nil, err
 	}
-	return found, r, err
+	r.Files, r.Code, r.Linking, r.Emit = l.Files, l.Code, l.Linking, emit
+	defaults := found.Settings
+	r.CFlags = slices.Concat(defaults.CFlags, l.CFlags)
+	r.Debug = r.Debug || defaults.Debug
+	if r.Release {
+		r.Opt = cmp.Or(r.Opt, defaults.Opt)
+	}
+	if emit.Links() {
+		r.LdFlags = slices.Concat(defaults.LdFlags, r.LdFlags)
+	}
+	return found, r, nil
 }
 
 // check runs the front end for its diagnostics and declarations, and prints nothing of them.

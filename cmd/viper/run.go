@@ -26,7 +26,7 @@ Examples:
 }
 
 func (c *runCommand) Run(s *session) error {
-	found, r, err := c.open(s)
+	found, r, err := c.open(s, driver.EmitExecutable)
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ Examples:
 type tally struct{ passed, failed, broken int }
 
 func (c *testCommand) Run(s *session) error {
-	found, r, err := c.open(s)
+	found, r, err := c.open(s, driver.EmitExecutable)
 	if err != nil {
 		return err
 	}

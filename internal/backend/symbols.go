@@ -2,6 +2,7 @@
 package backend
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/viper/viper/internal/ir"
@@ -41,6 +42,15 @@ func IsX86Handler(t *target.Target, f *ir.Func) bool {
 // DLLExport reports whether a symbol must be marked for a Windows library's export table.
 func DLLExport(t *target.Target, linkage ir.Linkage, name string) bool {
 	return t.OS == "windows" && linkage == ir.Export && name != "main"
+}
+
+// ImportName returns the name under which WebAssembly imports a function from the host, or "". The linker takes
+// only a function that has one for an import.
+func ImportName(f *ir.Func) string {
+	if f.ImportModule == "" {
+		return f.ImportName
+	}
+	return cmp.Or(f.ImportName, f.Name)
 }
 
 // Section returns a section's name as the target spells it: Mach-O wants a segment first.

@@ -34,7 +34,7 @@ type Source struct {
 // Code holds the options that decide what code is made.
 type Code struct {
 	Release      bool              `help:"Optimize. Run-time checks stay."`
-	Opt          string            `enum:"speed,size," default:"" placeholder:"speed|size" help:"Optimize for this. It implies --release."`
+	Opt          string            `placeholder:"speed|size" help:"Optimize for this. It implies --release."`
 	Debug        bool              `short:"g" help:"Keep debug information in an optimized build."`
 	Unchecked    bool              `help:"Leave out run-time checks."`
 	TrapOverflow bool              `help:"Panic when signed arithmetic overflows."`
@@ -119,6 +119,9 @@ func (r *Request) Options(goal frontend.Goal) (frontend.Options, error) {
 	}
 	if r.ComptimeSteps < 0 || r.ComptimeMemory < 0 {
 		return frontend.Options{}, errors.New("--comptime-steps and --comptime-memory cannot be negative")
+	}
+	if !slices.Contains([]string{"", "speed", "size"}, r.Opt) {
+		return frontend.Options{}, fmt.Errorf("--opt takes speed or size, not %q", r.Opt)
 	}
 	compiler, err := r.Compiler(r.backend())
 	if err != nil {

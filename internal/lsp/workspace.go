@@ -116,6 +116,8 @@ func (w *workspace) variant(ctx context.Context, p *program, open snapshot) (*pr
 
 func (w *workspace) compile(ctx context.Context, o frontend.Options, open snapshot, names bool) (*program, error) {
 	p := &program{workspace: w, options: o, open: open, files: map[string]*source.File{}, stamps: map[string]string{}}
+	around, _ := projectOf(o.Root)
+	o.Compiler.CFlags = slices.Concat(around.Settings.HeaderFlags(), o.Compiler.CFlags)
 	o.Overlay = map[string]string{}
 	for path, d := range open {
 		o.Overlay[path] = d.content

@@ -20,7 +20,7 @@ var passes = []pass{
 	{"mark string moves", stateless(markStringMoves)},
 	{"peel loops", forSpeed(stateless(peelLoops))},
 	{"make switches", (*Optimizer).makeSwitches},
-	{"devirtualize", (*Optimizer).devirtualize},
+	{"devirtualize", forSpeed((*Optimizer).devirtualize)},
 	{"prune blocks", stateless(link.PruneBlocks)}, // last, since the linker takes no unreachable block
 }
 

@@ -26,7 +26,7 @@ func ofFile(path string) *Project {
 	}
 	p.Manifest = around.Manifest
 	if around.holds(folder) {
-		p.Includes = searched
+		p.Includes, p.Settings = searched, around.Settings
 	} else {
 		p.Fallback = searched
 	}
@@ -41,7 +41,7 @@ func ofFolder(folder string) *Project {
 		return p
 	}
 	if around, _ := enclosing(folder); around != nil && around.holds(folder) {
-		p.Manifest = around.Manifest
+		p.Manifest, p.Settings = around.Manifest, around.Settings
 		p.Includes = append([]string{around.SourceDir}, around.Includes...)
 	}
 	return p

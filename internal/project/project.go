@@ -33,6 +33,7 @@ type Project struct {
 	Includes  []string
 	// Fallback is searched after the standard library, for a file that is in a project's folder but no part of it.
 	Fallback []string
+	Settings Settings
 	Warnings []string
 }
 
@@ -162,7 +163,10 @@ func (p *Project) set(key string, value json.RawMessage) error {
 		}
 	case "version", "description", "$schema": // for people and editors
 	default:
-		p.warn(`%q has no effect: the settings are "name", "source_dir" and "includes"`, key)
+		if !p.setDefault(key, value) {
+			p.warn(`%q has no effect: the settings are "name", "source_dir", "includes", "cpu", "features", "code_model", `+
+				`"cflags", "ldflags", "pthread", "opt" and "debug"`, key)
+		}
 	}
 	return nil
 }

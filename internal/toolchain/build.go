@@ -237,6 +237,9 @@ func (b *builder) compileC(u *unit) error {
 	if isAssembly(u.source) && b.forC.clang > 0 {
 		args = append(args, "-Qunused-arguments") // most of them are for C
 	}
+	if b.Kind == Shared && b.linker.isZig && b.Target.OS == "darwin" {
+		args = append(args, "-fvisibility=hidden") // its linker ignores the list of exports
+	}
 	args = append(args, b.CFlags...)
 	if filepath.Ext(u.source) == ".s" {
 		return b.assemble(u, args)

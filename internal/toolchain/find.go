@@ -188,7 +188,7 @@ func noCompiler(t *target.Target, system string) error {
 		return errors.New("no C compiler was found: install llvm-mingw (`winget install MartinStorsjo.LLVM-MinGW.UCRT`), MinGW-w64 " +
 			"from MSYS2, zig, or clang with Visual Studio's build tools, and put it on PATH or name it with --cc")
 	case isMinGW(t):
-		return fmt.Errorf("no C compiler for %s was found: install %s or zig, or name one with --cc", t, libcPackage(t))
+		return fmt.Errorf("no C compiler for %s was found: install zig, %s, or name one with --cc", t, libcPackage(t))
 	case isLocal(t) && system != "windows":
 		return fmt.Errorf("no C compiler was found: install clang %d or newer, or gcc (on Debian or Ubuntu, "+
 			"`apt install gcc`; on macOS, `xcode-select --install`), or name one with --cc", oldestClang)

@@ -28,9 +28,6 @@ func (b *builder) codeFlags(c *compiler) []string {
 	if b.Target.Env == "msvc" {
 		flags = append(flags, "-mno-incremental-linker-compatible") // no timestamp
 	}
-	if b.Target.OS == "darwin" && b.Target != target.Host() && !c.isZig {
-		flags = append(flags, "-mmacosx-version-min=11.0") // without a version, clang assumes no thread-local storage
-	}
 	if b.Freestanding {
 		flags = append(flags, "-ffreestanding", "-fno-stack-protector", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables")
 	}

@@ -63,6 +63,9 @@ func findWine(ctx context.Context, t *target.Target, libraryDirs []string) (*Lau
 	wine.Environment = append(wine.Environment,
 		"WINEDEBUG="+cmp.Or(os.Getenv("WINEDEBUG"), "-all"),
 		"WINEDLLOVERRIDES="+wineOverrides+";"+os.Getenv("WINEDLLOVERRIDES"))
+	if locale := cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_CTYPE"), os.Getenv("LANG"), "C"); locale == "C" || locale == "POSIX" {
+		wine.Environment = append(wine.Environment, "LC_ALL=C.UTF-8") // or wine takes arguments and names of files for ASCII
+	}
 	// The first program to start sets wine up, aloud, and leaves its streams to services that outlive it.
 	if err := wine.Command(ctx, "cmd", "/c", "exit").Run(); err != nil {
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf("wine does not start (%w): `wine cmd /c exit` shows why", err))

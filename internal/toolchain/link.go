@@ -65,8 +65,8 @@ func (b *builder) link(objects []string) error {
 	if b.Freestanding && (b.Target.OS == "windows" || b.Target.OS == "darwin") {
 		return fmt.Errorf("a program for %s cannot start without the system's libraries: use --emit obj, or leave out --freestanding", b.Target)
 	}
-	if b.Kind == Shared && b.Target.OS == "windows" {
-		if err := b.nameDLL(); err != nil {
+	if b.Target.OS == "windows" {
+		if err := b.prepareWindowsLink(objects); err != nil {
 			return err
 		}
 	}
@@ -128,6 +128,8 @@ func (b *builder) wasmFlags() []string {
 func (b *builder) linkerChoice() []string {
 	switch t := b.Target; {
 	case b.linker.clang == 0 || b.linker.isZig || t == target.Host() || t.Family == target.Wasm:
+		return nil
+	case t.OS == "darwin" && target.Host().OS == "darwin": // Apple's links for either processor
 		return nil
 	case (t.OS == "linux" || isMinGW(t)) && b.tool("ld") != "":
 		return nil
@@ -250,19 +252,21 @@ func (b *builder) runLinker(args []string) error {
 	return err
 }
 
-var lacksLibc = regexp.MustCompile(`crt\w*\.o|-lc\b|-lSystem|libcmt|libclang_rt`)
+var lacksLibc = regexp.MustCompile(`crt\w*\.o|-lc\b|-lSystem|libcmt|ws2_32|libclang_rt`)
 
 func libcPackage(t *target.Target) string {
-	if isMinGW(t) {
-		return "MinGW (on Debian, gcc-mingw-w64-x86-64)"
-	}
 	switch t.OS {
+	case "windows":
+		if isMinGW(t) {
+			return "llvm-mingw or MinGW (on Debian, gcc-mingw-w64-x86-64)"
+		}
+		return "Visual Studio's build tools, or MinGW for x86_64-windows-gnu"
 	case "linux":
 		return "a cross toolchain (on Debian, gcc-" + t.Triple + " and the libc that it recommends)"
 	case "wasi":
 		return "wasi-libc and clang's runtime for wasm32"
 	case "darwin":
-		return "Apple's SDK, or zig"
+		return "zig or Apple's SDK"
 	}
 	return "the system's SDK"
 }

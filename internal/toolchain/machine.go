@@ -54,6 +54,9 @@ func (c *compiler) machineFlags(t *target.Target, u Tuning, isa string) []string
 	default:
 		flags = c.processorFlags(t, u, isa)
 	}
+	if t.OS == "darwin" && t != target.Host() && !c.isZig {
+		flags = append(flags, "-mmacosx-version-min=11.0") // without a version, clang assumes no thread-local storage
+	}
 	if model := cmp.Or(u.CodeModel, t.Defaults.CodeModel); model != "" {
 		flags = append(flags, "-mcmodel="+model)
 	}
@@ -205,7 +208,7 @@ func zigFlags(t *target.Target, u Tuning) []string {
 	for _, feature := range u.Features {
 		processor += feature[:1] + underscores.Replace(feature[1:])
 	}
-	flags := []string{"-mcpu=" + processor, "-fno-sanitize=undefined", "-UNDEBUG"}
+	flags := []string{"-mcpu=" + processor, "-fno-sanitize=undefined", "-UNDEBUG", "-Qunused-arguments"}
 	if isLocal(t) && t.OS != "windows" {
 		return flags // with a target, it would not search the system's headers and libraries
 	}

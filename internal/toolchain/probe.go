@@ -23,10 +23,16 @@ var conventionMacros = []string{
 	"__ARM_PCS_VFP", "__riscv_float_abi_soft", "__riscv_float_abi_double",
 }
 
-const (
-	wrongMachine = "the code would be for another machine or calling convention"
-	noFPU        = "the target passes floats in an FPU, which this processor lacks"
-)
+// probeFormat takes the condition under which the code would not be the target's.
+const probeFormat = `#if %s
+#error the code would be for another machine or calling convention
+#elif defined __ARM_PCS_VFP && !defined __ARM_FP
+#error the target passes floats in an FPU, which this processor lacks
+#elif (defined __i386__ || defined __x86_64__ && defined __SSE__) && !defined __SSE2__
+#error without SSE2, floats would round differently
+#endif
+double probe(double x) { return x * 3; }
+`
 
 // probeText is C that compiles only for a target.
 func probeText(t *target.Target) string {
@@ -39,9 +45,7 @@ func probeText(t *target.Target) string {
 			mismatch += " || defined " + name
 		}
 	}
-	return "#if " + mismatch + "\n#error " + wrongMachine + "\n" +
-		"#elif defined __ARM_PCS_VFP && !defined __ARM_FP\n#error " + noFPU + "\n#endif\n" +
-		"double probe(double x) { return x * 3; }\n"
+	return fmt.Sprintf(probeFormat, mismatch)
 }
 
 // probe compiles the small file with a compiler's flags and some more, and returns the output. A failure is the
@@ -66,7 +70,10 @@ func (f finder) probe(c *compiler, t *target.Target, flags ...string) (string, e
 	if _, err := run(f.ctx, "", work, append(command, "-S", source, "-o", result)...); err != nil {
 		return "", complaints(err)
 	}
-	data, _ := os.ReadFile(result) // a flag may have asked for no output
+	data, err := os.ReadFile(result)
+	if err != nil {
+		return "", errors.New("it wrote no code")
+	}
 	f.cache.Put(key, string(data))
 	return string(data), nil
 }

@@ -86,6 +86,18 @@ func ImportLibraryName(dll string, t *target.Target) string {
 	return stem + ".lib"
 }
 
+func (b *builder) prepareWindowsLink(objects []string) error {
+	if isMinGW(b.Target) && !b.linker.isZig {
+		if err := b.settleWeakDefinitions(objects); err != nil {
+			return err
+		}
+	}
+	if b.Kind == Shared {
+		return b.nameDLL()
+	}
+	return nil
+}
+
 // nameDLL has a DLL linked under its final name, which its import library records.
 func (b *builder) nameDLL() error {
 	name := b.Name

@@ -31,11 +31,12 @@ var prelude string
 
 type emitter struct {
 	Options
-	program *ir.Program
-	lines   *backend.Lines
-	names   map[ir.Value]string // of each function and global
-	homes   map[ir.Value]string // the declaration that gives its address: one for each symbol
-	inlined map[*ir.Func]bool   // the functions that can be declared always_inline
+	program  *ir.Program
+	lines    *backend.Lines
+	names    map[ir.Value]string // of each function and global
+	homes    map[ir.Value]string // the declaration that gives its address: one for each symbol
+	inlined  map[*ir.Func]bool   // the functions that can be declared always_inline
+	sections map[ir.Value]string // that take the place of a definition's own
 
 	volatiles backend.Volatiles
 	chars     *backend.Chars
@@ -57,6 +58,8 @@ func Emit(w io.Writer, p *ir.Program, o Options) error {
 		structText: map[string]string{}, mirrors: map[types.Type]string{}, signatures: map[*types.Callable]*signature{},
 	}
 	e.nameSymbols()
+	e.sections = e.weakSections()
+	e.declareWeakUses()
 	if text := backend.ModuleAssembly(p); text != "" {
 		e.write("__asm__(", quote(text), ");\n")
 	}

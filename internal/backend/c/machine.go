@@ -17,7 +17,7 @@ func (e *emitter) machineAttributes(f *ir.Func) attributes {
 	list.add(backend.IsX86Handler(e.program.Target, f), `interrupt, target("general-regs-only")`)
 	list.add(f.CodeAlign > 0, "aligned("+itoa(f.CodeAlign)+")")
 	list.add(f.ImportModule != "", "import_module("+quote(f.ImportModule)+")")
-	list.add(f.ImportName != "", "import_name("+quote(f.ImportName)+")")
+	list.add(backend.ImportName(f) != "", "import_name("+quote(backend.ImportName(f))+")")
 	if f.Alias != nil {
 		list = append(list, "alias("+quote(e.assemblerName(f.Alias))+")")
 	}

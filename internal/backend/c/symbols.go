@@ -1,6 +1,7 @@
 package c
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,15 +27,15 @@ func (a attributes) String() string {
 }
 
 // linkAttributes are those that functions and globals share.
-func (e *emitter) linkAttributes(name string, linkage ir.Linkage, a ir.Attributes, code bool) attributes {
+func (e *emitter) linkAttributes(v ir.Value, name string, linkage ir.Linkage, a ir.Attributes, code bool) attributes {
 	t, defined := e.program.Target, linkage != ir.Extern
 	var list attributes
 	list.add(linkage == ir.Export && t.OS != "windows", `visibility("default")`)
 	list.add(!e.Archive && backend.DLLExport(t, linkage, name), "dllexport")
 	list.add(a.Weak && linkage != ir.Internal, "weak")
 	list.add(a.Used && defined, "used, retain")
-	if a.Section != "" && defined {
-		list = append(list, "section("+quote(backend.Section(t, a.Section, code))+")")
+	if section := cmp.Or(e.sections[v], a.Section); section != "" && defined {
+		list = append(list, "section("+quote(backend.Section(t, section, code))+")")
 	}
 	return list
 }
@@ -54,7 +55,7 @@ func label(linkage ir.Linkage, symbol string) string {
 }
 
 func (e *emitter) declareFunc(f *ir.Func) {
-	list := append(e.linkAttributes(f.Name, f.SymbolLinkage(), f.Attributes, true), e.machineAttributes(f)...)
+	list := append(e.linkAttributes(f, f.Name, f.SymbolLinkage(), f.Attributes, true), e.machineAttributes(f)...)
 	list.add(f.NoReturn, "noreturn")
 	list.add(f.Cold, "cold")
 	list.add(f.NoInline, "noinline")
@@ -105,7 +106,7 @@ func (e *emitter) globals() {
 	readOnly := backend.ReadOnly(e.program)
 	var definitions []string
 	for _, g := range e.program.Globals {
-		name, list := e.names[g], e.linkAttributes(g.Name, g.Linkage, g.Attributes, false)
+		name, list := e.names[g], e.linkAttributes(g, g.Name, g.Linkage, g.Attributes, false)
 		if g.Linkage == ir.Extern {
 			if e.homes[g] == name {
 				e.write("extern char ", name, "[]", label(g.Linkage, g.Name), list.String(), ";\n")

@@ -17,7 +17,7 @@ func (e *emitter) machineAttributes(f *ir.Func) string {
 	return when(f.Naked, " naked") +
 		when(isRISCVHandler, ` "interrupt"=`+quote(f.Interrupt)) +
 		when(f.ImportModule != "", ` "wasm-import-module"=`+quote(f.ImportModule)) +
-		when(f.ImportName != "", ` "wasm-import-name"=`+quote(f.ImportName))
+		when(backend.ImportName(f) != "", ` "wasm-import-name"=`+quote(backend.ImportName(f)))
 }
 
 // defineNaked writes what follows the head of a naked function.
