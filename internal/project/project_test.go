@@ -70,6 +70,17 @@ func TestWarnings(t *testing.T) {
 	}
 }
 
+func TestOnlyHeaderFlagsAreForChecking(t *testing.T) {
+	enter(t, "app/project.vpj", `{"cflags": ["-DA=1", "-fplugin=x.so", "-Iinc", "-B", "tools", "-D"]}`, "app/main.vp", "")
+	p, err := Open("app/main.vp")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := p.Settings.HeaderFlags(); !slices.Equal(got, []string{"-DA=1", "-I" + filepath.Join("app", "inc")}) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestTestFiles(t *testing.T) {
 	const test = "def test_a(): pass\n"
 	enter(t, "project.vpj", `{"source_dir": "src"}`, "src/main.vp", "", "src/deep/a.vp", test, "src/.hidden/b.vp", test, "tests/c.vp", test, "else/d.vp", test)

@@ -79,7 +79,7 @@ func Find(ctx context.Context, c Memory, t *target.Target, choice Choice) (*Tool
 		tools.Backend = LLVM
 	}
 	if err := f.assign(tools, found, choice.CC != ""); err != nil {
-		return nil, err
+		return nil, cmp.Or(ctx.Err(), err)
 	}
 	if choice.CPU == nativeCPU {
 		tools.processor, err = run(ctx, "", "", tools.with([]string{"-E", "-dM", "-x", "c", "-"})...)
@@ -141,7 +141,10 @@ func (f finder) assign(tools *Toolchain, found *compiler, isNamed bool) (err err
 	hasOwnCompiler := !isNamed && tools.Backend == LLVM && (t.OS == "linux" || isMinGW(t))
 	if hasOwnCompiler {
 		if native := f.first(nativeNames(t)...); native != nil {
-			tools.forC, _ = tune(native, tools.Tuning) // clang stands in for a gcc that is too old for the processor
+			// If it refuses, being too old for the processor, clang stands in.
+			if tuned, err := tune(native, tools.Tuning); err == nil {
+				tools.forC = tuned
+			}
 		}
 	}
 	wanted := tools.Tuning

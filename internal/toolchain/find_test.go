@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -45,6 +46,8 @@ func TestFind(t *testing.T) {
 		{map[string]string{"clang-19": "", "gcc": gcc}, C, "gcc (back end c)"},
 		{map[string]string{"clang-19": ""}, C, "clang-19 (back end c)"},
 		{map[string]string{"cc": gcc}, LLVM, "needs clang 15 or newer"},
+		{map[string]string{"zig": "clang version 20.1.8"}, Auto, "zig cc (back end llvm)"},
+		{map[string]string{"zig": "clang version 20.1.8", "cc": gcc}, Auto, "/cc (back end c)"},
 		{nil, Auto, "no C compiler was found: install"},
 	} {
 		install(t, row.banners)
@@ -52,6 +55,51 @@ func TestFind(t *testing.T) {
 		if got := fmt.Sprint(tools, err); !strings.Contains(got, row.want) {
 			t.Errorf("%v: got %s, want %s", row.banners, got, row.want)
 		}
+	}
+}
+
+func TestBestForWindows(t *testing.T) {
+	const mingw, clang = "x86_64-w64-mingw32-", "clang version 19.1.7"
+	windows, err := target.Lookup("x86_64-windows-gnu")
+	must(t, err)
+	for _, row := range []struct {
+		banners map[string]string
+		backend Backend
+		want    string
+	}{
+		{map[string]string{mingw + "gcc": "", "clang": clang, "zig": clang}, Auto, "/clang"},
+		{map[string]string{mingw + "gcc": "", "clang": clang, "zig": clang}, C, mingw + "gcc"},
+		{map[string]string{mingw + "clang": clang, "gcc": ""}, Auto, mingw + "clang"},
+		{map[string]string{"clang": clang, "zig": clang}, Auto, "/zig cc"},
+	} {
+		install(t, row.banners)
+		if got := (finder{t.Context(), newCache(t)}).best(windows, row.backend); !strings.HasSuffix(got.String(), row.want) {
+			t.Errorf("%v: got %s, want %s", row.banners, got, row.want)
+		}
+	}
+	if advice := noCompiler(windows, "windows").Error(); !strings.Contains(advice, "llvm-mingw") || strings.Contains(advice, "Debian") {
+		t.Errorf("got %s", advice)
+	}
+}
+
+func TestSplitCommand(t *testing.T) {
+	folder := filepath.Dir(install(t, map[string]string{"my cc": "", "my": ""}))
+	for text, want := range map[string][]string{
+		"zig  cc ":                      {"zig", "cc"},
+		`"C:\My Tools\gcc" -DA='b "c"'`: {`C:\My Tools\gcc`, `-DA=b "c"`},
+		folder + "/my cc":               {folder + "/my cc"},
+		folder + "/my cc -m32":          {folder + "/my cc", "-m32"},
+	} {
+		if got := splitCommand(text); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q", text, got)
+		}
+	}
+}
+
+func TestChangeISA(t *testing.T) {
+	got := changeISA("rv32i2p1_m2p0_a2p1_c2p0_zve32x1p0", []string{"+zba", "+f", "-a", "+m"})
+	if want := "rv32i_m_f_c_zve32x_zba"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

@@ -49,7 +49,7 @@ func (c *compiler) machineFlags(t *target.Target, u Tuning, isa string) []string
 	switch {
 	case c.isZig:
 		flags = zigFlags(t, u)
-	case c.clang > 0 && t != target.Host():
+	case c.clang > 0 && (t != target.Host() || t.OS == "windows"): // there, a clang may be for either kind
 		flags = append([]string{"--target=" + t.Triple}, c.processorFlags(t, u, isa)...)
 	default:
 		flags = c.processorFlags(t, u, isa)

@@ -1,7 +1,6 @@
 package toolchain
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -78,7 +77,7 @@ func (f finder) probe(c *compiler, t *target.Target, flags ...string) (string, e
 	return string(data), nil
 }
 
-var complaint = regexp.MustCompile(`(?:error|note): (?:#error )?(.+)`)
+var complaint = regexp.MustCompile(`(?:error|note): (?:#error )?(.+?)(?: \[-W.*\])?\r?\n`)
 
 // complaints keeps a compiler's first error, and its list of what it would accept.
 func complaints(err error) error {
@@ -111,56 +110,78 @@ func (u Tuning) check(t *target.Target) error {
 	return nil
 }
 
+// tuner adds the user's requests to a compiler's flags one at a time, to know which is at fault.
+type tuner struct {
+	finder
+	compiler compiler
+	target   *target.Target
+	granted  Tuning
+	isa      string // RISC-V's, before any feature
+}
+
 var riscvISA = regexp.MustCompile(`\.attribute\s+(?:5|arch), "(\w+)"`)
 
-// tune returns a compiler with its flags for a machine. It adds one request at a time, to know which is at fault.
+func (u *tuner) try(flags ...string) error {
+	u.compiler.machine = u.compiler.machineFlags(u.target, u.granted, u.isa)
+	assembly, err := u.probe(&u.compiler, u.target, flags...)
+	if match := riscvISA.FindStringSubmatch(assembly); match != nil && len(u.granted.Features) == 0 {
+		u.isa = match[1]
+	}
+	return err
+}
+
+// require tries the latest request. A compiler only warns of some that it ignores, so warnings count.
+func (u *tuner) require(kind, name string) error {
+	if name == "" {
+		return nil
+	}
+	return u.refusal(fmt.Sprintf("the %s %q", kind, name), u.try("-Werror"))
+}
+
+func (u *tuner) refusal(request string, cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return fmt.Errorf("%s cannot use %s for %s: %w", &u.compiler, request, u.target, cause)
+}
+
+func (u *tuner) addFeature(feature string) error {
+	granted := slices.Clip(u.granted.Features)
+	if u.target.Family == target.RISCV && feature[0] == '-' {
+		// It is removed by leaving its name out, so only adding it shows that the name is known.
+		u.granted.Features = []string{"+" + feature[1:]}
+		if err := u.require("feature", feature); err != nil {
+			return err
+		}
+	}
+	u.granted.Features = append(granted, feature)
+	return u.require("feature", feature)
+}
+
+// tune returns a compiler with its flags for a machine.
 func (f finder) tune(found *compiler, t *target.Target, wanted Tuning) (*compiler, error) {
-	c, so, isa := *found, Tuning{Pthread: wanted.Pthread}, ""
-	try := func(flags ...string) error {
-		c.machine = c.machineFlags(t, so, isa)
-		assembly, err := f.probe(&c, t, flags...)
-		if match := riscvISA.FindStringSubmatch(assembly); match != nil && so.Features == nil {
-			isa = match[1]
-		}
-		return err
+	u := &tuner{finder: f, compiler: *found, target: t, granted: Tuning{Pthread: wanted.Pthread}}
+	if err := u.try(); err != nil {
+		return nil, cannotBuild(found, t, err)
 	}
-	refuses := func(request string, err error) error {
-		return cmp.Or(f.ctx.Err(), fmt.Errorf("%s cannot use %s for %s: %w", found, request, t, err))
-	}
-	if err := try(); err != nil {
-		return nil, cmp.Or(f.ctx.Err(), cannotBuild(found, t, err))
-	}
-	// A compiler only warns of some things that it ignores.
-	if so.CPU = wanted.CPU; so.CPU != "" {
-		if err := try("-Werror"); err != nil {
-			return nil, refuses(fmt.Sprintf("the processor %q", so.CPU), err)
-		}
+	u.granted.CPU = wanted.CPU
+	if err := u.require("processor", wanted.CPU); err != nil {
+		return nil, err
 	}
 	for _, feature := range wanted.Features {
-		if t.Family == target.RISCV && feature[0] == '-' && !c.isZig { // its name must be known, though it is left out
-			kept := so.Features
-			so.Features = []string{"+" + feature[1:]}
-			if err := try("-Werror"); err != nil {
-				return nil, refuses(fmt.Sprintf("the feature %q", feature), err)
-			}
-			so.Features = kept
-		}
-		so.Features = append(so.Features, feature)
-		if err := try("-Werror"); err != nil {
-			return nil, refuses(fmt.Sprintf("the feature %q", feature), err)
+		if err := u.addFeature(feature); err != nil {
+			return nil, err
 		}
 	}
-	if so.CodeModel = wanted.CodeModel; so.CodeModel != "" {
-		if err := try("-Werror"); err != nil {
-			return nil, refuses(fmt.Sprintf("the code model %q", so.CodeModel), err)
-		}
+	u.granted.CodeModel = wanted.CodeModel
+	if err := u.require("code model", wanted.CodeModel); err != nil {
+		return nil, err
 	}
-	if len(wanted.CFlags) > 0 {
-		if err := try(append(slices.Clip(wanted.CFlags), "-w")...); err != nil {
-			return nil, refuses("--cflag "+strings.Join(wanted.CFlags, " "), err)
-		}
+	if len(wanted.CFlags) == 0 {
+		return &u.compiler, nil
 	}
-	return &c, nil
+	err := u.try(append(slices.Clip(wanted.CFlags), "-w")...)
+	return &u.compiler, u.refusal("--cflag "+strings.Join(wanted.CFlags, " "), err)
 }
 
 func cannotBuild(c *compiler, t *target.Target, cause error) error {
