@@ -3,12 +3,14 @@ package driver
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/target"
 	"github.com/viper/viper/internal/toolchain"
 )
 
@@ -40,14 +42,25 @@ func (d *Driver) explain(err error, r *Request, p *ir.Program) error {
 		case declared:
 			list.Errorf("link", source.Span{Start: pos, End: pos}, "nothing that is linked defines '%s'", name).
 				Hint("give its library with -l or `cimport … link`, or name its .c, .o or .a file on the command line")
-		case strings.HasPrefix(name, "__aeabi_"):
-			return fmt.Errorf("this processor does '%s' in software, which libgcc has: install gcc-arm-none-eabi, or link a library that defines it", name)
+		case p.Freestanding && arithmeticHelper.MatchString(name):
+			return lacksHelper(name, p.Target)
 		default:
 			return err // the user's C wants it, and the linker says where
 		}
 	}
 	list.Sort(p.Files)
 	return d.Report(p.Files, &list)
+}
+
+// arithmeticHelper matches the functions that compilers call for what a processor cannot do, such as __muldf3.
+var arithmeticHelper = regexp.MustCompile(`^__(aeabi_\w+|[a-z]+[sdt][fi]\d?)$`)
+
+func lacksHelper(name string, t *target.Target) error {
+	libgcc := map[target.Family]string{target.Thumb: "gcc-arm-none-eabi", target.RISCV: "gcc-riscv64-unknown-elf"}[t.Family]
+	if libgcc == "" {
+		return fmt.Errorf("%s does '%s' in software: link a library that defines it, built for this target", t, name)
+	}
+	return fmt.Errorf("this processor does '%s' in software, which libgcc has: install %s, or link a library that defines it", name, libgcc)
 }
 
 // externs gives each outside symbol the place of its first use in the user's code, or else of its declaration.
