@@ -135,14 +135,17 @@ func armProcessor(isa string, u Tuning) string {
 	return "-march=" + isa + extensions
 }
 
+func (u Tuning) addsFPU() bool {
+	return slices.ContainsFunc(u.Features, func(feature string) bool { return strings.HasPrefix(feature, "+fp") })
+}
+
 func thumbFlags(t *target.Target, u Tuning) []string {
-	addsFPU := slices.ContainsFunc(u.Features, func(feature string) bool { return strings.HasPrefix(feature, "+fp") })
-	changesFPU := addsFPU || slices.Contains(u.Features, "-fp")
+	changesFPU := u.addsFPU() || slices.Contains(u.Features, "-fp")
 	if changesFPU && t.Arch == "thumbv7em" {
 		u.CPU = cmp.Or(u.CPU, "cortex-m4") // clang ignores the feature unless it follows a processor
 	}
 	switch {
-	case t.SoftFloat && addsFPU:
+	case t.SoftFloat && u.addsFPU():
 		return []string{"-mthumb", armProcessor(t.Defaults.ISA, u), "-mfloat-abi=softfp"}
 	case t.SoftFloat:
 		return []string{"-mthumb", armProcessor(t.Defaults.ISA, u), "-mfloat-abi=soft"}

@@ -104,6 +104,8 @@ func (u Tuning) check(t *target.Target) error {
 		return fmt.Errorf("--cpu native means this machine's processor, which cannot run code for %s: name a processor", t)
 	case u.CodeModel != "" && (t.Family == target.Thumb || t.Family == target.Wasm):
 		return fmt.Errorf("%s has no code models: leave out --code-model", t)
+	case u.addsFPU() && (t.Arch == "thumbv6m" || t.Arch == "thumbv7m"):
+		return fmt.Errorf("no processor of %s has an FPU: use thumbv7em-none-eabi", t)
 	case u.Pthread && (t.OS == "none" || t.OS == "wasi"):
 		return fmt.Errorf("%s has no POSIX threads: leave out -pthread", t)
 	}
