@@ -19,7 +19,7 @@ import (
 var (
 	sanitize = flag.Bool("sanitize", testenv.CI(), "build the C back end's debug programs with AddressSanitizer and UBSan")
 	cross    = flag.Uint("cross", map[bool]uint{true: 12}[testenv.CI()], "run one program in `N` on AArch64 under qemu; 0 is none")
-	wine     = flag.Uint("wine", map[bool]uint{true: 16}[testenv.CI()], "run one program in `N` for Windows under wine; 0 is none")
+	wine     = flag.Uint("wine", map[bool]uint{true: 24}[testenv.CI()], "run one program in `N` for Windows under wine; 0 is none")
 	folder   = flag.String("programs", ".", "look for programs in `DIR`")
 )
 

@@ -170,7 +170,14 @@ func (b *builder) libraryFlags() []string {
 			flags = append(flags, "-Xlinker", "-rpath", "-Xlinker", ospath.Abs(dir))
 		}
 	}
-	return append(flags, prefixed("-l", b.Libraries)...)
+	for _, name := range b.Libraries {
+		if name == "pthread" && isMinGW(b.Target) {
+			flags = append(flags, "-pthread") // which is linked statically, as the rest of MinGW's run time is
+		} else {
+			flags = append(flags, "-l"+name)
+		}
+	}
+	return flags
 }
 
 // runtimeFlags link what every program may need: libm, or without libc the compiler's helpers for arithmetic.

@@ -1,7 +1,9 @@
 package toolchain
 
 import (
+	"bytes"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -41,11 +43,21 @@ func (r *Reads) try(path string) bool {
 func (r *Reads) noteNamed(flags []string) {
 	for _, flag := range flags {
 		for part := range strings.FieldsFuncSeq(flag, func(c rune) bool { return strings.ContainsRune(",=@", c) }) {
-			if path := strings.TrimPrefix(part, "-T"); ospath.Exists(path) {
+			if path := strings.TrimPrefix(part, "-T"); mayBeNamed(path) {
 				r.try(path)
 			}
 		}
 	}
+}
+
+// mayBeNamed passes over a program or a shared library. That is likely to be an earlier output, whose name is in
+// a flag for another reason, as in -Wl,-soname,libx.so or -Wl,--wrap=main.
+func mayBeNamed(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	isText := bytes.IndexByte(firstBytes(path), 0) < 0
+	return isText || slices.Contains([]string{".o", ".obj", ".a", ".lib", ".res", ".profdata"}, filepath.Ext(path))
 }
 
 // findFirst repeats a tool's search for a name, which ends in the first folder that has it.
