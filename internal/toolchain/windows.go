@@ -53,15 +53,15 @@ func usesMicrosoftLibraries(cc string, mingw *target.Target) bool {
 	return strings.Contains(macros, "#define _MSC_VER ")
 }
 
-// windowsFlags leave the time out of an image. zig does so unasked.
+// windowsFlags leave the time out of an image, and give it the 8 MB of stack that Linux does. zig needs neither.
 func (b *builder) windowsFlags() []string {
 	switch {
 	case b.linker.isZig:
 		return []string{"-Wl,--gc-sections"}
 	case isMinGW(b.Target):
-		return []string{"-Wl,--gc-sections", "-Wl,--no-insert-timestamp"}
+		return []string{"-Wl,--gc-sections", "-Wl,--no-insert-timestamp", "-Wl,--stack,8388608"}
 	}
-	return []string{"-Wl,/Brepro"}
+	return []string{"-Wl,/Brepro", "-Wl,/stack:8388608"}
 }
 
 // windowsRuntime names the libraries that Viper's own calls; a program imports only those that it uses. It comes last,
@@ -74,7 +74,7 @@ func (b *builder) windowsRuntime() []string {
 	case isMinGW(b.Target):
 		return append(libraries, "-lsynchronization", "-static-libgcc", "-Wl,-Bstatic")
 	}
-	return append(libraries, "-lsynchronization")
+	return append(libraries, "-lsynchronization", "-llegacy_stdio_definitions") // the UCRT has printf only in its headers
 }
 
 // ImportLibraryName is what linkers look for to link against a DLL.
