@@ -101,6 +101,10 @@ func (c *context) canCross(t types.Type) bool {
 func (c *context) functionBridge(program *Program, f *function, p passage) *Bridge {
 	p.span = f.decl.syntax.Name.Span
 	p.params, p.result = c.passedParams(f), f.compiledResult()
+	// A dataclass compares itself with an any, which other languages cannot make.
+	if isComparison := f.decl.name() == "__eq__" && len(p.params) == 1; isComparison && isInterface(p.params[0].typ) {
+		p.params[0].typ = p.self
+	}
 	bridge := c.bridge(program, p)
 	bridge.MayBeNone = f.handsOver()
 	return bridge
@@ -170,8 +174,7 @@ func (c *context) cross(p passage, frame typed.Expr) steps {
 	for i, param := range p.params {
 		held := take(param.typ)
 		if param.fallback != nil {
-			supply := c.callMethod(held, "supply", p.span, c.convert(param.fallback(c), param.typ))
-			s.add(when(not(c.callMethod(held, "is_given", p.span)), eval(supply)))
+			s.add(when(not(c.callMethod(held, "is_given", p.span)), eval(c.supplyDefault(held, param, p.span))))
 		}
 		value := c.callMethod(held, "get", p.span)
 		if param.isArray && !isBad(value) {
@@ -181,6 +184,17 @@ func (c *context) cross(p passage, frame typed.Expr) steps {
 	}
 	c.give(&s, frame, p.call(c, self, args), p.span)
 	return s
+}
+
+// supplyDefault gives an argument its default. An object that exists already is lent, as in any other call.
+func (c *context) supplyDefault(held typed.Expr, param passedParam, span source.Span) typed.Expr {
+	value := param.fallback(c)
+	if isObject := types.IsClass(param.typ) && !isBad(value); isObject {
+		if value = c.convert(value, param.typ); !typed.IsTemporary(value) {
+			return c.callMethod(held, "lend", span, addr(value))
+		}
+	}
+	return c.callMethod(held, "supply", span, c.convert(value, param.typ))
 }
 
 // give leaves a result in a frame.

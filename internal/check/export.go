@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
@@ -60,6 +61,20 @@ type ExportedMethod struct {
 type ExportedProperty struct {
 	Name, Doc string
 	Get, Set  *Bridge // Set is nil if it is read-only
+}
+
+// ExceptionClasses returns the exceptions that the program has met, each after its bases.
+func (k *Checker) ExceptionClasses() (classes []*types.Record) {
+	isRoot := func(r *types.Record) bool { return r.Library && r.Module == "_exceptions" && r.Bases == nil }
+	for t := range k.named {
+		if r := recordOf(t); r != nil && slices.ContainsFunc(r.MRO, isRoot) {
+			classes = append(classes, r)
+		}
+	}
+	slices.SortFunc(classes, func(a, b *types.Record) int {
+		return cmp.Or(cmp.Compare(len(a.MRO), len(b.MRO)), cmp.Compare(qualifiedName(a), qualifiedName(b)))
+	})
+	return classes
 }
 
 func describeExport(f *function) Export {

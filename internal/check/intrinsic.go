@@ -26,6 +26,10 @@ func intrinsics() map[string]builtinFunc {
 		"__is_raw__":      question("__is_raw__", func(_ *context, t types.Type, _ source.Span) bool { return rawPositions([]types.Type{t}) != nil }),
 		"__is_exported__": question("__is_exported__", func(c *context, t types.Type, _ source.Span) bool { return c.isExportedClass(t) }),
 		"__captures__":    ofOneType("__captures__", (*context).captureList),
+		"__role__": ofOneType("__role__", func(_ *context, t types.Type, span source.Span) typed.Expr {
+			return textConst(string(types.RoleOf(t)), span)
+		}),
+		"__heap__": ofOneValue("__heap__", func(c *context, made typed.Expr) typed.Expr { return c.allocate(made, nil, made.Range()) }),
 		"__take__": ofOneValue("__take__", func(c *context, p typed.Expr) typed.Expr {
 			return &typed.Take{Node: at(elemOf(p.Type()), p.Range()), X: c.rawTarget(p), Reused: c.reusesStorage()}
 		}),

@@ -80,15 +80,20 @@ func (c *context) description(t types.Type, span source.Span) typed.Expr {
 	for _, name := range c.listedInterfaces(t) {
 		interfaces = append(interfaces, textConst(name, span))
 	}
-	hash := fnv.New64a()
-	_, _ = io.WriteString(hash, qualifiedName(t))
 	info := c.described("TypeInfo", span, textConst(t.String(), span), &typed.TypeID{Node: at(types.Int32, span), Of: c.canonical(t)},
-		wrapped(new(big.Int).SetUint64(hash.Sum64()), types.Uint64, span), wrapped(big.NewInt(size), types.Int32, span), number(align, span), textConst(kindOf(t), span),
+		wrapped(new(big.Int).SetUint64(TypeHash(t)), types.Uint64, span), wrapped(big.NewInt(size), types.Int32, span), number(align, span), textConst(kindOf(t), span),
 		c.descriptions("FieldInfo", fields, span), c.descriptions("MethodInfo", methods, span),
 		c.constantSlice(types.Str, bases, span), c.constantSlice(types.Str, interfaces, span),
 		c.constantSlice(types.Int32, c.pointerOffsets(nil, t, 0, span), span))
 	c.memo.constants[id] = constantPart(info, span)
 	return c.memo.constants[id]
+}
+
+// TypeHash returns typeinfo(t).hash, which is the same in every build.
+func TypeHash(t types.Type) uint64 {
+	hash := fnv.New64a()
+	_, _ = io.WriteString(hash, qualifiedName(t))
+	return hash.Sum64()
 }
 
 func qualifiedName(t types.Type) string {

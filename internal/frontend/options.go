@@ -69,6 +69,8 @@ type Result struct {
 	Exports []Export
 	Classes []ExportedClass
 	Tests   []string // the names of the root file's test_* functions
+	// Exceptions has the classes that a bridge may report, each after its bases.
+	Exceptions []*types.Record
 	// Methods lists the dispatched methods of a virtual class, each as "Owner.name".
 	Methods func(*types.Record) []string
 }
@@ -82,3 +84,6 @@ type (
 	ExportedMethod   = check.ExportedMethod
 	ExportedProperty = check.ExportedProperty
 )
+
+// TypeHash returns the number by which a bridge names a type.
+func TypeHash(t types.Type) uint64 { return check.TypeHash(t) }
