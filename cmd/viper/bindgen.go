@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"path/filepath"
 
 	"github.com/viper/viper/internal/bindgen"
 )
@@ -15,7 +16,8 @@ type bindgenCommand struct {
 }
 
 func (*bindgenCommand) Help() string {
-	return `The bindings cover the exported functions and the records. Build the library itself with --emit lib or --emit shared.
+	return `The bindings cover the exported functions and classes, and the records. Build the library itself with --emit lib or
+--emit shared. With -o NAME.py, the module's types are written to NAME.pyi.
 
 Examples:
 
@@ -35,13 +37,31 @@ func (c *bindgenCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	var text bytes.Buffer
-	library := bindgen.Library{Name: cmp.Or(c.Name, found.Name), Target: t, Types: result.Types, Exports: result.Exports}
-	if err := bindgen.Generate(&text, c.Lang, library); err != nil {
-		return err
+	library := bindgen.Library{
+		Name: cmp.Or(c.Name, found.Name), Target: t,
+		Types: result.Types, Exports: result.Exports, Classes: result.Classes, Exceptions: result.Exceptions,
 	}
-	if err := refuseInput(c.Output, result.Inputs); err != nil {
-		return err
+	outputs := []*bindingsFile{{path: c.Output, lang: c.Lang}}
+	if c.Lang == "python" && filepath.Ext(c.Output) == ".py" {
+		outputs = append(outputs, &bindingsFile{path: c.Output + "i", lang: bindgen.PythonStub})
 	}
-	return writeOutput(c.Output, text.Bytes(), 0o666)
+	for _, output := range outputs {
+		if err := bindgen.Generate(&output.text, output.lang, library); err != nil {
+			return err
+		}
+		if err := refuseInput(output.path, result.Inputs); err != nil {
+			return err
+		}
+	}
+	for _, output := range outputs {
+		if err := writeOutput(output.path, output.text.Bytes(), 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type bindingsFile struct {
+	path, lang string
+	text       bytes.Buffer
 }

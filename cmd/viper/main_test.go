@@ -55,6 +55,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("EXAMPLES", examples)
 			env.Setenv("GDB_PRINTERS", filepath.Join(examples, "..", "editors", "gdb", "viper.py"))
 			env.Setenv("PORTED", filepath.Join(examples, "..", "tests", "ported"))
+			env.Setenv("BINDINGS", filepath.Join(examples, "..", "cmd", "viper", "testdata", "bindings"))
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
 			env.Setenv("WINEPREFIX", cmp.Or(os.Getenv("WINEPREFIX"), filepath.Join(os.Getenv("HOME"), ".wine"))) // a new one takes seconds
 			env.Setenv("ZIG_GLOBAL_CACHE_DIR", cmp.Or(os.Getenv("ZIG_GLOBAL_CACHE_DIR"), filepath.Join(os.Getenv("HOME"), ".cache", "zig")))

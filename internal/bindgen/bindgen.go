@@ -14,15 +14,20 @@ import (
 
 // Library is what bindings are written for.
 type Library struct {
-	Name    string // as in libNAME.so
-	Target  *target.Target
-	Types   []types.Type // laid out; the types that they and the exports mention are included by themselves
-	Exports []frontend.Export
+	Name       string // as in libNAME.so
+	Target     *target.Target
+	Types      []types.Type // laid out; the types that they and the exports mention are included by themselves
+	Exports    []frontend.Export
+	Classes    []frontend.ExportedClass
+	Exceptions []*types.Record // each after its bases
 }
 
-// Generate writes bindings in lang, which is "c", "go" or "python". After an error it has written nothing.
+// PythonStub stands for a language in Generate, and asks for the .pyi of the Python module.
+const PythonStub = "pyi"
+
+// Generate writes bindings in lang, which is "c", "go", "python" or PythonStub. After an error it has written nothing.
 func Generate(w io.Writer, lang string, lib Library) error {
-	write := map[string]func(*model) (string, error){"c": writeC, "go": writeGo, "python": writePython}[lang]
+	write := map[string]func(*model) (string, error){"c": writeC, "go": writeGo, "python": writePython, PythonStub: writePythonStub}[lang]
 	if write == nil {
 		return fmt.Errorf("there are no bindings for %q; the languages are c, go and python", lang)
 	}

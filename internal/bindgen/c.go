@@ -22,7 +22,8 @@ const cReserved = `alignas alignof and and_eq asm auto bitand bitor bool break c
 	NULL EOF FILE offsetof assert errno stdin stdout stderr linux unix i386 complex noreturn size_t ptrdiff_t max_align_t
 	nullptr_t int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t intptr_t uintptr_t intmax_t uintmax_t
 	INT8_MIN INT16_MIN INT32_MIN INT64_MIN INT8_MAX INT16_MAX INT32_MAX INT64_MAX UINT8_MAX UINT16_MAX UINT32_MAX
-	UINT64_MAX SIZE_MAX viper_get_bits viper_set_bits viper_self viper_index viper_value viper_bits`
+	UINT64_MAX SIZE_MAX viper_get_bits viper_set_bits viper_self viper_index viper_value viper_bits viper_slots viper_slot
+	viper_text viper_error viper_frame viper_cross`
 
 const cStart = `#include <stdbool.h>
 #include <stddef.h>
@@ -83,18 +84,18 @@ static inline void viper_set_bits(void *base, uint64_t at, int width, bool big, 
 type cWriter struct {
 	*model
 	printer
-	scoped    *namespace // the names that a field or parameter must not hide
-	global    *namespace
-	types     map[types.Type]string
-	functions []string // by export
-	bare      bool     // leave out docs and accessors
+	scoped  *namespace // the names that a field or parameter must not hide
+	global  *namespace
+	types   map[types.Type]string
+	symbols []string // by plain export
+	bare    bool     // leave out docs and accessors
 }
 
 func newCWriter(m *model) *cWriter {
 	c := &cWriter{model: m, scoped: newNamespace(nil, cReserved), types: map[types.Type]string{}}
 	c.global = newNamespace(c.scoped, "")
-	for _, e := range m.exports {
-		c.functions = append(c.functions, c.global.claim(e.Name))
+	for _, e := range m.plainExports() {
+		c.symbols = append(c.symbols, c.global.claim(e.Name))
 	}
 	for _, e := range m.enums {
 		c.types[e] = c.global.claim(identifier(e.Name))
@@ -149,9 +150,10 @@ func (c *cWriter) body() {
 			c.record(r)
 		}
 	}
-	for i, e := range c.exports {
-		c.function(c.functions[i], e)
+	for i, e := range c.plainExports() {
+		c.function(c.symbols[i], e)
 	}
+	c.bridges()
 	if !c.bare {
 		c.line("\n#ifdef __cplusplus\n}\n#endif")
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/viper/viper/internal/abi"
-	"github.com/viper/viper/internal/frontend"
 	"github.com/viper/viper/internal/layout"
 	"github.com/viper/viper/internal/target"
 	"github.com/viper/viper/internal/types"
@@ -19,7 +18,11 @@ type model struct {
 	target  *target.Target
 	enums   []*types.Enum
 	records []*types.Record // the opaque ones, then the others, each after those that it holds
-	exports []frontend.Export
+
+	functions  []function
+	classes    []*class
+	classOf    map[types.Type]*class // by the class and by its handle
+	exceptions []*types.Record
 
 	slices map[*types.Record]types.Type // to the type of their elements
 	slots  map[*types.Record]bool       // the unions inside renums
@@ -34,24 +37,30 @@ type model struct {
 
 func newModel(lib Library) (*model, error) {
 	m := &model{
-		name: lib.Name, target: lib.Target,
+		name: lib.Name, target: lib.Target, classOf: map[types.Type]*class{}, exceptions: lib.Exceptions,
 		slices: map[*types.Record]types.Type{}, slots: map[*types.Record]bool{}, held: map[*types.Record]bool{},
 		plain: map[types.Type]*types.Record{}, seen: map[*types.Enum]bool{},
 	}
+	m.declareClasses(lib.Classes)
 	for _, t := range lib.Types {
 		_, isInterface := t.(*types.Interface)
-		if r, ok := t.(*types.Record); ok && r.Counted {
-			m.mention(t) // C cannot make one, since counts lie before it
+		if r, ok := t.(*types.Record); ok && (r.Counted || m.classOf[t] != nil) {
+			m.mention(t) // only the library can make one
 		} else if !isInterface {
 			m.value(t)
 		}
 	}
 	for _, e := range lib.Exports {
-		e.Signature = m.signature(e.Signature, m.value)
-		e.Params = append(slices.Clone(e.Params), make([]string, len(e.Signature.Params))...)[:len(e.Signature.Params)]
-		if m.exports = append(m.exports, e); e.Signature.Variadic {
+		if e.Signature == nil && e.Bridge == nil {
+			continue
+		}
+		if e.Signature != nil && e.Signature.Variadic {
 			return nil, fmt.Errorf("cannot write bindings for %s, which is variadic", e.Name)
 		}
+		m.addFunction(e)
+	}
+	for _, c := range m.classes {
+		m.addMembers(c)
 	}
 	// A class from elsewhere is a handle: its fields are its own business.
 	for i := 0; i < len(m.pending); i++ { //nolint:intrange // the list grows

@@ -1,0 +1,183 @@
+# String, list, set, dict, tuple and optionals, which cross as copies. std/_bridgewire.vp has the other side.
+
+from __future__ import annotations
+
+import ctypes
+import operator
+import struct
+from typing import Any
+
+from .slices import claim
+from .values import ADDRESS, COUNT, SLOT, TEXT, ArgumentError, Call, Codec, Fixed, Reply, encode, refuse
+
+FLAG = struct.Struct("=?")
+
+
+class String(Codec):
+    def to_bytes(self, value: Any) -> bytes:
+        if not isinstance(value, (str, bytes, bytearray)):
+            refuse("str", value)
+        return bytes(encode(value))
+
+    def to_slot(self, value: Any, call: Call) -> bytes:
+        data = self.to_bytes(value)
+        return SLOT.pack(TEXT, call.address_of(data), len(data))
+
+    def write(self, value: Any, wire: bytearray, call: Call) -> None:
+        data = self.to_bytes(value)
+        wire += COUNT.pack(len(data))
+        wire += data
+
+    def read(self, reply: Reply) -> Any:
+        return reply.text()
+
+
+class List(Codec):
+    def __init__(self, element: Codec) -> None:
+        self.element = element
+        is_number = isinstance(element, Fixed) and element.is_native and type(element).lift is Fixed.lift
+        self.number_code = element.code if isinstance(element, Fixed) and is_number else ""
+
+    def write(self, value: Any, wire: bytearray, call: Call) -> None:
+        if not hasattr(value, "__iter__") or isinstance(value, (str, dict)):
+            refuse(type(self).__name__.lower(), value)
+        items = list(value)
+        call.kept.append(items)
+        wire += COUNT.pack(len(items))
+        if isinstance(self.element, Fixed):
+            wire += self.element.pack_all(items, call)
+            return
+        for item in items:
+            self.element.write(item, wire, call)
+
+    def read(self, reply: Reply) -> Any:
+        count = reply.count()
+        if self.number_code:
+            return list(reply.unpack(struct.Struct(f"={count}{self.number_code}")))
+        return [self.element.read(reply) for _ in range(count)]
+
+    def merge(self, old: Any, new: Any, changed: set[int]) -> Any:
+        if not isinstance(old, (list, bytearray)) or id(old) in changed:
+            return new
+        changed.add(id(old))
+        if len(old) == len(new) and not self.number_code:
+            new = [self.element.merge(before, after, changed) for before, after in zip(old, new)]
+        old[:] = new
+        return old
+
+
+class Set(List):
+    def read(self, reply: Reply) -> Any:
+        return set(super().read(reply))
+
+    def merge(self, old: Any, new: Any, changed: set[int]) -> Any:
+        return refill(old, new, changed) if isinstance(old, set) else new
+
+
+class Dict(Codec):
+    def __init__(self, key: Codec, value: Codec) -> None:
+        self.key = key
+        self.value = value
+        self.entries = List(Tuple(key, value))
+
+    def write(self, value: Any, wire: bytearray, call: Call) -> None:
+        if not hasattr(value, "items"):
+            refuse("dict", value)
+        self.entries.write(value.items(), wire, call)
+
+    def read(self, reply: Reply) -> Any:
+        return dict(self.entries.read(reply))
+
+    def merge(self, old: Any, new: Any, changed: set[int]) -> Any:
+        if not isinstance(old, dict) or id(old) in changed:
+            return new
+        for key in new.keys() & old.keys():
+            new[key] = self.value.merge(old[key], new[key], changed)
+        return refill(old, new, changed)
+
+
+def refill(old: Any, new: Any, changed: set[int]) -> Any:
+    if id(old) in changed:
+        return new
+    changed.add(id(old))
+    old.clear()
+    old.update(new)
+    return old
+
+
+class Tuple(Codec):
+    def __init__(self, *items: Codec) -> None:
+        self.items = items
+
+    def write(self, value: Any, wire: bytearray, call: Call) -> None:
+        if not isinstance(value, (tuple, list)):
+            refuse("tuple", value)
+        if len(value) != len(self.items):
+            raise ArgumentError(f"expected {len(self.items)} items, not {len(value)}")
+        for codec, item in zip(self.items, value):
+            codec.write(item, wire, call)
+
+    def read(self, reply: Reply) -> Any:
+        return tuple([codec.read(reply) for codec in self.items])
+
+    def merge(self, old: Any, new: Any, changed: set[int]) -> Any:
+        return tuple([codec.merge(a, b, changed) for codec, a, b in zip(self.items, old, new)]) if old else new
+
+
+class Optional(Codec):
+    def __init__(self, held: Codec) -> None:
+        self.held = held
+
+    def write(self, value: Any, wire: bytearray, call: Call) -> None:
+        wire += FLAG.pack(value is not None)
+        if value is not None:
+            self.held.write(value, wire, call)
+
+    def read(self, reply: Reply) -> Any:
+        return self.held.read(reply) if reply.unpack(FLAG)[0] else None
+
+    def merge(self, old: Any, new: Any, changed: set[int]) -> Any:
+        return new if old is None or new is None else self.held.merge(old, new, changed)
+
+
+class Parameter(Codec):
+    """A converted type as a parameter. It also takes the record or the pointer that the C function takes."""
+
+    def __init__(self, converted: Codec, kind: Any = (), may_be_none: bool = False) -> None:
+        self.converted = converted
+        self.kinds = (kind, kind._type_) if kind and issubclass(kind, ctypes._Pointer) else kind
+        self.may_be_none = may_be_none
+
+    def to_slot(self, value: Any, call: Call) -> Any:
+        if value is None and self.may_be_none:
+            return SLOT.pack(ADDRESS, 0, 0)
+        if not isinstance(value, self.kinds):
+            return self.converted.to_slot(value, call)
+        return SLOT.pack(ADDRESS, ctypes.addressof(value.contents if isinstance(value, ctypes._Pointer) else value), 0)
+
+    def read(self, reply: Reply) -> Any:
+        return self.converted.read(reply)
+
+    def merge(self, old: Any, new: Any, changed: set[int]) -> Any:
+        claim(old, changed)
+        changed.remove(id(old))  # for merge to add
+        if self.converted.merge(old, new, changed) is not old:
+            raise ArgumentError(f"the call changed a copy of a {type(old).__name__}; pass a {type(new).__name__}")
+        return old
+
+
+class WithFields(Codec):
+    """A tuple or an optional number as a result. It also has the fields of the record that the C function gives."""
+
+    def __init__(self, converted: Codec, base: type, kind: Any) -> None:
+        self.converted = converted
+        members: dict[str, Any] = {"__slots__": (), "__reduce__": lambda self: (base, (base(self),))}
+        if base is tuple:
+            members.update({name: property(operator.itemgetter(i)) for i, name in enumerate(kind._names)})
+        else:
+            members.update(tag=1, Some_value=property(base))
+        self.result = type(base.__name__, (base,), members)
+
+    def read(self, reply: Reply) -> Any:
+        value = self.converted.read(reply)
+        return None if value is None else self.result(value)

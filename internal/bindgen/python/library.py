@@ -1,0 +1,78 @@
+# Loading the library, and letting one thread into it at a time.
+
+from __future__ import annotations
+
+import ctypes
+import os
+import sys
+import threading
+import warnings
+from typing import Any
+
+PATIENCE = 10  # seconds that a call waits for another before it says so
+
+
+class Library:
+    def __init__(self) -> None:
+        self.name = ""
+        self.folder = ""
+        self.ffi_abi = 0  # the FFI_DEFAULT_ABI of libffi on the target
+        self.handle: Any = None
+        self.is_concurrent = False
+        self.functions: dict[str, Any] = {}
+        self.lock = threading.RLock()
+        self.visitors: set[int] = set()  # the library's own threads that are running a callback
+
+    def load(self, path: str | os.PathLike[str] | None = None, *, concurrent: bool = False) -> None:
+        """Loads the library. The first call of a function does so too, from beside this file or the system's path.
+
+        Calls from several threads take turns, unless concurrent says that the library is safe without that.
+        """
+        if path is None:
+            file = {"win32": "%s.dll", "darwin": "lib%s.dylib"}.get(sys.platform, "lib%s.so") % self.name
+            beside = os.path.join(self.folder, file)
+            path = beside if os.path.exists(beside) else file
+        self.handle = ctypes.CDLL(os.fspath(path))
+        self.is_concurrent = concurrent
+        self.functions.clear()
+
+    def bind(self, symbol: str, result: Any, parameters: Any = None) -> Any:
+        if not self.handle:
+            self.load()
+        try:
+            function = self.handle[symbol]
+        except AttributeError:
+            advice = "build it with --emit shared, from the source of these bindings"
+            raise ImportError(f"the library {self.name} has no {symbol}: {advice}") from None
+        function.restype = result
+        if parameters is not None:
+            function.argtypes = parameters
+        self.functions[symbol] = function
+        return function
+
+    def wait_for_turn(self) -> bool:
+        """Says whether it has taken the lock. A visitor does not, as the call that has it may be waiting for this."""
+        if self.is_concurrent or threading.get_ident() in self.visitors:
+            return False
+        if self.lock.acquire(timeout=PATIENCE):
+            return True
+        advice = "if the library is safe for threads, call load(concurrent=True)"
+        warnings.warn(f"a call of {self.name} is waiting for another thread's to end; {advice}", RuntimeWarning)
+        return self.lock.acquire()
+
+
+library = Library()
+
+
+def flush_python() -> None:
+    """Python and Viper each have a buffer for the process's stdout, which must be empty when the other prints."""
+    try:
+        sys.__stdout__.flush()
+    except (AttributeError, OSError, ValueError):  # there is none, or it is closed
+        pass
+
+
+def flush_viper() -> None:
+    if "fflush" not in library.functions:
+        library.functions["fflush"] = ctypes.CDLL("msvcrt" if sys.platform == "win32" else None).fflush
+    library.functions["fflush"](None)
