@@ -42,7 +42,7 @@ func (c *context) namedMacro(macro *cimport.Macro, span source.Span) typed.Expr 
 
 func (c *context) macroValue(ref *macroRef) typed.Expr {
 	if ref.function == nil {
-		c.errorf("cimport", ref.Span, "%s is a macro that takes its types from each call, so it can only be called", ref.macro.Name).
+		c.errorf("cimport", ref.Span, "%s takes its types from each call, so it can only be called", ref.macro.Name).
 			Hint("call it in a function, and use that")
 		return c.bad(ref.Span)
 	}
@@ -59,13 +59,23 @@ func (c *context) callMacro(ref *macroRef, args []syntax.Arg, span source.Span) 
 		if ref.function != nil && len(ref.function.Signature.Params) == len(args) {
 			values[i] = c.typedArgument(arg.Value, ref.function.Signature.Params[i], ref.macro.PassesOn(i))
 		} else {
-			values[i] = c.crossingArgument(c.expr(arg.Value, nil))
+			values[i] = c.crossingArgument(asFormatted(c.expr(arg.Value, nil), values[:i]))
 		}
 	}
 	if slices.ContainsFunc(values, func(a macroArgument) bool { return isBad(a.value) }) {
 		return c.bad(span)
 	}
 	return c.useMacro(ref.macro, values, nil, span)
+}
+
+// asFormatted makes text a character if one of the arguments before it is a format that takes it with %c.
+func asFormatted(e typed.Expr, before []macroArgument) typed.Expr {
+	for i, format := range before {
+		if formatsCharacter(format.value, len(before)-i-1) {
+			return characterFor(e, types.Char)
+		}
+	}
+	return e
 }
 
 // macroArgument is an argument in the form in which it crosses to C.

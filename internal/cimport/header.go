@@ -105,6 +105,9 @@ func (h *Header) entity(e *entity) (Decl, error) {
 		return h.typeName(e.typ)
 	case e.value != nil:
 		return h.constant(*e.value)
+	case e.typ.kind == function && e.typ.variadic && e.definition != nil && !e.returnsTwice:
+		// No function can pass its arguments on, so each call is written out, as MinGW's printf needs.
+		return &Macro{Name: e.name, HasParameters: true, header: h}, nil
 	case e.typ.kind == function:
 		return h.function(e)
 	case e.threadLocal || e.static || e.definition != nil:

@@ -30,9 +30,6 @@ func JoinShims(shims []string) []string {
 
 // wrap makes f a C function that passes its arguments on to callee, a function or macro of type t.
 func (h *Header) wrap(f *Func, name, callee string, t *ctype, definition []token) error {
-	if t.variadic {
-		return errors.New("it is variadic and only the header defines it, so no function can pass its arguments on")
-	}
 	var params, arguments []string
 	for i, p := range t.params {
 		spelling, err := spellForShim(p.typ)

@@ -18,7 +18,7 @@ import (
 // that is constant, any misuse, and what it does to each variable. What is not constant becomes a function in a shim.
 // That takes a variable by its address if the macro must reach the variable itself, and otherwise by value.
 
-// Macro is a macro that is translated anew for each use.
+// Macro is translated anew for each use. It is a macro, or a variadic function that only the header defines.
 type Macro struct {
 	Name          string
 	HasParameters bool
@@ -212,6 +212,9 @@ func (m *Macro) expand(use Use) (*Expansion, error) {
 
 func (m *Macro) checkCount(given int) error {
 	definition := m.header.macros[m.Name]
+	if m.HasParameters && !definition.Function {
+		return nil // it is a function, whose call is checked as any other
+	}
 	wanted := len(definition.Params)
 	if definition.Variadic && wanted > 0 && !strings.Contains(definition.Text, ",...)") {
 		wanted-- // the last parameter is the dots, or names them

@@ -18,7 +18,7 @@ int seek(long) __asm__("" "seek64");          //= seek: func seek64() callable[[
 long double precise(void);                    //= precise: !no long double
 __attribute__((ms_abi)) int odd(int);         //= odd: !convention ms_abi
 static int never(void);                       //= never: !does not define it
-static inline int many(int n, ...) { return n; } //= many: !variadic
+static inline int many(int n, ...) { return n; } //= many: macro
 
 extern const char *const names[];             //= names: var names []const char*
 extern volatile unsigned ticks;               //= ticks: var ticks uint32

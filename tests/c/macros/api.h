@@ -74,3 +74,13 @@ static inline const char *base_name(const char *path) { const char *end = path +
 #define BELOW(node, n) ((node)->flags - (n))
 #define COMPARE(a, b, how) ((a) how (b))
 #define AFTER_RESET(x) (counter = 0, (x))
+
+#include <stdarg.h>
+
+static inline int report(const char *format, ...) {
+    va_list rest;
+    va_start(rest, format);
+    int count = vprintf(format, rest);
+    va_end(rest);
+    return count;
+}
