@@ -28,6 +28,10 @@ func (b *builder) codeFlags(c *compiler) []string {
 	if b.Target.Env == "msvc" {
 		flags = append(flags, "-mno-incremental-linker-compatible") // no timestamp
 	}
+	// GNU ld 2.40 relocates the offsets of Windows's own thread-local variables, which breaks an image that is moved.
+	if isMinGW(b.Target) && c.clang > 0 && !c.isZig {
+		flags = append(flags, "-femulated-tls") // as gcc has it
+	}
 	if b.Freestanding {
 		flags = append(flags, "-ffreestanding", "-fno-stack-protector", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables")
 	}
