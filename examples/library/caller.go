@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"log"
 
 	"caller/geometry"
 )
@@ -26,4 +27,21 @@ func main() {
 		geometry.PathAdd(path, corner)
 	}
 	fmt.Println("length", geometry.PathLength(path))
+
+	values := []float64{1, 2}
+	geometry.Scale(values, 3)
+	fmt.Printf("scaled %g, %g\n", values[0], values[1])
+
+	plot, err := geometry.NewPolygon(corners, "field")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer plot.Drop()
+	text, err := plot.Describe(2)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(text)
+	_, err = geometry.NewPolygon(corners[:2], "line")
+	fmt.Println(err)
 }

@@ -1,3 +1,5 @@
+from array import array
+
 import geometry
 from geometry import Colour, Point
 
@@ -14,3 +16,15 @@ for corner in corners:
     geometry.path_add(path, corner)
 print(f"length {geometry.path_length(path):g}")
 geometry.path_free(path)
+
+values = array("d", [1, 2])
+geometry.scale(values, by=3)
+print(f"scaled {values[0]:g}, {values[1]:g}")
+
+plot = geometry.Polygon(corners, name="field")
+assert len(plot.sides()) == 3
+print(plot.describe(digits=2))
+try:
+    geometry.Polygon(corners[:2])
+except geometry.DegenerateError as error:
+    print(f"{type(error).__name__}: {error}")

@@ -62,8 +62,8 @@ func (g *goWriter) wrapperName(w wrapper) string {
 		return g.global.claim("New" + g.types[record])
 	case w.self == nil:
 		return g.global.claim(g.types[record] + exported(w.word()))
-	case w.role == "set":
-		return g.members[record].claim("Set" + exported(w.word()))
+	case w.role == "get" || w.role == "set": // a field of the struct may have the bare name
+		return g.members[record].claim(exported(w.role) + exported(w.word()))
 	}
 	return g.members[record].claim(exported(w.word()))
 }

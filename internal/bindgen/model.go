@@ -44,8 +44,8 @@ func newModel(lib Library) (*model, error) {
 	m.declareClasses(lib.Classes)
 	for _, t := range lib.Types {
 		_, isInterface := t.(*types.Interface)
-		if r, ok := t.(*types.Record); ok && (r.Counted || m.classOf[t] != nil) {
-			m.mention(t) // only the library can make one
+		if r, ok := t.(*types.Record); ok && r.Counted {
+			m.mention(t) // C cannot make one, since counts lie before it
 		} else if !isInterface {
 			m.value(t)
 		}

@@ -71,11 +71,11 @@ func (p *pythonWriter) codec(s *shape, keepsText bool) string {
 	case addressForm:
 		return fmt.Sprintf("_rt.ByAddress(%s, %s)", p.spell(s.inC), pythonBool(s.mayBeNone))
 	case objectForm:
-		codec := "Instance"
+		codec, isInnerHandle := "Instance", types.IsHandle(s.viper) && s.inC == nil
 		if s.class.isShared() && s.isPointer() {
 			codec = "SharedByAddress"
 		}
-		return fmt.Sprintf("_rt.%s(%s, %s)", codec, p.classNames[s.class.Type], pythonBool(s.mayBeNone || types.IsHandle(s.viper) && s.inC == nil))
+		return fmt.Sprintf("_rt.%s(%s, %s)", codec, p.classNames[s.class.Type], pythonBool(s.mayBeNone || isInnerHandle))
 	}
 	var parts []string
 	for _, part := range s.parts {
@@ -162,7 +162,7 @@ func (p *pythonWriter) literalDefault(param parameter) string {
 			return pythonFloat(value)
 		}
 	case *big.Int:
-		if types.IsInteger(param.Type) {
+		if types.IsNumber(param.Type) {
 			return value.String()
 		}
 		return p.enumMembers[param.Type][value.String()]
@@ -255,25 +255,31 @@ func (p *pythonWriter) define(callable string) string {
 	return fmt.Sprint("_call", len(p.callables)-1)
 }
 
-// bridge defines the callable of a routine. Signature is its C function's, or nil.
-func (p *pythonWriter) bridge(r *routine, title string, signature *types.Callable) string {
+// bridge defines the callable of a routine. Plain is the function that it is, or nothing for a member.
+func (p *pythonWriter) bridge(r *routine, title string, plain function) string {
 	var codecs []string
 	if r.self != nil {
 		codecs = append(codecs, `"self": `+p.codec(r.self, false))
 	}
 	for i, param := range p.pythonParams(r) {
 		var inC types.Type
-		if signature != nil {
-			inC = signature.Params[i]
+		if plain.Signature != nil {
+			inC = plain.Signature.Params[i]
 		}
 		codecs = append(codecs, pythonText(param.name)+": "+p.parameterCodec(r.params[i], inC, r.keepsText()))
 	}
 	result, wishes := p.resultCodec(r)
-	return p.define(fmt.Sprintf("_rt.Bridge(%s, %s, %s, {%s}, %s, retains=%s).call",
-		pythonText(r.symbol), pythonText(title), result, strings.Join(codecs, ", "), wishes, pythonBool(r.retains())))
+	arguments := []string{pythonText(r.symbol), pythonText(title), result, "{" + strings.Join(codecs, ", ") + "}", wishes}
+	if r.retains() {
+		arguments = append(arguments, "retains=True")
+	}
+	if plain.Signature != nil {
+		arguments = append(arguments, "make_plain=lambda: "+p.plainCall(plain))
+	}
+	return p.define("_rt.Bridge(\n    " + strings.Join(arguments, ",\n    ") + ",\n).call")
 }
 
-// plainCall defines the callable of a function that has no bridge.
+// plainCall spells a callable that calls a function by its C symbol.
 func (p *pythonWriter) plainCall(f function) string {
 	params := p.plainParams(f)
 	var parts []string
@@ -281,7 +287,7 @@ func (p *pythonWriter) plainCall(f function) string {
 		kind, record, ok := p.crossingKind(t, i == len(params))
 		if !ok {
 			why := fmt.Sprintf("ctypes cannot pass %s by value; export a function that takes a pointer to it", record)
-			return p.define("_rt.impossible(" + pythonText(why) + ")")
+			return "_rt.impossible(" + pythonText(why) + ")"
 		}
 		part := "(None, None)"
 		if t != types.Void {
@@ -292,16 +298,16 @@ func (p *pythonWriter) plainCall(f function) string {
 		}
 		parts = append(parts, part)
 	}
-	return p.define(fmt.Sprintf("_rt.Plain(%s, %s, {%s}).call", pythonText(f.Name), parts[len(params)], strings.Join(parts[:len(params)], ", ")))
+	return fmt.Sprintf("_rt.Plain(%s, %s, {%s}).call", pythonText(f.Name), parts[len(params)], strings.Join(parts[:len(params)], ", "))
 }
 
 func (p *pythonWriter) function(name string, f function) {
 	var params []pythonParam
 	var callable string
 	if f.routine != nil {
-		params, callable = p.pythonParams(f.routine), p.bridge(f.routine, name, f.Signature)
+		params, callable = p.pythonParams(f.routine), p.bridge(f.routine, name, f)
 	} else {
-		params, callable = p.plainParams(f), p.plainCall(f)
+		params, callable = p.plainParams(f), p.define(p.plainCall(f))
 	}
 	p.line("\n\ndef %s(%s):", name, parameterList(false, params))
 	p.docstring("    ", f.Doc)

@@ -137,11 +137,11 @@ func (p *pythonWriter) class(c *class) {
 	} else {
 		params := p.pythonParams(c.construct)
 		p.line("\n    def __init__(%s):", parameterList(true, params))
-		p.line("        _rt.initialize(self, %s(%s))", p.bridge(c.construct, name, nil), argumentList(false, params))
+		p.line("        _rt.initialize(self, %s(%s))", p.bridge(c.construct, name, function{}), argumentList(false, params))
 	}
 	members := p.members(c)
 	for _, m := range members {
-		p.member(name, m)
+		p.member(c, m)
 	}
 	if indexedItem(members) != nil {
 		p.line("\n    __iter__ = _rt.items_of")
@@ -157,9 +157,24 @@ func (p *pythonWriter) class(c *class) {
 	p.line("\n\n_rt.register(%s, %#x, {%s}, %s)", name, frontend.TypeHash(c.Type), strings.Join(offsets, ", "), drop)
 }
 
-func (p *pythonWriter) member(owner string, m pythonMember) {
+// fieldView spells a view of the struct that a property gives, if that is a field which can be changed in place.
+func (p *pythonWriter) fieldView(c *class, m pythonMember) string {
+	if m.set == nil || m.result == nil || m.result.form != plainForm {
+		return ""
+	}
+	record, isRecord := m.result.inC.(*types.Record)
+	offset, isField := fieldOffset(c.Type, m.routine.name)
+	// The fields of a virtual object lie where its exact class has them.
+	if !isRecord || !isField || c.Type.Virtual {
+		return ""
+	}
+	return fmt.Sprintf("_rt.field_view(self, %s, %s, %d)", p.classNames[c.Type], p.types[record], offset)
+}
+
+func (p *pythonWriter) member(c *class, m pythonMember) {
+	owner := p.classNames[c.Type]
 	params, hasSelf := p.pythonParams(m.routine), m.self != nil
-	callable, arguments := p.bridge(m.routine, owner+"."+m.name, nil), argumentList(hasSelf, params)
+	callable, arguments := p.bridge(m.routine, owner+"."+m.name, function{}), argumentList(hasSelf, params)
 	list := parameterList(hasSelf, params)
 	p.line("")
 	switch {
@@ -174,6 +189,8 @@ func (p *pythonWriter) member(owner string, m pythonMember) {
 	p.docstring("        ", m.doc)
 	call := callable + "(" + arguments + ")"
 	switch {
+	case p.fieldView(c, m) != "":
+		call = p.fieldView(c, m)
 	case m.givesSelf():
 		p.line("        %s", call)
 		call = "self"
@@ -184,6 +201,6 @@ func (p *pythonWriter) member(owner string, m pythonMember) {
 	}
 	p.line("        return %s", call)
 	if m.set != nil {
-		p.line("\n    @%s.setter\n    def %[1]s(self, value):\n        %s(self, value)", m.name, p.bridge(m.set, owner+"."+m.name, nil))
+		p.line("\n    @%s.setter\n    def %[1]s(self, value):\n        %s(self, value)", m.name, p.bridge(m.set, owner+"."+m.name, function{}))
 	}
 }

@@ -173,3 +173,20 @@ func baseOffset(r, base *types.Record) int64 {
 	}
 	return 0
 }
+
+// fieldOffset returns where a field of a class or of its bases lies.
+func fieldOffset(r *types.Record, name string) (offset int64, ok bool) {
+	for _, f := range r.Fields {
+		if f.Name == name && !f.Base {
+			return f.Offset, true
+		}
+	}
+	for _, f := range r.Fields {
+		if f.Base {
+			if offset, ok = fieldOffset(f.Type.(*types.Record), name); ok {
+				return f.Offset + offset, true
+			}
+		}
+	}
+	return 0, false
+}

@@ -9,9 +9,9 @@ import sys
 import threading
 from typing import Any, Callable
 
-from .library import flush_python, flush_viper, library
+from .library import flush_python, library, viper_flusher
 from .records import Whole, carry, codec_of
-from .values import POINTER, Call, CText, Pointer, refuse
+from .values import POINTER, Call, CText, Number, Pointer, refuse
 
 ANY_THREAD = 0
 
@@ -34,15 +34,20 @@ class Callback(Pointer):
             is_text = self.result_kind is ctypes.c_char_p
             self.result = CText(is_kept=True) if is_text else codec_of(result_record or self.result_kind)
         self.parameters = parameters
+        self.has_carriers = any(record for _, record in parameters)
+        self.depth = 1 if isinstance(self.result, Whole) else 0  # of run, below the frame that C calls
+        self.flush_viper = viper_flusher()
         self.made: dict[Any, int] = {}
-        self.lasting = Call()  # for good, since the library may keep the pointer or a result
+        # These last for good, since the library may keep a function, or a result that points to something.
+        self.functions: list[Any] = []
+        self.lasting: dict[int, Any] = {}
 
     def lower(self, value: Any, call: Call) -> int:
         if value is None:
             return 0
         is_pointer = isinstance(value, ctypes._CFuncPtr)  # type: ignore[attr-defined]
         if is_pointer or not callable(value) and self.kind is ctypes.c_void_p:
-            self.lasting.kept.append(value)
+            self.lasting[id(value)] = value
             return ctypes.cast(value, ctypes.c_void_p).value or 0
         if not callable(value):
             refuse("a function", value)
@@ -54,31 +59,31 @@ class Callback(Pointer):
     def make_pointer(self, run: Callable[..., Any]) -> int:
         kinds = [kind for kind, _ in self.parameters]
         if isinstance(self.result, Whole):
-            return make_closure(run, self.result_kind, kinds, self.lasting.kept)
+            return make_closure(run, self.result_kind, kinds, self.functions)
         is_address = isinstance(self.result, Pointer)
         pointer = ctypes.CFUNCTYPE(ctypes.c_void_p if is_address else self.result_kind, *kinds)(run)
-        self.lasting.kept.append(pointer)
+        self.functions.append(pointer)
         return int(POINTER.unpack(pointer)[0])
 
     def run(self, function: Callable[..., Any], *passed: Any) -> Any:
-        thread = threading.get_ident()
-        if thread in failures:
+        if failures and threading.get_ident() in failures:
             return self.zero()
-        is_outermost = sys._getframe(1 if isinstance(self.result, Whole) else 0).f_back is None
-        if is_outermost:
-            library.visitors.add(thread)
+        is_visitor = sys._getframe(self.depth).f_back is None
+        if is_visitor:
+            library.visitors.add(threading.get_ident())
         try:
-            flush_viper()
-            return self.to_result(function(*self.to_arguments(passed)))
+            self.flush_viper()
+            value = function(*(self.unload_carriers(passed) if self.has_carriers else passed))
+            return self.result.lower(value) if type(self.result) is Number else self.to_result(value)
         except BaseException as error:
-            failures.setdefault(ANY_THREAD if is_outermost else thread, error)
+            failures.setdefault(ANY_THREAD if is_visitor else threading.get_ident(), error)
             return self.zero()
         finally:
-            if is_outermost:
-                library.visitors.discard(thread)
+            if is_visitor:
+                library.visitors.discard(threading.get_ident())
             flush_python()
 
-    def to_arguments(self, passed: tuple[Any, ...]) -> list[Any]:
+    def unload_carriers(self, passed: tuple[Any, ...]) -> list[Any]:
         return [carry(record, bytes(value)) if record else value for value, (_, record) in zip(passed, self.parameters)]
 
     def to_result(self, value: Any) -> Any:
@@ -88,9 +93,9 @@ class Callback(Pointer):
             return value
         call = Call()
         packed = self.result.lower(value, call)
-        is_borrowed = getattr(value, "_objects", None) or any(getattr(thing, "_objects", None) for thing in call.kept)
-        if is_borrowed:
-            self.lasting.kept += (value, call.kept)
+        is_address = type(self.result) is Pointer and value is not None
+        if is_address or any(getattr(thing, "_objects", None) for thing in (value, *call)):
+            self.lasting.update({id(thing): thing for thing in (value, *call)})
         return packed
 
     def zero(self) -> Any:
@@ -116,8 +121,8 @@ class FfiType(ctypes.Structure):
 
 @functools.lru_cache(maxsize=None)
 def libffi() -> Any:
-    names = [getattr(_ctypes, "__file__", None), "libffi-8", "libffi-7", "libffi.so.8", "libffi.so.7", "libffi.dylib"]
-    for name in names:
+    """On Unix, a library gives the symbols of those that it needs. On Windows, libffi has been loaded by some name."""
+    for name in (getattr(_ctypes, "__file__", None), "libffi-8", "libffi-7", "ffi-8", "ffi-7"):
         try:
             found = ctypes.CDLL(name)
             found.ffi_closure_alloc.restype = ctypes.c_void_p

@@ -9,9 +9,9 @@ from typing import Any, Callable, NoReturn
 
 from .callbacks import failures, take_failure
 from .errors import read_error
-from .library import flush_python, flush_viper, library
+from .library import flush_python, library, viper_flusher
 from .records import carry
-from .values import ArgumentError, Call, Codec, CText, Fixed, Reply
+from .values import ArgumentError, Call, Codec, CText, Fixed, Number, Reply
 
 # The Frame of std/_bridge.vp.
 ROOM = 64
@@ -24,16 +24,6 @@ ON_HEAP = 2
 RELEASE = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 
 
-def enter(function: Any, *arguments: Any) -> Any:
-    flush_python()
-    has_lock = library.lock.acquire(False) or library.wait_for_turn()
-    try:
-        return function(*arguments)
-    finally:
-        if has_lock:
-            library.lock.release()
-
-
 def explain(error: Exception, function: str, parameter: str) -> NoReturn:
     """Says which argument an error is about."""
     if type(error) not in (ArgumentError, TypeError, OverflowError, ValueError):
@@ -43,11 +33,17 @@ def explain(error: Exception, function: str, parameter: str) -> NoReturn:
 
 
 class Bridge:
-    """If it retains, the objects among its arguments may go on pointing into the others."""
-
     def __init__(
-        self, symbol: str, name: str, result: Any, parameters: dict[str, Codec], wishes: int = 0, retains: bool = False
+        self,
+        symbol: str,
+        name: str,
+        result: Any,
+        parameters: dict[str, Codec],
+        wishes: int = 0,
+        retains: bool = False,  # the objects among its arguments may go on pointing into the others
+        make_plain: Callable[[], Any] | None = None,  # for a library that was linked from --emit obj, without bridges
     ) -> None:
+        self.make_plain = make_plain and functools.lru_cache(maxsize=None)(make_plain)
         self.symbol = symbol
         self.name = name
         self.result = result
@@ -56,10 +52,7 @@ class Bridge:
         self.wishes = wishes
         self.retains = retains
         self.request = struct.Struct("=B" + "".join(codec.slot for codec in self.codecs))
-        self.frame = ctypes.c_uint64 * ((WISHES_OFFSET + self.request.size + 7) // 8)
-        self.every = [(index, codec.to_slot) for index, codec in enumerate(self.codecs)]
-        self.conversions = [each for each in self.every if not getattr(self.codecs[each[0]], "is_native", False)]
-        self.short_reply = self.layout_of_short_reply()
+        self.call = self.make_call()
 
     def layout_of_short_reply(self) -> struct.Struct | None:
         """Reads the result and the state in one step, if the result always lies in the frame's room."""
@@ -69,32 +62,62 @@ class Bridge:
             return None
         return struct.Struct(f"={self.result.code}{STATE_OFFSET - self.result.layout.size}xB")
 
-    def call(self, *arguments: Any) -> Any:
-        frame = self.frame()
-        call = Call() if self.conversions else None
-        values = arguments if call is None else self.convert(self.conversions, arguments, call)
-        try:
-            self.request.pack_into(frame, WISHES_OFFSET, self.wishes, *values)
-        except (struct.error, TypeError, OverflowError):
-            call = Call()
-            self.request.pack_into(frame, WISHES_OFFSET, self.wishes, *self.convert(self.every, arguments, call))
-        function = library.functions.get(self.symbol) or library.bind(self.symbol, ctypes.c_bool)
-        succeeded = enter(function, frame)
-        has_more_to_do = failures or call is not None and (call.afterwards or self.retains)
-        if succeeded and self.short_reply and not has_more_to_do:
-            packed, state = self.short_reply.unpack_from(frame)
-            if state == 0:
-                return self.result and self.result.lift(packed)
-        return self.finish(succeeded, frame, arguments, call or Call())
+    def make_call(self) -> Callable[..., Any]:
+        """Every call runs this closure, so it looks up little, and calls few functions."""
+        new_frame = ctypes.c_uint64 * ((WISHES_OFFSET + self.request.size + 7) // 8)
+        pack, wishes, symbol, retains = self.request.pack_into, self.wishes, self.symbol, self.retains
+        conversions = [(i, codec.to_slot) for i, codec in enumerate(self.codecs) if not isinstance(codec, Number)]
+        short_reply = self.layout_of_short_reply()
+        lift = self.result.lift if short_reply and self.result and self.result.needs_lifting() else None
+        is_void = self.result is None
+        functions, acquire, release = library.functions, library.lock.acquire, library.lock.release
+        nothing = Call()
 
-    def convert(self, conversions: list[tuple[int, Any]], arguments: tuple[Any, ...], call: Call) -> list[Any]:
-        values = list(arguments)
-        for index, to_slot in conversions:
+        def call(*arguments: Any) -> Any:
+            function = functions.get(symbol)
+            if function is None:
+                if self.make_plain and not library.has(symbol):
+                    return self.make_plain()(*arguments)
+                function = library.bind(symbol, ctypes.c_bool)
+            frame = new_frame()
+            values: Any = arguments
+            held = nothing
+            if conversions:
+                values, held = list(arguments), Call()
+                try:
+                    for index, to_slot in conversions:
+                        values[index] = to_slot(values[index], held)
+                except Exception as error:
+                    explain(error, self.name, self.names[index])
             try:
-                values[index] = to_slot(values[index], call)
+                pack(frame, WISHES_OFFSET, wishes, *values)
+            except (struct.error, TypeError, OverflowError):
+                pack(frame, WISHES_OFFSET, wishes, *self.lower_numbers(values))
+            flush_python()
+            has_lock = acquire(False) or library.wait_for_turn()
+            try:
+                succeeded = function(frame)
+            finally:
+                if has_lock:
+                    release()
+            has_more_to_do = failures or held.afterwards or retains
+            if succeeded and short_reply and not has_more_to_do:
+                packed, state = short_reply.unpack_from(frame)
+                if state == 0:
+                    return None if is_void else lift(packed) if lift else packed
+            return self.finish(succeeded, frame, arguments, held if conversions else Call())
+
+        return call
+
+    def lower_numbers(self, values: Any) -> list[Any]:
+        """Converts the numbers that the struct module has refused, or says what is wrong with them."""
+        lowered = []
+        for name, codec, value in zip(self.names, self.codecs, values):
+            try:
+                lowered.append(codec.lower(value) if isinstance(codec, Number) else value)
             except Exception as error:
-                explain(error, self.name, self.names[index])
-        return values
+                explain(error, self.name, name)
+        return lowered
 
     def finish(self, succeeded: bool, frame: Any, arguments: tuple[Any, ...], call: Call) -> Any:
         failure = take_failure() if failures else None
@@ -107,7 +130,7 @@ class Bridge:
             result = self.result.read(reply)
         if self.retains:
             for each in call.objects:
-                each._owner.keep(call.kept)
+                each._owner.keep(call)
         try:
             if call.afterwards or reply.at < len(reply.data):
                 self.write_back(reply, arguments)
@@ -123,7 +146,7 @@ class Bridge:
                 why = "the call put something in it that cannot be copied"
                 explain(TypeError(why), self.name, self.names[-1 - index])
             codec = self.codecs[index]
-            reply.call.afterwards.append(functools.partial(codec.merge, arguments[index], codec.read(reply)))
+            reply.call.afterwards += (functools.partial(codec.merge, arguments[index], codec.read(reply)),)
         run_afterwards(reply.call)
 
 
@@ -158,8 +181,15 @@ class Plain:
                 passed.append(carry(kind, codec.to_bytes(value, call)))
             except Exception as error:
                 explain(error, self.symbol, name)
-        result = enter(library.functions.get(self.symbol) or self.bind(), *passed)
-        flush_viper()
+        function = library.functions.get(self.symbol) or self.bind()
+        flush_python()
+        has_lock = library.lock.acquire(False) or library.wait_for_turn()
+        try:
+            result = function(*passed)
+        finally:
+            if has_lock:
+                library.lock.release()
+        viper_flusher()()
         failure = take_failure()
         if failure is not None:
             raise failure

@@ -8,7 +8,7 @@ import struct
 from typing import Any
 
 from .slices import claim
-from .values import ADDRESS, COUNT, SLOT, TEXT, ArgumentError, Call, Codec, Fixed, Reply, encode, refuse
+from .values import ADDRESS, COUNT, SLOT, TEXT, ArgumentError, Call, Codec, Fixed, Number, Reply, encode, refuse
 
 FLAG = struct.Struct("=?")
 
@@ -35,14 +35,13 @@ class String(Codec):
 class List(Codec):
     def __init__(self, element: Codec) -> None:
         self.element = element
-        is_number = isinstance(element, Fixed) and element.is_native and type(element).lift is Fixed.lift
-        self.number_code = element.code if isinstance(element, Fixed) and is_number else ""
+        self.number_code = element.code if type(element) is Number else ""
 
     def write(self, value: Any, wire: bytearray, call: Call) -> None:
         if not hasattr(value, "__iter__") or isinstance(value, (str, dict)):
             refuse(type(self).__name__.lower(), value)
         items = list(value)
-        call.kept.append(items)
+        call.append(items)
         wire += COUNT.pack(len(items))
         if isinstance(self.element, Fixed):
             wire += self.element.pack_all(items, call)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import struct
 from typing import Any
 
@@ -40,6 +39,8 @@ class Verbatim(str):
 
 def key_in(message: str) -> Any:
     """The message of a KeyError is its key as repr writes it."""
+    import ast  # here, since it is slow to load
+
     try:
         return ast.literal_eval(message)
     except (ValueError, SyntaxError, TypeError):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import os
 import sys
 import threading
 import warnings
-from typing import Any
+from typing import Any, Callable
 
 PATIENCE = 10  # seconds that a call waits for another before it says so
 
@@ -36,19 +37,25 @@ class Library:
         self.is_concurrent = concurrent
         self.functions.clear()
 
-    def bind(self, symbol: str, result: Any, parameters: Any = None) -> Any:
+    def has(self, symbol: str) -> bool:
         if not self.handle:
             self.load()
-        try:
-            function = self.handle[symbol]
-        except AttributeError:
+        return hasattr(self.handle, symbol)
+
+    def bind(self, symbol: str, result: Any, parameters: Any = None) -> Any:
+        if not self.has(symbol):
             advice = "build it with --emit shared, from the source of these bindings"
-            raise ImportError(f"the library {self.name} has no {symbol}: {advice}") from None
+            raise ImportError(f"the library {self.name} has no {symbol}: {advice}")
+        function = self.handle[symbol]
         function.restype = result
         if parameters is not None:
             function.argtypes = parameters
         self.functions[symbol] = function
         return function
+
+    def is_held_for_good(self) -> bool:
+        """Whether Python is ending while a daemon thread, which will never run again, is in a call."""
+        return sys.is_finalizing() and not self.lock.acquire(False)
 
     def wait_for_turn(self) -> bool:
         """Says whether it has taken the lock. A visitor does not, as the call that has it may be waiting for this."""
@@ -72,7 +79,10 @@ def flush_python() -> None:
         pass
 
 
-def flush_viper() -> None:
-    if "fflush" not in library.functions:
-        library.functions["fflush"] = ctypes.CDLL("msvcrt" if sys.platform == "win32" else None).fflush
-    library.functions["fflush"](None)
+@functools.lru_cache(maxsize=None)
+def viper_flusher() -> Callable[[], None]:
+    if sys.platform == "win32":  # where stdout has no symbol, so every file is flushed
+        return functools.partial(ctypes.CDLL("msvcrt").fflush, None)
+    process = ctypes.CDLL(None)
+    stdout = ctypes.c_void_p.in_dll(process, "stdout" if hasattr(process, "stdout") else "__stdoutp")
+    return functools.partial(process.fflush, stdout)

@@ -6,6 +6,7 @@ import struct
 import weakref
 from typing import Any, Iterator, NoReturn
 
+from .library import library
 from .values import ADDRESS, POINTER, SLOT, ArgumentError, Call, Codec, Reply, refuse
 
 OBJECT_ADDRESS = struct.Struct("=Q")
@@ -29,7 +30,7 @@ class Owner:
         self.kept.update({id(thing): thing for thing in things if thing is not self})
 
     def __del__(self) -> None:
-        if self.drop is not None:
+        if self.drop is not None and not library.is_held_for_good():
             self.drop(self.address)
 
 
@@ -44,6 +45,11 @@ class Object:
 
     def __init__(self, *arguments: Any, **named: Any) -> None:
         raise TypeError(f"only the library can make a {type(self).__name__}")
+
+    @property
+    def contents(self) -> Object:
+        """Lets an object stand where a pointer of ctypes would."""
+        return self
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"a {type(self).__name__} lives in the library, and cannot be copied or pickled")
@@ -63,6 +69,13 @@ def initialize(target: Object, made: Object) -> None:
         shared_objects[target._address] = target
 
 
+def field_view(holder: Object, cls: Any, kind: Any, offset: int) -> Any:
+    """Gives a struct that lies in an object, so that a change to it is a change to the object."""
+    view = kind.from_address(Instance(cls).address_of(holder, Call()) + offset)
+    view._owner = holder._owner
+    return view
+
+
 def items_of(sequence: Any) -> Iterator[Any]:
     """Python would index until that raises, but an index out of range is a panic."""
     index = 0
@@ -76,16 +89,16 @@ class Instance(Codec):
         self.cls = cls
         self.may_be_none = may_be_none
 
-    def address_of(self, value: Any, call: Call) -> int:
+    def address_of(self, value: Any, call: Call) -> Any:
         if value is None and self.may_be_none:
             return 0
         if not isinstance(value, self.cls):
             refuse(self.cls.__name__, value)
         if not hasattr(value, "_address"):
             raise ArgumentError(f"the __init__ of {self.cls.__name__} has not been called")
-        call.objects.append(value)
-        call.kept.append(value._owner)
-        return int(value._address + value._offsets.get(self.cls, 0))
+        call.objects += (value,)
+        call.append(value._owner)
+        return value._address + value._offsets.get(self.cls, 0)
 
     def to_slot(self, value: Any, call: Call) -> bytes:
         address = self.address_of(value, call)
@@ -106,7 +119,7 @@ class Instance(Codec):
         if known is not None:
             return known
         if cls._borrows or not is_owned:
-            owner.keep(reply.call.kept)
+            owner.keep(reply.call)
         made = object.__new__(cls)
         made._address = address
         made._owner = owner

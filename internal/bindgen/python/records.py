@@ -14,16 +14,19 @@ def is_number(kind: Any) -> bool:
     return issubclass(kind, ctypes._SimpleCData) and kind._type_ not in "czP"
 
 
-def checked(kind: Any, value: Any) -> Any:
-    """Gives what ctypes can store in a field or an element without losing any of it."""
+@functools.lru_cache(maxsize=None)
+def check_for(kind: Any) -> Any:
+    """Gives a function that makes a value fit a field or an element, or None where ctypes loses nothing."""
+    if kind in (ctypes.c_double, ctypes.c_bool):
+        return None
     if is_number(kind) or kind is ctypes.c_char:
-        return codec_of(kind).lower(value, None)
+        return codec_of(kind).lower
     is_array = issubclass(kind, ctypes.Array)
     if kind is ctypes.c_char_p or is_array and kind._type_ is ctypes.c_char:
-        return encode(value)
-    if is_array and not isinstance(value, kind):
-        return kind(*value)
-    return value
+        return encode
+    if is_array:
+        return lambda value: value if isinstance(value, kind) else kind(*value)
+    return None
 
 
 @functools.lru_cache(maxsize=None)
@@ -31,14 +34,11 @@ def array(element: Any, length: int) -> Any:
     """Is element * length, but checks what is stored in it."""
 
     def store(self: Any, index: Any, value: Any) -> None:
-        if isinstance(index, slice):
-            value = [checked(element, each) for each in value]
-        else:
-            value = checked(element, value)
-        base.__setitem__(self, index, value)
+        base.__setitem__(self, index, [check(each) for each in value] if isinstance(index, slice) else check(value))
 
     base = element * length
-    if element is ctypes.c_char:
+    check = check_for(element)
+    if check is None or element is ctypes.c_char:
         return base
     return type(base.__name__, (base,), {"_type_": element, "_length_": length, "__setitem__": store})
 
@@ -47,18 +47,18 @@ class Record(ctypes.Structure):
     _alignment = 1
     _names: tuple[str, ...] = ()
     _kinds: dict[str, Any] = {}  # of the fields that ctypes knows
+    _is_plain = False  # ctypes knows all its fields
 
     def __init__(self, /, *values: Any, **named: Any) -> None:
         if len(values) > len(self._names):
             raise TypeError(f"{type(self).__name__} has only {len(self._names)} fields")
+        if self._is_plain and not named:
+            ctypes.Structure.__init__(self, *values)
+            return
         for name, value in [*zip(self._names, values), *named.items()]:
             if name not in self._names:
                 raise TypeError(f"{type(self).__name__} has no field {name!r}")
             setattr(self, name, value)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        kind = self._kinds.get(name)
-        ctypes.Structure.__setattr__(self, name, value if kind is None else checked(kind, value))
 
     def __repr__(self) -> str:
         # Reading text follows a pointer, which may be stale or another member of a union.
@@ -77,7 +77,17 @@ class Record(ctypes.Structure):
 
 def complete(record: Any, size: int, /, **offsets: int) -> None:
     """Ends the declaration of a record, and checks its layout."""
+
+    def store(self: Any, name: str, value: Any) -> None:
+        check = checks.get(name)
+        store_unchecked(self, name, value if check is None else check(value))
+
     record._kinds = dict(record._fields_)
+    record._is_plain = tuple(record._kinds) == record._names
+    checks = {name: check_for(kind) for name, kind in record._fields_}
+    store_unchecked = ctypes.Structure.__setattr__
+    if any(checks.values()):
+        record.__setattr__ = store
     found = {name: getattr(record, name).offset for name in offsets}
     if ctypes.sizeof(record) != size or found != offsets:
         raise ImportError(f"the layout of {record.__name__} differs from the library's")
@@ -96,7 +106,7 @@ class Whole(Fixed):
             if not isinstance(value, tuple) and not is_array:
                 refuse(self.kind.__name__, value)
             value = self.kind(*value)
-            call.kept.append(value)  # for what its fields point to
+            call.append(value)  # for what its fields point to
         return bytes(value)
 
     def lift(self, packed: Any) -> Any:
@@ -127,14 +137,15 @@ class At:
 
     def __init__(self, kind: Any, offset: int) -> None:
         self.holder: Any = type("Holder", (ctypes.Structure,), {"_fields_": [("value", kind)]})
-        self.kind = kind
+        self.check = check_for(kind)
         self.offset = offset
 
     def __get__(self, record: Any, owner: Any = None) -> Any:
         return self if record is None else self.holder.from_buffer(record, self.offset).value
 
     def __set__(self, record: Any, value: Any) -> None:
-        value = checked(self.kind, value)
+        if self.check is not None:
+            value = self.check(value)
         self.holder.from_buffer(record, self.offset).value = value
         vars(record).setdefault("_kept", {})[self.offset] = value
 

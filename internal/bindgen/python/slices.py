@@ -66,7 +66,7 @@ class Slice(Whole):
         if view is not None and self.can_share(value, view):
             address = address_in(view) if view.nbytes else 0
             if address % ctypes.alignment(self.kind._element) == 0:
-                call.kept.append(view)  # which stops its owner from resizing it
+                call.append(view)  # which stops its owner from resizing it
                 return SLICE.pack(address, view.nbytes // view.itemsize)
         return self.copy(value, call)
 
@@ -80,9 +80,11 @@ class Slice(Whole):
     def matches(self, view: memoryview) -> bool:
         if view.itemsize != self.element.layout.size:
             return False
-        is_raw = isinstance(view.obj, (bytes, bytearray)) and view.format == "B"
-        is_text = {numbers_in(view.format), self.numbers} in ({"c", "B"}, {"c", "b"})
-        return is_raw or is_text or numbers_in(view.format) == self.numbers
+        numbers = numbers_in(view.format)
+        if numbers == self.numbers:
+            return True
+        is_raw = isinstance(view.obj, (bytes, bytearray)) and numbers == "B"
+        return is_raw or {numbers, self.numbers} in ({"c", "B"}, {"c", "b"})
 
     def copy(self, value: Any, call: Call) -> bytes:
         if not hasattr(value, "__len__") or isinstance(value, str):
@@ -90,9 +92,9 @@ class Slice(Whole):
         items = list(value)
         before = self.element.pack_all(items, call)
         storage = (self.kind._element * len(items)).from_buffer_copy(before)
-        call.kept += (storage, items)
+        call += (storage, items)
         if not self.is_const:
-            call.afterwards.append(lambda changed: self.copy_back(value, before, bytes(storage), changed))
+            call.afterwards += (lambda changed: self.copy_back(value, before, bytes(storage), changed),)
         return SLICE.pack(ctypes.addressof(storage), len(items))
 
     def copy_back(self, value: Any, before: bytes, after: bytes, changed: set[int]) -> None:

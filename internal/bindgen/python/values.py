@@ -22,19 +22,15 @@ def refuse(wanted: str, value: Any) -> NoReturn:
     raise ArgumentError(f"expected {wanted}, not {type(value).__name__}")
 
 
-class Call:
-    """What the arguments of one call need until it ends."""
+class Call(list):  # type: ignore[type-arg]
+    """Holds what the arguments of one call need until it ends. It is a list because that is quick to make."""
 
-    __slots__ = ("kept", "objects", "afterwards")
+    objects: tuple[Any, ...] = ()  # the exported ones
+    afterwards: tuple[Callable[[set[int]], None], ...] = ()  # each writes changes back, as merge does
 
-    def __init__(self) -> None:
-        self.kept: list[Any] = []
-        self.objects: list[Any] = []  # the exported ones
-        self.afterwards: list[Callable[[set[int]], None]] = []  # each writes changes back, as merge does
-
-    def address_of(self, data: bytes) -> int:
-        self.kept.append(data)
-        return int(POINTER.unpack(ctypes.c_char_p(data))[0])
+    def address_of(self, data: bytes) -> Any:
+        self.append(data)
+        return POINTER.unpack(ctypes.c_char_p(data))[0]
 
 
 class Reply:
@@ -87,11 +83,10 @@ class Codec:
 class Fixed(Codec):
     """A type that crosses by its bytes. Lower gives what the struct module packs, and lift takes what it unpacks."""
 
-    is_native = False  # the struct module converts and checks it without lower
-
     def __init__(self, code: str) -> None:
         self.code = code
         self.slot = "x" + code
+        self.to_slot = self.lower  # type: ignore[assignment]
         self.layout = struct.Struct("=" + code)
 
     def lower(self, value: Any, call: Call) -> Any:
@@ -100,8 +95,8 @@ class Fixed(Codec):
     def lift(self, packed: Any) -> Any:
         return packed
 
-    def to_slot(self, value: Any, call: Call) -> Any:
-        return self.lower(value, call)
+    def needs_lifting(self) -> bool:
+        return type(self).lift is not Fixed.lift
 
     def to_bytes(self, value: Any, call: Call) -> bytes:
         return self.layout.pack(self.lower(value, call))
@@ -110,11 +105,6 @@ class Fixed(Codec):
         return self.lift(self.layout.unpack_from(data)[0])
 
     def pack_all(self, values: Any, call: Call) -> bytes:
-        if self.is_native:
-            try:
-                return struct.pack(f"={len(values)}{self.code}", *values)
-            except (struct.error, TypeError, OverflowError):
-                pass  # lower says what is wrong
         return b"".join([self.to_bytes(value, call) for value in values])
 
     def write(self, value: Any, wire: bytearray, call: Call) -> None:
@@ -124,37 +114,51 @@ class Fixed(Codec):
         return self.lift(reply.unpack(self.layout)[0])
 
 
+def bounds(width: int, is_signed: bool) -> tuple[int, int]:
+    least = -(1 << width - 1) if is_signed else 0
+    return least, least + (1 << width) - 1
+
+
 def fit(value: Any, width: int, is_signed: bool) -> int:
     """Gives an integer that some bits can hold."""
     if not hasattr(value, "__index__"):
         refuse("an integer", value)
     number = operator.index(value)
-    least = -(1 << width - 1) if is_signed else 0
-    most = least + (1 << width) - 1
+    least, most = bounds(width, is_signed)
     if not least <= number <= most:
         raise OverflowError(f"{number} is not between {least} and {most}")
     return number
 
 
 class Number(Fixed):
-    is_native = True
+    """The struct module converts and checks most numbers without lower, which is slower and says more."""
 
     def __init__(self, kind: Any) -> None:
         super().__init__(standard_code(kind._type_))
         self.kind = kind
+        self.is_integer = self.code not in "?fd"
+        self.least, self.most = bounds(8 * self.layout.size, self.code.islower())
 
     def lower(self, value: Any, call: Call | None = None) -> Any:
+        if type(value) is int and self.is_integer and self.least <= value <= self.most:
+            return value
         if isinstance(value, self.kind):
             return value.value
         if self.code == "?":
             return bool(value)
-        if self.code not in "fd":
+        if self.is_integer:
             return fit(value, 8 * self.layout.size, self.code.islower())
         if not hasattr(value, "__float__") and not hasattr(value, "__index__"):
             refuse("a number", value)
         number = float(value)
         self.layout.pack(number)  # which raises if it is too large
         return number
+
+    def pack_all(self, values: Any, call: Call) -> bytes:
+        try:
+            return struct.pack(f"={len(values)}{self.code}", *values)
+        except (struct.error, TypeError, OverflowError):
+            return super().pack_all(values, call)
 
 
 def standard_code(code: str) -> str:
@@ -201,11 +205,12 @@ class Pointer(Fixed):
         prototype: Any = ctypes.PYFUNCTYPE(ctypes.c_void_p, kind, ctypes.c_void_p, ctypes.c_size_t)
         self.echo: Any = prototype(ctypes.cast(ctypes.memmove, ctypes.c_void_p).value)  # type: ignore[arg-type]
 
-    def lower(self, value: Any, call: Call) -> int:
-        value = encode(value)
-        call.kept.append(value)
+    def lower(self, value: Any, call: Call) -> Any:
+        call.append(value)
         if type(value) is self.kind:
-            return int(POINTER.unpack(value)[0])
+            return POINTER.unpack(value)[0]
+        if isinstance(value, str):
+            return self.lower(encode(value), call)
         if self.kind is ctypes.c_void_p and isinstance(value, int):
             fit(value, 8 * POINTER.size, value < 0)
         try:
@@ -228,13 +233,14 @@ class CText(Pointer):
         super().__init__(ctypes.c_char_p)
         self.is_kept = is_kept
 
-    def lower(self, value: Any, call: Call) -> int:
-        if isinstance(value, str) and "\0" in value:
-            raise ValueError("a str of Viper's cannot hold a NUL")
-        data = encode(value)
-        if not isinstance(data, bytes):
-            return super().lower(data, call)
-        return call.address_of(self.lasting.setdefault(data, data) if self.is_kept else data)
+    def lower(self, value: Any, call: Call) -> Any:
+        if isinstance(value, str):
+            if "\0" in value:
+                raise ValueError("a str of Viper's cannot hold a NUL")
+            value = value.encode("utf-8", "surrogateescape")
+        elif not isinstance(value, bytes):
+            return super().lower(value, call)
+        return call.address_of(self.lasting.setdefault(value, value) if self.is_kept else value)
 
     def lift(self, packed: Any) -> str | None:
         return decode(ctypes.string_at(packed)) if packed else None

@@ -1,3 +1,6 @@
+import dis
+import types
+
 import sample
 
 assert sample.middle(sample.Point(1, 2), sample.Point(y=6, x=3)).y == 4
@@ -22,4 +25,13 @@ for wrong in (lambda: sample.Point(z=1), lambda: sample.Point(1, 2, 3), lambda: 
     except TypeError:
         continue
     raise AssertionError("no error")
+
+
+def globals_in(code: types.CodeType) -> set[str]:
+    names = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"}
+    return names.union(*[globals_in(inner) for inner in code.co_consts if isinstance(inner, types.CodeType)])
+
+
+# The support code looks up no global, which an export might have replaced.
+assert not globals_in(sample._support.__code__), globals_in(sample._support.__code__)
 print("ok")

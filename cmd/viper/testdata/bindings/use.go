@@ -42,7 +42,7 @@ func main() {
 	same(again == cart && !isNew && err == nil, true)
 	same(cart.SetName("yours"), nil)
 	same(must(cart.Label("> ")), "> yours")
-	same(must(cart.Total()), 5)
+	same(must(cart.GetTotal()), 5)
 	same(cart.Drop(), nil)
 	same(kit.CountAlive(), 0)
 

@@ -37,6 +37,7 @@ def test_numbers() -> None:
     raises(OverflowError, lambda: pixel.row.__setitem__(0, 40000))
     assert (kit.level(pixel), pixel.bits, list(pixel.row)) == (9, 7, [1, 2])
     assert kit.level(ctypes.byref(pixel)) == kit.level(ctypes.pointer(pixel)) == 9
+    raises(OverflowError, lambda: kit.Mixed(2**31))
     raises(OverflowError, lambda: kit.total([1, 2**31]))
     raises(OverflowError, lambda: kit.grow([2**31]))
 
@@ -161,6 +162,8 @@ def test_classes() -> None:
     cart.total = 5
     cart.name = "yours"
     assert (cart.items, cart.name, cart.note) == ([5], "yours", None)
+    cart.place.x = 3
+    assert cart.place.x == 3
     cart.note = "fragile"
     assert cart.note == "fragile"
     cart.note = None
@@ -221,6 +224,20 @@ def test_threads() -> None:
     for thread in threads:
         thread.join()
     assert kit.remember(0) == 1200
+
+
+def test_concurrent() -> None:
+    """The callback waits for another thread's call, which could not start if calls took turns."""
+
+    def wait_for_other(n: int) -> int:
+        other = threading.Thread(target=kit.add, args=(1,))
+        other.start()
+        other.join()
+        return n
+
+    kit.load(concurrent=True)
+    assert kit.apply_twice(wait_for_other, 4) == 4
+    kit.load()
 
 
 def test_output() -> None:
