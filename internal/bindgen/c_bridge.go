@@ -65,22 +65,29 @@ func (w wrapper) givesObject() bool {
 // tellsIfNew reports whether the caller must be told that it has an object to drop.
 func (w wrapper) tellsIfNew() bool { return w.givesObject() && w.role != "new" }
 
-// reading returns the arguments of viper_cross that say what the reply is to hold.
+// reading returns the arguments of viper_cross that give the frame's wishes, and say what the reply is to hold.
 func (w wrapper) reading() string {
-	const unconverted, noLoans = 1, 2 // as in std/_bridge.vp
+	const unconverted, noLoans, keepCopies = 1, 2, 4 // as in std/_bridge.vp
+	var wishes int
+	var reply string
 	switch {
 	case w.givesText() && w.result.form == textForm:
-		return "0, VIPER_GIVES_OPTIONAL_TEXT"
+		reply = "OPTIONAL_TEXT"
 	case w.givesText():
-		return "0, VIPER_GIVES_TEXT"
+		reply = "TEXT"
 	case w.givesObject() && optionalObject(w.result.viper) != nil:
-		return "0, VIPER_GIVES_OPTIONAL_OBJECT"
+		reply = "OPTIONAL_OBJECT"
 	case w.givesObject() && w.mayEndResult():
-		return fmt.Sprint(noLoans, ", VIPER_GIVES_OBJECT")
+		wishes, reply = noLoans, "OBJECT"
 	case w.givesObject():
-		return "0, VIPER_GIVES_OBJECT"
+		reply = "OBJECT"
+	default:
+		wishes, reply = unconverted, "BYTES"
 	}
-	return fmt.Sprint(unconverted, ", VIPER_GIVES_BYTES")
+	if w.keepsCopies() {
+		wishes |= keepCopies
+	}
+	return fmt.Sprint(wishes, ", VIPER_GIVES_", reply)
 }
 
 // slotOf spells the slot of a C variable that holds anything but text.

@@ -192,12 +192,14 @@ func (p *pythonWriter) pythonParams(r *routine) []pythonParam {
 	if r.isMember {
 		locals.claim("self")
 	}
+	// Python could always give a function of C's types all its arguments by position.
+	isNamed := func(param parameter) bool { return param.KeywordOnly && !r.isPlain() }
 	params := make([]pythonParam, len(r.params))
 	for i, param := range r.params {
-		params[i] = pythonParam{name: locals.claim(identifier(param.Name)), isKeywordOnly: param.KeywordOnly}
+		params[i] = pythonParam{name: locals.claim(identifier(param.Name)), isKeywordOnly: isNamed(param)}
 		// Python lets no positional parameter have a default before one that has none.
-		isRequired := func(later parameter) bool { return !later.HasDefault && !later.KeywordOnly }
-		if param.HasDefault && (param.KeywordOnly || !slices.ContainsFunc(r.params[i:], isRequired)) {
+		isRequired := func(later parameter) bool { return !later.HasDefault && !isNamed(later) }
+		if param.HasDefault && (isNamed(param) || !slices.ContainsFunc(r.params[i:], isRequired)) {
 			params[i].fallback = cmp.Or(p.literalDefault(param), "_rt.DEFAULT")
 		}
 	}
@@ -269,9 +271,18 @@ func (p *pythonWriter) bridge(r *routine, title string, plain function) string {
 		codecs = append(codecs, pythonText(param.name)+": "+p.parameterCodec(r.params[i], inC, r.keepsText()))
 	}
 	result, wishes := p.resultCodec(r)
+	if r.keepsCopies() {
+		wishes += " | _rt.KEEP_COPIES"
+	}
 	arguments := []string{pythonText(r.symbol), pythonText(title), result, "{" + strings.Join(codecs, ", ") + "}", wishes}
 	if r.retains() {
 		arguments = append(arguments, "retains=True")
+	}
+	if r.isPlain() {
+		arguments = append(arguments, "is_plain=True")
+	}
+	if r.isGetter && r.result != nil && r.result.isCopy() {
+		arguments = append(arguments, "is_read_only=True")
 	}
 	if plain.Signature != nil {
 		arguments = append(arguments, "make_plain=lambda: "+p.plainCall(plain))

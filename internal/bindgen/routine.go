@@ -16,6 +16,7 @@ type routine struct {
 	params    []parameter
 	result    *shape // or nil
 	isMember  bool
+	isGetter  bool
 }
 
 type parameter struct {
@@ -95,7 +96,9 @@ func (m *model) addMembers(c *class) {
 		c.methods = append(c.methods, member(method.Name, method.Doc, method.Bridge, receiver))
 	}
 	for _, p := range c.Properties {
-		c.properties = append(c.properties, property{member(p.Name, p.Doc, p.Get, c.self), member(p.Name, "", p.Set, c.self)})
+		get := member(p.Name, p.Doc, p.Get, c.self)
+		get.isGetter = true
+		c.properties = append(c.properties, property{get, member(p.Name, "", p.Set, c.self)})
 	}
 }
 
@@ -153,6 +156,24 @@ func (r *routine) objectsHold(test func(types.Type) bool) bool {
 // keepsText reports whether a str that is passed to a routine may be stored in an exported object.
 func (r *routine) keepsText() bool {
 	return r.objectsHold(func(t types.Type) bool { return t == types.Str })
+}
+
+// keepsCopies reports whether an exported object may be left pointing into a String or a container that is made for a call.
+func (r *routine) keepsCopies() bool {
+	return slices.ContainsFunc(r.params, func(p parameter) bool {
+		return p.isCopy() && holds(p.Type, func(part types.Type) bool {
+			mayLeadThere := func(t types.Type) bool {
+				return t == types.Str && types.IsText(part) || targetOf(t) != nil && types.Identical(targetOf(t), part)
+			}
+			return r.objectsHold(mayLeadThere)
+		})
+	})
+}
+
+// isPlain reports whether a routine takes and gives only what C can hold.
+func (r *routine) isPlain() bool {
+	isVipers := func(s *shape) bool { return s != nil && (s.isCopy() || s.form == objectForm) }
+	return !r.isMember && !slices.ContainsFunc(append(r.arguments(), r.result), isVipers)
 }
 
 // retains reports whether an exported object may be left pointing into one of a routine's arguments.

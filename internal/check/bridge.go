@@ -47,7 +47,7 @@ type passedParam struct {
 
 // AddBridges gives each export and each member of an exported class its bridge, as a root of the program.
 func (k *Checker) AddBridges(p *Program) {
-	if !k.isHosted() || k.Target.Family == target.Wasm || k.library("_bridge") == nil {
+	if !k.isHosted() || k.Target.Family == target.Wasm {
 		return
 	}
 	for i, export := range p.Exports {

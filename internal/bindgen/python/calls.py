@@ -8,6 +8,7 @@ import struct
 from typing import Any, Callable, NoReturn
 
 from .callbacks import failures, take_failure
+from .containers import read_only
 from .errors import read_error
 from .library import flush_python, library, viper_flusher
 from .records import carry
@@ -18,7 +19,7 @@ ROOM = 64
 STATE_OFFSET = 96
 WISHES_OFFSET = 97
 OUTCOME = struct.Struct(f"={ROOM}xQqQ8xB")
-UNCONVERTED, NO_LOANS = 1, 2
+UNCONVERTED, NO_LOANS, KEEP_COPIES = 1, 2, 4
 ON_HEAP = 2
 
 RELEASE = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
@@ -41,6 +42,8 @@ class Bridge:
         parameters: dict[str, Codec],
         wishes: int = 0,
         retains: bool = False,  # the objects among its arguments may go on pointing into the others
+        is_plain: bool = False,  # it takes and gives only C's types
+        is_read_only: bool = False,  # its result is a copy of a field, and must not seem to be the field
         make_plain: Callable[[], Any] | None = None,  # for a library that was linked from --emit obj, without bridges
     ) -> None:
         self.make_plain = make_plain and functools.lru_cache(maxsize=None)(make_plain)
@@ -51,6 +54,8 @@ class Bridge:
         self.codecs = list(parameters.values())
         self.wishes = wishes
         self.retains = retains
+        self.is_plain = is_plain
+        self.is_read_only = is_read_only
         self.request = struct.Struct("=B" + "".join(codec.slot for codec in self.codecs))
         self.call = self.make_call()
 
@@ -94,7 +99,7 @@ class Bridge:
             except (struct.error, TypeError, OverflowError):
                 pack(frame, WISHES_OFFSET, wishes, *self.lower_numbers(values))
             flush_python()
-            has_lock = acquire(False) or library.wait_for_turn()
+            has_lock = acquire(False) or library.wait_for_turn(self.is_plain)
             try:
                 succeeded = function(frame)
             finally:
@@ -137,7 +142,7 @@ class Bridge:
         finally:
             if failure is not None:
                 raise failure
-        return result
+        return read_only(result) if self.is_read_only else result
 
     def write_back(self, reply: Reply, arguments: tuple[Any, ...]) -> None:
         while reply.at < len(reply.data):
@@ -183,7 +188,7 @@ class Plain:
                 explain(error, self.symbol, name)
         function = library.functions.get(self.symbol) or self.bind()
         flush_python()
-        has_lock = library.lock.acquire(False) or library.wait_for_turn()
+        has_lock = library.lock.acquire(False) or library.wait_for_turn(is_plain=True)
         try:
             result = function(*passed)
         finally:

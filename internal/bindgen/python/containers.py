@@ -180,3 +180,37 @@ class WithFields(Codec):
     def read(self, reply: Reply) -> Any:
         value = self.converted.read(reply)
         return None if value is None else self.result(value)
+
+
+def refuse_change(*arguments: Any, **named: Any) -> None:
+    raise TypeError("this is a copy of what the library holds, so a change would be lost; assign to the property instead")
+
+
+def without_changes(base: Any, changers: str) -> Any:
+    """Makes a kind of list, set or dict that cannot change. An operator such as += gives a new one of the usual kind."""
+    members: dict[str, Any] = dict.fromkeys(changers.split(), refuse_change)
+
+    def on_copy(name: str) -> Any:
+        return lambda self, other: getattr(base(self), name)(other)
+
+    in_place = ("__iadd__", "__imul__", "__ior__", "__iand__", "__isub__", "__ixor__")
+    members.update({name: on_copy(name) for name in in_place if hasattr(base, name)})
+    members.update(__slots__=(), __reduce__=lambda self: (base, (base(self),)), __repr__=lambda self: repr(base(self)))
+    return type(base.__name__, (base,), members)
+
+
+ReadOnlyList = without_changes(list, "__setitem__ __delitem__ append clear extend insert pop remove reverse sort")
+ReadOnlyDict = without_changes(dict, "__setitem__ __delitem__ clear pop popitem setdefault update")
+ReadOnlySet = without_changes(
+    set, "add clear difference_update discard intersection_update pop remove symmetric_difference_update update"
+)
+
+
+def read_only(value: Any) -> Any:
+    if isinstance(value, list):
+        return ReadOnlyList(map(read_only, value))
+    if isinstance(value, dict):
+        return ReadOnlyDict({key: read_only(item) for key, item in value.items()})
+    if isinstance(value, tuple):
+        return tuple(map(read_only, value))
+    return ReadOnlySet(value) if isinstance(value, set) else value

@@ -10,7 +10,7 @@ import threading
 import warnings
 from typing import Any, Callable
 
-PATIENCE = 10  # seconds that a call waits for another before it says so
+PATIENCE = 1  # seconds that a call waits for another before it says so
 
 
 class Library:
@@ -20,6 +20,7 @@ class Library:
         self.ffi_abi = 0  # the FFI_DEFAULT_ABI of libffi on the target
         self.handle: Any = None
         self.is_concurrent = False
+        self.plain_calls_overlap = False
         self.functions: dict[str, Any] = {}
         self.lock = threading.RLock()
         self.visitors: set[int] = set()  # the library's own threads that are running a callback
@@ -34,7 +35,7 @@ class Library:
             beside = os.path.join(self.folder, file)
             path = beside if os.path.exists(beside) else file
         self.handle = ctypes.CDLL(os.fspath(path))
-        self.is_concurrent = concurrent
+        self.is_concurrent = self.plain_calls_overlap = concurrent
         self.functions.clear()
 
     def has(self, symbol: str) -> bool:
@@ -57,15 +58,23 @@ class Library:
         """Whether Python is ending while a daemon thread, which will never run again, is in a call."""
         return sys.is_finalizing() and not self.lock.acquire(False)
 
-    def wait_for_turn(self) -> bool:
-        """Says whether it has taken the lock. A visitor does not, as the call that has it may be waiting for this."""
-        if self.is_concurrent or threading.get_ident() in self.visitors:
+    def wait_for_turn(self, is_plain: bool) -> bool:
+        """Says whether it has taken the lock. A visitor does not, as the call that has it may be waiting for this.
+
+        So may a call of C's types, as a serve() waits for a stop(). Once one has waited long, they go ahead as C's would.
+        """
+        may_overlap = self.plain_calls_overlap if is_plain else self.is_concurrent
+        if may_overlap or threading.get_ident() in self.visitors:
             return False
         if self.lock.acquire(timeout=PATIENCE):
             return True
         advice = "if the library is safe for threads, call load(concurrent=True)"
-        warnings.warn(f"a call of {self.name} is waiting for another thread's to end; {advice}", RuntimeWarning)
-        return self.lock.acquire()
+        if not is_plain:
+            warnings.warn(f"a call of {self.name} is waiting for another thread's to end; {advice}", RuntimeWarning)
+            return self.lock.acquire()
+        self.plain_calls_overlap = True
+        warnings.warn(f"calls of {self.name} from several threads will overlap from now on; {advice}", RuntimeWarning)
+        return False
 
 
 library = Library()

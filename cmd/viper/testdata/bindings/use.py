@@ -9,6 +9,7 @@ import inspect
 import pickle
 import sys
 import threading
+import warnings
 from typing import Any, Callable
 
 import kit
@@ -162,6 +163,9 @@ def test_classes() -> None:
     cart.total = 5
     cart.name = "yours"
     assert (cart.items, cart.name, cart.note) == ([5], "yours", None)
+    raises(TypeError, lambda: cart.items.append(6), "a change would be lost")
+    cart.items += [6]
+    assert cart.items == [5, 6] and type(copy.copy(cart.items)) is list
     cart.place.x = 3
     assert cart.place.x == 3
     cart.note = "fragile"
@@ -177,6 +181,9 @@ def test_classes() -> None:
     tag = kit.Tag("".join(["a", "b"]))
     clutter = [bytes(2) + bytes(1) for _ in range(100)]
     assert tag.text == "ab" and clutter
+    tag.rename("a name that is too long to lie inside its String")
+    Cart("another name, which would take the first one's room")
+    assert tag.text == "a name that is too long to lie inside its String"
     raises(TypeError, lambda: kit.count_unique([kit.Unique(1)]), "cannot be copied")
 
 
@@ -237,6 +244,11 @@ def test_concurrent() -> None:
 
     kit.load(concurrent=True)
     assert kit.apply_twice(wait_for_other, 4) == 4
+    kit.load()
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        assert kit.apply_twice(wait_for_other, 4) == 4
+    assert len(caught) == 1 and "will overlap" in str(caught[0].message)
     kit.load()
 
 
