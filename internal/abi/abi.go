@@ -90,16 +90,18 @@ type stateless struct{ target *target.Target }
 
 func (stateless) scalar(types.Type) {}
 
-func conventionOf(t *target.Target) convention {
+func conventionOf(t *target.Target, c *types.Callable) convention {
 	switch {
 	case t.Arch == "x86_64" && t.OS == "windows":
-		return win64{}
+		return win64{stateless{t}}
 	case t.Arch == "x86_64":
 		return &systemV{target: t, integers: 6, floats: 8}
 	case t.Family == target.AArch64:
 		return aarch64{stateless{t}}
 	case t.Family == target.Thumb:
-		return arm{stateless{t}}
+		return arm{stateless{t}, !t.SoftFloat && !c.Variadic}
+	case t.Family == target.RISCV && t.SoftFloat:
+		return &riscv{target: t, integers: 8}
 	case t.Family == target.RISCV:
 		return &riscv{target: t, integers: 8, floats: 8}
 	case t.Family == target.Wasm:
@@ -113,7 +115,7 @@ func conventionOf(t *target.Target) convention {
 // Classify works out how a signature travels, with the promoted types of any extra arguments. It fails only for an
 // aggregate on a host outside target.All.
 func Classify(t *target.Target, c *types.Callable, extra ...types.Type) (*Call, error) {
-	rules := conventionOf(t)
+	rules := conventionOf(t, c)
 	call := &Call{Params: make([]Pass, len(c.Params)+len(extra))}
 	switch {
 	case c.Result == types.Void:

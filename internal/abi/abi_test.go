@@ -51,6 +51,7 @@ var (
 	extension   = regexp.MustCompile(`signext|zeroext`)
 	byval       = regexp.MustCompile(`byval\(%\w+\.(\w+)\) align (\d+)`)
 	alignstack  = regexp.MustCompile(`alignstack\((\d+)\)`)
+	floatArray  = regexp.MustCompile(`x (float|double)\]`)
 	array       = regexp.MustCompile(`^\[(\d+) x (\w+)\]$`)
 )
 
@@ -80,7 +81,8 @@ func places(t *target.Target, list []operand) []string {
 	var out []string
 	integers := 0
 	for _, o := range list {
-		kind := strings.NewReplacer("ptr", fmt.Sprint("i", 8*t.PointerSize), "<2 x float>", "double").Replace(o.kind)
+		twoFloats := map[bool]string{false: "double", true: "[2 x float]"}[t.SoftFloat]
+		kind := strings.NewReplacer("ptr", fmt.Sprint("i", 8*t.PointerSize), "<2 x float>", twoFloats).Replace(o.kind)
 		if m := array.FindStringSubmatch(kind); m != nil && m[1] == "1" {
 			kind = m[2]
 		}
@@ -128,9 +130,11 @@ func TestSignaturesMatchClang(t *testing.T) {
 
 // clangFaults matches the records for which clang 19 departs from the published convention: it drops the padding
 // of an over-aligned union on i686, and lets a zero-width bit-field keep floats out of their registers on RISC-V.
+// On MinGW it departs from gcc, over the records that layouttest.SuitClang names and over empty results.
 var clangFaults = map[string]*regexp.Regexp{
-	"i686":    regexp.MustCompile(`union.*aligned`),
-	"riscv64": regexp.MustCompile(` : 0;`),
+	"x86_64-windows-gnu": regexp.MustCompile(`(union|packed|pack\(.*\n).* : |\{( \w+  : \d+[^;]*;| \w+ \w+\[0\][^;]*;)* \}`),
+	"i686-linux-gnu":     regexp.MustCompile(`union.*aligned`),
+	"riscv64-linux-gnu":  regexp.MustCompile(` : 0;`),
 }
 
 func compare(t *testing.T, clang string, machine *target.Target, sample *abitest.Sample) {
@@ -141,6 +145,7 @@ func compare(t *testing.T, clang string, machine *target.Target, sample *abitest
 		sizes[r.Name] = r.Size
 	}
 	for k, c := range sample.Signatures {
+		c.Variadic = k%8 == 0 && len(c.Params) > 0
 		fmt.Fprintf(&source, "%s; void *use%d = f%d;\n", abitest.Prototype(c, fmt.Sprint("f", k)), k, k)
 	}
 	cmd := exec.Command(clang, "--target="+machine.Triple, "-w", "-S", "-emit-llvm", "-o", "-", "-x", "c", "-")
@@ -153,7 +158,7 @@ func compare(t *testing.T, clang string, machine *target.Target, sample *abitest
 	for _, m := range found {
 		c := sample.Signatures[number(m[2])]
 		shapes := definitions(append([]types.Type{c.Result}, c.Params...))
-		if fault := clangFaults[machine.Arch]; fault != nil && fault.MatchString(shapes) {
+		if fault := clangFaults[machine.Triple]; fault != nil && fault.MatchString(shapes) {
 			continue
 		}
 		call, err := abi.Classify(machine, c)
@@ -167,13 +172,21 @@ func compare(t *testing.T, clang string, machine *target.Target, sample *abitest
 		for k, pass := range call.Params {
 			params = append(params, operands(machine, c.Params[k], pass)...)
 		}
-		theirs := parse(m[1], sizes)
-		if len(theirs) == 1 && theirs[0].kind[0] == '%' && len(result) == 1 && call.Result.Parts[0].Float {
-			theirs = result // on AArch64, clang returns a record of floats under its own name
-		}
+		theirResult, theirParams := parse(m[1], sizes), parse(m[3], sizes)
+		spellOutFloats(theirResult, result)
+		spellOutFloats(theirParams, params)
 		got := fmt.Sprint(places(machine, result), places(machine, params))
-		if want := fmt.Sprint(places(machine, theirs), places(machine, parse(m[3], sizes))); got != want {
+		if want := fmt.Sprint(places(machine, theirResult), places(machine, theirParams)); got != want {
 			t.Errorf("%s\n got %s\nwant %s\n%s", c, got, want, shapes)
+		}
+	}
+}
+
+// spellOutFloats gives our spelling to each record of floats that clang passes under its own name, as it does on Arm.
+func spellOutFloats(theirs, ours []operand) {
+	for k := range min(len(theirs), len(ours)) {
+		if strings.HasPrefix(theirs[k].kind, "%") && floatArray.MatchString(ours[k].kind) {
+			theirs[k].kind = ours[k].kind
 		}
 	}
 }

@@ -2,6 +2,7 @@ package abi
 
 import (
 	"github.com/viper/viper/internal/layout"
+	"github.com/viper/viper/internal/target"
 	"github.com/viper/viper/internal/types"
 )
 
@@ -25,10 +26,10 @@ func (a aarch64) argument(r *types.Record) Pass {
 	if !apple {
 		align = naturalAlign(a.target, r)
 	}
-	var width int64
+	floats, isHomogeneous := asFloats(a.target, r)
 	switch {
-	case r.Size <= 32 && a.homogeneous(r, &width) && r.Size <= 4*width:
-		pass := split(Part{Float: true, Width: width, Count: r.Size / width})
+	case isHomogeneous:
+		pass := split(floats)
 		if !apple {
 			pass.StackAlign = min(max(align, 8), 16)
 		}
@@ -43,17 +44,26 @@ func (a aarch64) argument(r *types.Record) Pass {
 	return words(r.Size, 8)
 }
 
-// homogeneous reports whether a type is filled, without padding, by floats of one width, which it records.
-func (a aarch64) homogeneous(typ types.Type, width *int64) bool {
-	if array, ok := typ.(types.Array); ok {
-		return array.Len > 0 && a.homogeneous(array.Elem, width)
+// asFloats returns a homogeneous aggregate, which has one to four floats of one width, as an array of them.
+func asFloats(t *target.Target, r *types.Record) (Part, bool) {
+	var width int64
+	if r.Size > 32 || !homogeneous(t, r, &width) || r.Size > 4*width {
+		return Part{}, false
 	}
-	r := asRecord(a.target, typ)
+	return Part{Float: true, Width: width, Count: r.Size / width}, true
+}
+
+// homogeneous reports whether a type is filled, without padding, by floats of one width, which it records.
+func homogeneous(t *target.Target, typ types.Type, width *int64) bool {
+	if array, ok := typ.(types.Array); ok {
+		return array.Len > 0 && homogeneous(t, array.Elem, width)
+	}
+	r := asRecord(t, typ)
 	if r == nil {
 		if *width == 0 {
-			*width = layout.Size(a.target, typ)
+			*width = layout.Size(t, typ)
 		}
-		return types.IsFloat(typ) && *width == layout.Size(a.target, typ)
+		return types.IsFloat(typ) && *width == layout.Size(t, typ)
 	}
 	var filled int64
 	for _, f := range r.Fields {
@@ -63,10 +73,10 @@ func (a aarch64) homogeneous(typ types.Type, width *int64) bool {
 		if empty(f.Type) || f.BitField && f.Width == 0 {
 			continue
 		}
-		if !a.homogeneous(f.Type, width) {
+		if !homogeneous(t, f.Type, width) {
 			return false
 		}
-		if size := layout.Size(a.target, f.Type); r.Kind == types.Union {
+		if size := layout.Size(t, f.Type); r.Kind == types.Union {
 			filled = max(filled, size)
 		} else {
 			filled += size
@@ -80,13 +90,20 @@ func zeroLength(typ types.Type) bool {
 	return ok && (array.Len == 0 || zeroLength(array.Elem))
 }
 
-// arm is the 32-bit Arm convention, with floats in integer registers.
-type arm struct{ stateless }
+// arm is the 32-bit Arm convention.
+type arm struct {
+	stateless
+	hardFloat bool // a variadic function never has it, even for its named parameters
+}
 
-func (arm) result(r *types.Record) Pass {
-	switch {
-	case r.Size == 0 || empty(r):
+func (a arm) result(r *types.Record) Pass {
+	if r.Size == 0 || empty(r) {
 		return Pass{Kind: Ignored}
+	}
+	floats, isHomogeneous := asFloats(a.target, r)
+	switch {
+	case a.hardFloat && isHomogeneous:
+		return split(floats)
 	case r.Size <= 4:
 		return split(Part{Width: widthFor(r.Size)})
 	}
@@ -94,10 +111,18 @@ func (arm) result(r *types.Record) Pass {
 }
 
 func (a arm) argument(r *types.Record) Pass {
-	align := min(max(naturalAlign(a.target, r), 4), 8)
-	switch {
-	case r.Size == 0 || empty(r):
+	if r.Size == 0 || empty(r) {
 		return Pass{Kind: Ignored}
+	}
+	align := min(max(naturalAlign(a.target, r), 4), 8)
+	floats, isHomogeneous := asFloats(a.target, r)
+	switch {
+	case a.hardFloat && isHomogeneous:
+		pass := split(floats)
+		if naturalAlign(a.target, r) > floats.Width {
+			pass.StackAlign = align
+		}
+		return pass
 	case r.Size > 64:
 		return Pass{Kind: OnStack, StackAlign: align}
 	}

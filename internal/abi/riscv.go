@@ -6,7 +6,7 @@ import (
 	"github.com/viper/viper/internal/types"
 )
 
-// riscv is RISC-V's LP64D, with the registers that are still free.
+// riscv is RISC-V's LP64D, with the registers that are still free. With no float registers it is LP64 or ILP32.
 type riscv struct {
 	target           *target.Target
 	integers, floats int
@@ -21,7 +21,7 @@ func (v *riscv) scalar(t types.Type) {
 }
 
 func (v *riscv) result(r *types.Record) Pass {
-	pass := (&riscv{v.target, 2, 2}).argument(r)
+	pass := (&riscv{v.target, 2, min(v.floats, 2)}).argument(r)
 	if pass.Kind == Indirect {
 		v.integers--
 	}
@@ -46,17 +46,18 @@ func (v *riscv) argument(r *types.Record) Pass {
 		}
 	}
 	v.integers = max(v.integers-1, 0)
+	word := v.target.PointerSize
 	switch {
-	case r.Size > 16:
+	case r.Size > 2*word:
 		return Pass{Kind: Indirect}
-	case r.Size <= 8:
-		return split(Part{Width: 8})
+	case r.Size <= word:
+		return split(Part{Width: word})
 	}
 	v.integers = max(v.integers-1, 0)
-	if r.Align == 16 {
-		return split(Part{Width: 16})
+	if r.Align == 2*word {
+		return split(Part{Width: 2 * word})
 	}
-	return words(r.Size, 8)
+	return words(r.Size, word)
 }
 
 // flatten lists a type's scalars. It fails at a third one, a pointer or a union, which all rule out the float registers.

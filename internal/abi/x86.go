@@ -9,7 +9,7 @@ import (
 )
 
 // systemV is x86-64 outside Windows, with the registers that are still free. Where gcc and clang read the
-// standard differently, it follows gcc.
+// standard differently, it follows gcc, unless the target FollowsClang.
 type systemV struct {
 	target           *target.Target
 	integers, floats int
@@ -35,7 +35,7 @@ func (s *systemV) scalar(t types.Type) {
 func (s *systemV) result(r *types.Record) Pass {
 	pass, ok := s.inRegisters(r)
 	switch {
-	case empty(r):
+	case empty(r) && !s.target.FollowsClang:
 		return Pass{Kind: Ignored}
 	case !ok:
 		s.integers--
@@ -58,7 +58,7 @@ func (s *systemV) argument(r *types.Record) Pass {
 	case ok && integers >= 0 && floats >= 0:
 		s.integers, s.floats = integers, floats
 		return pass
-	case empty(r): // it takes registers while they last, but never room on the stack
+	case empty(r) && !s.target.FollowsClang: // it takes registers while they last, but never room on the stack
 		return Pass{Kind: Ignored}
 	}
 	return Pass{Kind: OnStack, StackAlign: max(r.Align, 8)}
@@ -66,14 +66,21 @@ func (s *systemV) argument(r *types.Record) Pass {
 
 func (s *systemV) inRegisters(r *types.Record) (Pass, bool) {
 	classes, ok := s.classify(r, 0)
+	if s.target.FollowsClang {
+		classes = make([]eightbyte, 2)
+		ok = r.Size <= 16 && s.classifyAsClang(r, 0, classes)
+	}
 	if !ok {
 		return Pass{}, false
 	}
 	var parts []Part
 	for k, class := range classes {
-		if offset := 8 * int64(k); class == sse {
+		switch offset := 8 * int64(k); {
+		case class == sse && s.target.SoftFloat && s.isFloat32(r, offset) && s.isFloat32(r, offset+4):
+			parts = append(parts, Part{Offset: offset, Float: true, Width: 4, Count: 2}) // each takes a register
+		case class == sse:
 			parts = append(parts, Part{Offset: offset, Float: true, Width: max(widthFor(r.Size-offset), 4)})
-		} else if class == integer {
+		case class == integer:
 			parts = append(parts, Part{Offset: offset, Width: widthFor(r.Size - offset)})
 		}
 	}
@@ -143,11 +150,16 @@ func (s *systemV) classifyField(r *types.Record, f *types.Field, offset int64) (
 // win64 passes an aggregate as an integer if it has the size of one.
 type win64 struct{ stateless }
 
-func (w win64) result(r *types.Record) Pass { return w.argument(r) }
+func (w win64) result(r *types.Record) Pass {
+	if w.target.BitFields == target.MinGW && empty(r) {
+		return Pass{Kind: Ignored}
+	}
+	return w.argument(r)
+}
 
-func (win64) argument(r *types.Record) Pass {
+func (w win64) argument(r *types.Record) Pass {
 	switch {
-	case r.Size == 0:
+	case r.Size == 0 && w.target.BitFields == target.Microsoft: // whose C has no such record
 		return Pass{Kind: Ignored}
 	case r.Size == widthFor(r.Size) && !flexible(r):
 		return split(Part{Width: r.Size})

@@ -3,7 +3,6 @@ package backend_test
 import (
 	"flag"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -36,6 +35,8 @@ __asm__(".globl leave, _start\nleave: mov x8, #93; svc 0\n_start: bl run");
 __asm__(".globl leave, _start\nleave: li a7, 93; ecall\n_start: call run");
 #elif defined __i386__
 __asm__(".globl leave, _start\nleave: mov 4(%esp), %ebx; mov $1, %eax; int $0x80\n_start: call run");
+#elif defined MS_ABI
+__asm__(".globl leave, _start\nleave: mov %ecx, %edi; mov $60, %eax; syscall\n_start: sub $32, %rsp; call run");
 #else
 __asm__(".globl leave, _start\nleave: mov $60, %eax; syscall\n_start: call run");
 #endif
@@ -191,32 +192,51 @@ func newCrossings(t *testing.T, machine *target.Target, seed uint64, count int) 
 	return x
 }
 
+// machineFlags gives what a compiler needs to make code with a target's convention, in an object that Linux can run.
+func machineFlags(compiler, triple string) []string {
+	switch {
+	case triple == "x86_64-linux-gnu":
+		return nil
+	case triple == "x86_64-windows-gnu" && compiler == "gcc":
+		return []string{"-mabi=ms", "-mms-bitfields", "-DMS_ABI"}
+	case triple == "x86_64-windows-gnu":
+		return []string{"--target=x86_64-pc-windows-elf", "-mno-stack-arg-probe"}
+	case triple == "x86_64-none-elf":
+		return []string{"--target=" + triple, "-mno-sse", "-mno-80387", "-Xclang", "-target-feature", "-Xclang", "+soft-float"}
+	case triple == "thumbv7em-none-eabihf":
+		return []string{"--target=" + triple, "-mfpu=fpv4-sp-d16"}
+	}
+	return []string{"--target=" + triple}
+}
+
 func TestCallsToAndFromC(t *testing.T) {
 	needX86Linux(t)
+	byClang := []route{llvmDebug, {compiler: "clang-19"}}
 	for _, c := range []struct {
 		triple, peer, emulator string
 		count                  int
 		routes                 []route
 	}{
 		{"x86_64-linux-gnu", "gcc", "", 120, []route{llvmDebug, llvmRelease, {compiler: "gcc"}, {compiler: "clang-19", flags: strict}}},
-		{"aarch64-linux-gnu", "clang-19", "qemu-aarch64", 40, []route{llvmDebug, {compiler: "clang-19"}}},
-		{"i686-linux-gnu", "clang-19", "qemu-i386", 40, []route{llvmDebug, {compiler: "clang-19"}}},
-		{"riscv64-linux-gnu", "clang-19", "qemu-riscv64", 40, []route{llvmDebug, {compiler: "clang-19"}}},
-		{"thumbv7em-none-eabi", "clang-19", "qemu-arm", 40, []route{llvmDebug, {compiler: "clang-19"}}},
+		{"x86_64-windows-gnu", "gcc", "", 40, []route{llvmDebug, {compiler: "gcc"}, {compiler: "clang-19"}}},
+		{"x86_64-none-elf", "clang-19", "", 40, byClang},
+		{"aarch64-linux-gnu", "clang-19", "qemu-aarch64", 40, byClang},
+		{"i686-linux-gnu", "clang-19", "qemu-i386", 40, byClang},
+		{"riscv64-linux-gnu", "clang-19", "qemu-riscv64", 40, byClang},
+		{"riscv64-none-elf", "clang-19", "qemu-riscv64", 40, byClang},
+		{"riscv32-none-elf", "clang-19", "qemu-riscv32", 40, byClang},
+		{"thumbv7em-none-eabi", "clang-19", "qemu-arm", 40, byClang},
+		{"thumbv7em-none-eabihf", "clang-19", "qemu-arm", 40, byClang},
 	} {
 		for seed := range *seeds {
 			t.Run(fmt.Sprint(c.triple, "/", seed), func(t *testing.T) {
 				t.Parallel()
 				machine, _ := target.Lookup(c.triple)
-				var flags []string
-				if c.emulator != "" {
-					flags = []string{"--target=" + c.triple}
-				}
 				x := newCrossings(t, machine, seed, c.count)
 				peer := save(t, "peer.c", x.c.String())
-				run(t, c.peer, append(flags, "-w", "-ffreestanding", "-c", peer, "-o", peer+".o")...)
+				run(t, c.peer, append(machineFlags(c.peer, c.triple), "-w", "-ffreestanding", "-c", peer, "-o", peer+".o")...)
 				for _, r := range c.routes {
-					object := r.compile(t, x.Program, slices.Concat(flags, []string{"-c"})...)
+					object := r.compile(t, x.Program, append(machineFlags(r.compiler, c.triple), "-c")...)
 					run(t, "ld.lld-19", object, peer+".o", "-o", object+".exe")
 					t.Log("compiled by", r.compiler, r.name)
 					if c.emulator == "" {

@@ -210,7 +210,7 @@ func (p *parser) enum() *ctype {
 	case why != nil:
 		*t = *brokenBy(why)
 		return t
-	case p.target.OS == "windows":
+	case p.target.Env == "msvc":
 		e.Base = types.Int32
 	default:
 		e.Base = storageFor(low, high, attrs.packed)

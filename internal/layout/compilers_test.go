@@ -25,10 +25,12 @@ var (
 	count = flag.Int("records", 1500, "how many random records to try on each target")
 )
 
-func placed(t *testing.T, on *target.Target) []*types.Record {
+// placed lays out the random records, once adapt has had its way with each.
+func placed(t *testing.T, on *target.Target, adapt func(*target.Target, *types.Record)) []*types.Record {
 	t.Helper()
 	records := layouttest.Records(*seed, *count)
 	for _, r := range records {
+		adapt(on, r)
 		if err := layout.Place(on, r); err != nil {
 			t.Fatal(err)
 		}
@@ -60,7 +62,7 @@ func TestRandomRecordsMatchClang(t *testing.T) {
 	clang := layouttest.Clang(t)
 	for _, on := range target.All() {
 		t.Run(on.Triple, func(t *testing.T) {
-			records := placed(t, on)
+			records := placed(t, on, layouttest.SuitClang)
 			source := layouttest.C(records)
 			for _, r := range records {
 				source += fmt.Sprintf("int size%s = sizeof(%[1]s);\n", r.Name)
@@ -92,9 +94,10 @@ func TestRandomRecordsMatchClang(t *testing.T) {
 // gcc describes no layouts, so they are read from the constants in an object file.
 func TestRandomRecordsMatchGCC(t *testing.T) {
 	commands := map[string][]string{
-		"x86_64-linux-gnu":  {"x86_64-linux-gnu-gcc"},
-		"i686-linux-gnu":    {"x86_64-linux-gnu-gcc", "-m32"},
-		"aarch64-linux-gnu": {"aarch64-linux-gnu-gcc"},
+		"x86_64-linux-gnu":   {"x86_64-linux-gnu-gcc"},
+		"i686-linux-gnu":     {"x86_64-linux-gnu-gcc", "-m32"},
+		"aarch64-linux-gnu":  {"aarch64-linux-gnu-gcc"},
+		"x86_64-windows-gnu": {"x86_64-linux-gnu-gcc", "-mms-bitfields"}, // which is MinGW's default
 	}
 	for _, on := range target.All() {
 		if command := commands[on.Triple]; command != nil {
@@ -103,20 +106,23 @@ func TestRandomRecordsMatchGCC(t *testing.T) {
 	}
 }
 
-func checkWithGCC(t *testing.T, on *target.Target, gcc string, args []string) {
-	t.Helper()
-	records := placed(t, on)
-	// gcc and clang differ over aligned(N) on a bit-field, so only this test has it.
-	for _, r := range records {
-		for i, f := range r.Fields {
-			if f.BitField && (i+len(r.Name))%11 == 0 {
-				f.Aligned = 1 << (f.Width % 5)
-			}
+// suitGCC adds aligned(N) to some bit-fields, over which gcc and clang differ. It takes it from packed records on
+// MinGW, where gcc may overlook it after a bit-field.
+func suitGCC(on *target.Target, r *types.Record) {
+	isPacked := r.Packed || slices.ContainsFunc(r.Fields, func(f *types.Field) bool { return f.Packed })
+	for i, f := range r.Fields {
+		if f.BitField && (i+len(r.Name))%11 == 0 {
+			f.Aligned = 1 << (f.Width % 5)
 		}
-		if err := layout.Place(on, r); err != nil {
-			t.Fatal(err)
+		if on.BitFields == target.MinGW && isPacked && i > 0 && r.Fields[i-1].BitField {
+			f.Aligned = 0
 		}
 	}
+}
+
+func checkWithGCC(t *testing.T, on *target.Target, gcc string, args []string) {
+	t.Helper()
+	records := placed(t, on, suitGCC)
 	var source strings.Builder
 	source.WriteString(layouttest.C(records))
 	for _, r := range records {

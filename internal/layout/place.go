@@ -40,6 +40,8 @@ func (p *placer) field(f *types.Field) {
 		p.put(f, p.next(8*p.admit(p.record, f)), 8*Size(p.target, f.Type))
 	case p.target.BitFields == target.Microsoft:
 		p.microsoftBits(f)
+	case p.target.BitFields == target.MinGW:
+		p.mingwBits(f)
 	default:
 		p.gccBits(f)
 	}
@@ -137,6 +139,31 @@ func (p *placer) microsoftBits(f *types.Field) {
 	p.unit = size
 	if width == 0 {
 		p.unit = 0
+	}
+}
+
+// mingwBits follows gcc where it departs from Microsoft's rules, in unions and under packing.
+func (p *placer) mingwBits(f *types.Field) {
+	width, size, align := int64(f.Width), 8*Size(p.target, f.Type), p.fieldAlign(p.record, f)
+	isPacked := p.record.Packed || f.Packed
+	if width > 0 && !isPacked || width == 0 && p.unit > 0 {
+		p.align = max(p.align, align, p.capped(Align(p.target, f.Type)))
+	}
+	if p.unit == size || width == 0 && p.unit == 0 { // no new run of units starts, so its type asks for no padding
+		align = max(p.capped(f.Aligned), 1)
+	}
+	switch {
+	case p.record.Kind == types.Union:
+		p.put(f, 0, width)
+	case width == 0:
+		p.put(f, p.next(8*align), 0)
+		p.unit = 0
+	case p.unit == size && width <= p.free:
+		p.put(f, p.end-p.free, 0)
+		p.free -= width
+	default:
+		p.put(f, p.next(8*align), size)
+		p.unit, p.free = size, size-width
 	}
 }
 

@@ -125,8 +125,10 @@ func describe(t *Target) *Target {
 	}
 	t.LongSize, t.Int64Align = t.PointerSize, 8
 	switch {
-	case t.OS == "windows":
+	case t.Env == "msvc":
 		t.LongSize, t.BitFields = 4, Microsoft
+	case t.OS == "windows":
+		t.LongSize, t.BitFields = 4, MinGW
 	case t.Arch == "i686":
 		t.Int64Align = 4
 	case t.Family == Thumb, t.Family == AArch64 && t.OS != "darwin":
@@ -134,6 +136,7 @@ func describe(t *Target) *Target {
 	}
 	t.UnsignedChar = t.BitFields == Arm || t.Family == RISCV
 	t.SplitsMisaligned = t.Family == Thumb || t.Family == RISCV
+	t.FollowsClang = t.OS == "darwin" || t.OS == "none" // gcc has no soft float for x86-64
 	t.Macros = macros(t)
 	return t
 }
@@ -149,7 +152,7 @@ func conventionMacros(t *Target) []string {
 		return []string{"__riscv_float_abi_soft"}
 	case t.Family == RISCV:
 		return []string{"__riscv_float_abi_double"}
-	case t.OS == "windows" && t.Env == "gnu":
+	case t.BitFields == MinGW:
 		return []string{"__MINGW32__", "__MINGW64__"}
 	}
 	return nil

@@ -19,6 +19,7 @@ type Target struct {
 	SplitsMisaligned bool // compilers split an access that may be misaligned into narrower ones
 	SoftFloat        bool // floats are passed in integer registers, and by default computed without an FPU
 	NoRedZone        bool // an interrupt may overwrite what lies below the stack pointer
+	FollowsClang     bool // where gcc and clang pass a record differently, C code here is likely to be clang's
 
 	Defaults Defaults
 }
@@ -53,6 +54,7 @@ const (
 	SystemV   BitFieldRules = iota // a bit-field takes the next free bits that do not straddle a unit of its type
 	Arm                            // as SystemV, but an unnamed bit-field aligns its record too
 	Microsoft                      // only bit-fields whose types have one size share a unit
+	MinGW                          // gcc's imitation of Microsoft's, in which all but bit-fields is as in SystemV
 )
 
 // NeedsStackProbes reports whether a guard page lies below the stack, and code touches it only if asked to.

@@ -150,6 +150,9 @@ func Prototype(c *types.Callable, name string) string {
 	for k, t := range c.Params {
 		params = append(params[:k], Declare(t, fmt.Sprint("a", k)))
 	}
+	if c.Variadic {
+		params = append(params, "...")
+	}
 	return Declare(c.Result, name+"("+strings.Join(params, ", ")+")")
 }
 

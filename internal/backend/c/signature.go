@@ -103,7 +103,7 @@ func (e *emitter) classify(c *types.Callable, extra []types.Type) *signature {
 			return carrier{name: "u32", isChar: true}
 		case !types.IsAggregate(typ):
 			return carrier{name: scalarType(typ)}
-		case err == nil && t.Arch == "x86_64":
+		case err == nil && t.Arch == "x86_64" && !t.FollowsClang:
 			return carrier{name: e.standIn(typ, pass()), aggregate: true, size: layout.Size(t, typ)}
 		}
 		return carrier{name: e.mirror(typ), aggregate: true, size: layout.Size(t, typ)}
