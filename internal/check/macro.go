@@ -61,6 +61,7 @@ func (c *context) callMacro(ref *macroRef, args []syntax.Arg, span source.Span) 
 		} else {
 			values[i] = c.crossingArgument(asFormatted(c.expr(arg.Value, nil), values[:i]))
 		}
+		values[i].source = c.Files.Text(syntax.Unparen(arg.Value).Range())
 	}
 	if slices.ContainsFunc(values, func(a macroArgument) bool { return isBad(a.value) }) {
 		return c.bad(span)
@@ -82,6 +83,7 @@ func asFormatted(e typed.Expr, before []macroArgument) typed.Expr {
 type macroArgument struct {
 	value      typed.Expr
 	isIndirect bool // the value is a pointer to the object or the elements that the program gave
+	source     string
 }
 
 // typedArgument checks an argument for a parameter that the macro's body gives a type. A number keeps its own type,
@@ -111,12 +113,12 @@ func (c *context) crossingArgument(e typed.Expr) macroArgument {
 	}
 	switch {
 	case types.IsText(objectType(t)):
-		return macroArgument{c.convert(c.object(e), types.Str), true}
+		return macroArgument{value: c.convert(c.object(e), types.Str), isIndirect: true}
 	case isSlice:
 		elements := types.Pointer{Elem: slice.Elem, Const: slice.Const}
-		return macroArgument{retype(c.sliceData(c.convert(e, slice)), elements), true}
+		return macroArgument{value: retype(c.sliceData(c.convert(e, slice)), elements), isIndirect: true}
 	case types.IsClass(t), isShared(t):
-		return macroArgument{c.objectAddress(c.unwrapped(e)), true}
+		return macroArgument{value: c.objectAddress(c.unwrapped(e)), isIndirect: true}
 	case isLiteral(e) && isBad(c.storable(e)):
 		return macroArgument{value: c.bad(e.Range())}
 	}
@@ -170,7 +172,7 @@ func (c *context) initialiserValue(ref *initialiserRef, want types.Type) typed.E
 
 func (c *context) describeArgument(given macroArgument) cimport.Argument {
 	e := given.value
-	a := cimport.Argument{Type: e.Type(), Source: c.Files.Text(e.Range())}
+	a := cimport.Argument{Type: e.Type(), Source: given.source}
 	if given.isIndirect {
 		a.IsIndirect, a.IsFixed = true, true
 		return a
