@@ -238,13 +238,13 @@ func (c *context) callShim(name string, x *cimport.Expansion, args []macroArgume
 	return s.then(result)
 }
 
-// lendToMacro returns the address of an argument, or of a copy if it has none that C could read through.
+// lendToMacro returns the address of an argument, or of a copy if it is a constant.
 func (c *context) lendToMacro(e typed.Expr, mayChange bool) typed.Expr {
 	if mayChange && !typed.QualifiersOf(e).Const && !c.writable(e) {
 		return c.bad(e.Range())
 	}
 	if c.misaligned(e) {
-		e = &typed.Copy{Node: at(e.Type(), e.Range()), X: e}
+		return c.address(e, nil, e.Range()) // which says why it has none
 	}
 	return c.objectAddress(e)
 }

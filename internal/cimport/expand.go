@@ -33,8 +33,6 @@ func (s *Site) meaning(word string) (string, bool) {
 		return quote(s.Function), true
 	case "__LINE__":
 		return strconv.Itoa(s.Line), true
-	case "__COUNTER__":
-		return "0", true // each use has a scope of its own, so its names cannot clash
 	}
 	return "", false
 }
@@ -66,8 +64,8 @@ func (h *Header) expand(use string, site *Site) (*parser, error) {
 // located returns a macro's definition with the site's file, line and function written into it.
 func located(definition string, site *Site) (text string, err error) {
 	text = words.ReplaceAllStringFunc(definition, func(word string) string {
-		if word == "__DATE__" || word == "__TIME__" || word == "__TIMESTAMP__" {
-			err = fmt.Errorf("it uses %s, which would make each build differ", word)
+		if slices.Contains([]string{"__DATE__", "__TIME__", "__TIMESTAMP__", "__COUNTER__"}, word) {
+			err = fmt.Errorf("it uses %s, which has a meaning only in a C file", word)
 		}
 		meaning, isLocated := cmp.Or(site, &Site{}).meaning(word)
 		if !isLocated {

@@ -23,8 +23,10 @@ func (d *Driver) explain(err error, r *Request, p *ir.Program) error {
 		}
 		return err
 	}
-	if failure, ok := errors.AsType[*toolchain.Failure](err); ok && refusedShim(failure.Output, p) != nil {
-		return d.Report(p.Files, refusedShim(failure.Output, p))
+	if failure, ok := errors.AsType[*toolchain.Failure](err); ok {
+		if list := refusedShim(failure.Output, p); list != nil {
+			return d.Report(p.Files, list)
+		}
 	}
 	missing, ok := errors.AsType[*toolchain.Unresolved](err)
 	if !ok {

@@ -67,7 +67,7 @@ func (b *builder) windowsFlags() []string {
 // windowsRuntime names the libraries that Viper's own calls; a program imports only those that it uses. It comes last,
 // so that what the compiler adds after it is linked statically, and the program needs no DLL of MinGW's.
 func (b *builder) windowsRuntime() []string {
-	libraries := []string{"-lws2_32", "-lbcrypt", "-ladvapi32", "-lshell32"}
+	libraries := []string{"-lws2_32", "-ladvapi32"}
 	switch {
 	case b.linker.isZig:
 		return append(libraries, "-lapi-ms-win-core-synch-l1-2-0")
