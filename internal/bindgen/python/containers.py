@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import operator
 import struct
 from typing import Any
@@ -206,7 +207,15 @@ ReadOnlySet = without_changes(
 )
 
 
+@functools.lru_cache(maxsize=None)
+def without_stores(cls: Any) -> Any:
+    return type(cls.__name__, (cls,), {"__slots__": (), "__setattr__": refuse_change, "__module__": cls.__module__})
+
+
 def read_only(value: Any) -> Any:
+    is_copied_object = not getattr(value, "_is_shared", True)
+    if is_copied_object or isinstance(value, ctypes.Structure):
+        value.__class__ = without_stores(type(value))
     if isinstance(value, list):
         return ReadOnlyList(map(read_only, value))
     if isinstance(value, dict):

@@ -166,6 +166,11 @@ def test_classes() -> None:
     raises(TypeError, lambda: cart.items.append(6), "a change would be lost")
     cart.items += [6]
     assert cart.items == [5, 6] and type(copy.copy(cart.items)) is list
+    shed = kit.Shed([Wheel(3)], [kit.Point(1, 2)])
+    raises(TypeError, lambda: setattr(shed.wheels[0], "size", 4), "a change would be lost")
+    raises(TypeError, lambda: setattr(shed.corners[0], "x", 4), "a change would be lost")
+    shed.corners = shed.corners * 2
+    assert kit.widest(list(shed.wheels)).size == 3 and len(shed.corners) == 2
     cart.place.x = 3
     assert cart.place.x == 3
     cart.note = "fragile"
