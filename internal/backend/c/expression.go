@@ -145,9 +145,9 @@ func unary(op ir.Op, from, to ir.Class, x, cast string) string {
 	case ir.OpSignExt, ir.OpIntToFloat:
 		return cast + "(" + signedTypes[from] + ")" + x
 	case ir.OpFloatToInt:
-		return cast + "saturate_" + signedTypes[to] + "(" + x + ")"
+		return cast + "saturate_" + classTypes[from] + "_" + signedTypes[to] + "(" + x + ")"
 	case ir.OpFloatToUint:
-		return "saturate_" + classTypes[to] + "(" + x + ")"
+		return "saturate_" + classTypes[from] + "_" + classTypes[to] + "(" + x + ")"
 	case ir.OpBitcast:
 		if from == ir.Ptr || to == ir.Ptr {
 			return cast + "(word)" + x
