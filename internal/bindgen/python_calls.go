@@ -281,7 +281,10 @@ func (p *pythonWriter) bridge(r *routine, title string, plain function) string {
 	if r.isPlain() {
 		arguments = append(arguments, "is_plain=True")
 	}
-	if r.isGetter && r.result != nil && r.result.isCopy() {
+	if r.resultHolds(func(t types.Type) bool { return t == types.Str || targetOf(t) != nil }) {
+		arguments = append(arguments, "may_point=True")
+	}
+	if r.givesPart() && r.result != nil && types.IsAggregate(r.result.viper) {
 		arguments = append(arguments, "is_read_only=True")
 	}
 	if plain.Signature != nil {

@@ -15,7 +15,7 @@ const pythonParts = "library values records slices containers objects errors cal
 const supportBuiltins = `AttributeError BaseException Exception ImportError KeyError NotImplemented NotImplementedError OSError
 	OverflowError RuntimeError RuntimeWarning SyntaxError TypeError UnicodeDecodeError UnicodeEncodeError ValueError any
 	bool bytearray bytes callable classmethod dict enumerate float getattr hasattr id int isinstance issubclass iter len list
-	locals map memoryview object property range repr set setattr slice staticmethod str super tuple type vars zip`
+	locals map memoryview object property range repr set setattr slice sorted staticmethod str super tuple type vars zip`
 
 // support writes the code that every module runs on. It lies in a function, so that it shares no name with the library,
 // whose exports may well be called max or float.

@@ -143,8 +143,16 @@ func (r *routine) arguments() (list []*shape) {
 
 // mayEndResult reports whether what a result refers to may end or move while the caller still has the result.
 func (r *routine) mayEndResult() bool {
-	return r.isMember || slices.ContainsFunc(r.arguments(), (*shape).isCopy)
+	return slices.ContainsFunc(r.arguments(), (*shape).isVipers) || r.isMember
 }
+
+// resultHolds reports whether a routine gives a record or a pointer of C's that holds a type which passes a test.
+func (r *routine) resultHolds(test func(types.Type) bool) bool {
+	return r.result != nil && r.result.form == plainForm && r.result.viper != types.Str && holds(r.result.viper, test)
+}
+
+// givesPart reports whether a store to a routine's result would be expected to reach its receiver.
+func (r *routine) givesPart() bool { return r.isGetter || r.isMember && r.name == "__getitem__" }
 
 // objectsHold reports whether an exported object that a routine takes or gives holds a type that passes a test.
 func (r *routine) objectsHold(test func(types.Type) bool) bool {
@@ -165,15 +173,14 @@ func (r *routine) keepsCopies() bool {
 			mayLeadThere := func(t types.Type) bool {
 				return t == types.Str && types.IsText(part) || targetOf(t) != nil && types.Identical(targetOf(t), part)
 			}
-			return r.objectsHold(mayLeadThere)
+			return r.objectsHold(mayLeadThere) || r.resultHolds(mayLeadThere) && r.result.sliceElement == nil
 		})
 	})
 }
 
 // isPlain reports whether a routine takes and gives only what C can hold.
 func (r *routine) isPlain() bool {
-	isVipers := func(s *shape) bool { return s != nil && (s.isCopy() || s.form == objectForm) }
-	return !r.isMember && !slices.ContainsFunc(append(r.arguments(), r.result), isVipers)
+	return !r.isMember && !slices.ContainsFunc(append(r.arguments(), r.result), (*shape).isVipers)
 }
 
 // retains reports whether an exported object may be left pointing into one of a routine's arguments.

@@ -111,6 +111,9 @@ func (s *shape) isCopy() bool {
 	return s.form != plainForm && s.form != addressForm && s.form != objectForm && s.inC == nil
 }
 
+// isVipers reports whether a value, which may be absent, is one that C could not hold.
+func (s *shape) isVipers() bool { return s != nil && (s.isCopy() || s.form == objectForm) }
+
 func (s *shape) isPointer() bool {
 	_, isPointer := s.viper.(types.Pointer)
 	return isPointer

@@ -42,6 +42,7 @@ class Bridge:
         parameters: dict[str, Codec],
         wishes: int = 0,
         retains: bool = False,  # the objects among its arguments may go on pointing into the others
+        may_point: bool = False,  # its result may point into its arguments
         is_plain: bool = False,  # it takes and gives only C's types
         is_read_only: bool = False,  # its result is a copy of a field, and must not seem to be the field
         make_plain: Callable[[], Any] | None = None,  # for a library that was linked from --emit obj, without bridges
@@ -54,6 +55,7 @@ class Bridge:
         self.codecs = list(parameters.values())
         self.wishes = wishes
         self.retains = retains
+        self.may_point = may_point
         self.is_plain = is_plain
         self.is_read_only = is_read_only
         self.request = struct.Struct("=B" + "".join(codec.slot for codec in self.codecs))
@@ -75,6 +77,7 @@ class Bridge:
         short_reply = self.layout_of_short_reply()
         lift = self.result.lift if short_reply and self.result and self.result.needs_lifting() else None
         is_void = self.result is None
+        always_finishes = retains or self.is_read_only or self.may_point
         functions, acquire, release = library.functions, library.lock.acquire, library.lock.release
         nothing = Call()
 
@@ -105,7 +108,7 @@ class Bridge:
             finally:
                 if has_lock:
                     release()
-            has_more_to_do = failures or held.afterwards or retains
+            has_more_to_do = failures or held.afterwards or always_finishes
             if succeeded and short_reply and not has_more_to_do:
                 packed, state = short_reply.unpack_from(frame)
                 if state == 0:
@@ -133,6 +136,8 @@ class Bridge:
             failure = failure or error
         elif self.result is not None:
             result = self.result.read(reply)
+        if self.may_point and isinstance(result, (ctypes.Structure, ctypes._Pointer)):
+            vars(result)["_arguments"] = call
         if self.retains:
             for each in call.objects:
                 each._owner.keep(call)
@@ -142,7 +147,8 @@ class Bridge:
         finally:
             if failure is not None:
                 raise failure
-        return read_only(result) if self.is_read_only else result
+        is_argument = any(result is each for each in arguments)
+        return read_only(result) if self.is_read_only and not is_argument else result
 
     def write_back(self, reply: Reply, arguments: tuple[Any, ...]) -> None:
         while reply.at < len(reply.data):

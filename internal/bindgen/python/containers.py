@@ -8,7 +8,7 @@ import operator
 import struct
 from typing import Any
 
-from .slices import claim
+from .slices import claim, merge_items
 from .values import ADDRESS, COUNT, SLOT, TEXT, ArgumentError, Call, Codec, Fixed, Number, Reply, encode, refuse
 
 FLAG = struct.Struct("=?")
@@ -60,9 +60,7 @@ class List(Codec):
         if not isinstance(old, (list, bytearray)) or id(old) in changed:
             return new
         changed.add(id(old))
-        if len(old) == len(new) and not self.number_code:
-            new = [self.element.merge(before, after, changed) for before, after in zip(old, new)]
-        old[:] = new
+        old[:] = new if self.number_code else merge_items(self.element, list(old), new, changed)
         return old
 
 
@@ -91,8 +89,8 @@ class Dict(Codec):
     def merge(self, old: Any, new: Any, changed: set[int]) -> Any:
         if not isinstance(old, dict) or id(old) in changed:
             return new
-        for key in new.keys() & old.keys():
-            new[key] = self.value.merge(old[key], new[key], changed)
+        kept = [key for key in new if key in old]
+        new.update(zip(kept, merge_items(self.value, [old[key] for key in kept], [new[key] for key in kept], changed)))
         return refill(old, new, changed)
 
 
@@ -213,7 +211,7 @@ def without_stores(cls: Any) -> Any:
 
 
 def read_only(value: Any) -> Any:
-    is_copied_object = not getattr(value, "_is_shared", True)
+    is_copied_object = not getattr(value, "_is_shared", True) and value._owner.drop is not None
     if is_copied_object or isinstance(value, ctypes.Structure):
         value.__class__ = without_stores(type(value))
     if isinstance(value, list):

@@ -19,15 +19,18 @@ shared_objects: weakref.WeakValueDictionary[int, Object] = weakref.WeakValueDict
 class Owner:
     """Ends an object once no name for it, or for a part of it, is left. It also holds what the object points into."""
 
-    __slots__ = ("address", "drop", "kept")
+    __slots__ = ("address", "drop", "kept", "holders")
 
     def __init__(self, address: int, drop: Any) -> None:
         self.address = address
         self.drop = drop
         self.kept: dict[int, Any] = {}
+        self.holders: list[Owner] = []  # for a view: those of the objects that it may lie in
 
     def keep(self, things: list[Any]) -> None:
         self.kept.update({id(thing): thing for thing in things if thing is not self})
+        for holder in self.holders:  # which outlast the view
+            holder.keep([thing for thing in things if thing is not self])
 
     def __del__(self) -> None:
         if self.drop is not None and not library.is_held_for_good():
@@ -35,9 +38,10 @@ class Owner:
 
 
 class Object:
-    __slots__ = ("_address", "_owner", "__weakref__")
+    __slots__ = ("_address", "_owner", "_kind", "__weakref__")
     _address: int
     _owner: Owner
+    _kind: Any  # the class that the library made, which a class of Python's may have among other bases
     _drop: Any
     _is_shared = False
     _borrows = False  # it has a slice or a pointer, which may lead into the arguments that it was made from
@@ -65,6 +69,7 @@ def initialize(target: Object, made: Object) -> None:
     """Has the object that __init__ was called on take the place of the one that the library gave."""
     target._address = made._address
     target._owner = made._owner
+    target._kind = made._kind
     if target._is_shared:
         shared_objects[target._address] = target
 
@@ -96,9 +101,11 @@ class Instance(Codec):
             refuse(self.cls.__name__, value)
         if not hasattr(value, "_address"):
             raise ArgumentError(f"the __init__ of {self.cls.__name__} has not been called")
+        if not issubclass(value._kind, self.cls):
+            raise ArgumentError(f"the library made this as a {value._kind.__name__}, which is no {self.cls.__name__}")
         call.objects += (value,)
         call.append(value._owner)
-        return value._address + value._offsets.get(self.cls, 0)
+        return value._address + value._kind._offsets.get(self.cls, 0)
 
     def to_slot(self, value: Any, call: Call) -> bytes:
         address = self.address_of(value, call)
@@ -120,7 +127,10 @@ class Instance(Codec):
             return known
         if cls._borrows or not is_owned:
             owner.keep(reply.call)
+        if not is_owned:
+            owner.holders = [each._owner for each in reply.call.objects]
         made = object.__new__(cls)
+        made._kind = cls
         made._address = address
         made._owner = owner
         if cls._is_shared and is_owned:
@@ -131,7 +141,7 @@ class Instance(Codec):
         if self.cls._is_shared:
             return shared_objects.get(address)
         for known in call.objects:
-            if isinstance(known, self.cls) and known._address + known._offsets.get(self.cls, 0) == address:
+            if isinstance(known, self.cls) and known._address + known._kind._offsets.get(self.cls, 0) == address:
                 return known
         return None
 

@@ -10,7 +10,7 @@ import sys
 from typing import Any
 
 from .records import Record, Whole, codec_of
-from .values import POINTER_CODE, ArgumentError, Call, Fixed, encode, refuse, standard_code
+from .values import POINTER_CODE, ArgumentError, Call, Fixed, Number, encode, refuse, standard_code
 
 SLICE = struct.Struct("=" + POINTER_CODE + POINTER_CODE.lower())
 NATIVE_ORDERS = "@=^" + ("<" if sys.byteorder == "little" else ">")
@@ -105,10 +105,23 @@ class Slice(Whole):
             raise ArgumentError(f"the call changed a copy of a {type(value).__name__}; pass {wanted}")
         claim(value, changed)
         size = self.element.layout.size
-        for index, at in enumerate(range(0, len(after), size)):
-            data = after[at : at + size]
-            if data != before[at : at + size]:
-                value[index] = self.element.merge(value[index], self.element.from_bytes(data), changed)
+        items = [self.element.from_bytes(after[at : at + size]) for at in range(0, len(after), size)]
+        value[:] = items if isinstance(self.element, Number) else merge_items(self.element, value, items, changed)
+
+
+def merge_items(element: Any, old: list[Any], new: list[Any], changed: set[int]) -> list[Any]:
+    """Gives a list's items after a call. Where that has only moved them, or added some, none of them is written to."""
+
+    def contents(item: Any) -> bytes:
+        wire = bytearray()
+        element.write(item, wire, Call())
+        return bytes(wire)
+
+    before, after = list(map(contents, old)), list(map(contents, new))
+    if len(old) == len(new) and sorted(before) != sorted(after):
+        return [element.merge(was, now, changed) for was, now in zip(old, new)]
+    unmoved = dict(zip(before, old))
+    return [unmoved.pop(now, item) for now, item in zip(after, new)]
 
 
 def view_of(value: Any) -> memoryview | None:

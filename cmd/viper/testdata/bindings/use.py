@@ -213,6 +213,37 @@ def test_lifetimes() -> None:
     assert kit.stock().left == 6
 
 
+def test_parts() -> None:
+    first, second = [1], [2]
+    rows = [first, second]
+    kit.flip_rows(rows)
+    assert (first, second) == ([1], [2]) and rows[0] is second
+    near, far = Point(1, 1), Point(2, 2)
+    points = [near, far]
+    kit.flip_points(points)
+    assert (near.x, far.x) == (1, 2) and points[0] is far
+
+    shed = kit.Shed([Wheel(3)])
+    wheel = kit.wheel_in(shed, 0)
+    shed.wheels = [Wheel(4)]
+    job = kit.job("".join(["a", "b"]))
+    clutter = [bytes(2) + bytes(1) for _ in range(100)]
+    assert (wheel.size, job.name) == (3, b"ab") and clutter
+    del shed, wheel
+
+    wall = kit.Wall()
+    wall.hook.hang(Wheel(7))
+    assert kit.count_alive() == 1
+    wall.rest = Wheel(1)
+    raises(TypeError, lambda: setattr(wall.rest, "size", 2), "a change would be lost")
+    raises(TypeError, lambda: setattr(wall[1], "size", 2), "a change would be lost")
+
+    class Both(kit.Unique, kit.Tag):
+        pass
+
+    raises(TypeError, lambda: Both(1).text, "which is no Tag")
+
+
 def test_hierarchies() -> None:
     assert kit.hear(kit.Dog(4)) == "woof" and kit.hear(kit.Animal(2)) == "..."
     dog = kit.adopt()
