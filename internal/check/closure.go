@@ -256,6 +256,7 @@ func (c *context) coerceCallable(e typed.Expr, to *types.Callable) typed.Expr {
 	if ref, ok := c.named[r].closure.target.(*funcRef); ok && ref.decl.isPlain() && ref.decl.owner == nil && ref.decl.closure == nil {
 		if f := c.instantiate(ref.decl, nil, nil, nil, span); f != nil && f.entry != nil && types.Identical(f.entry.C, to) {
 			c.noteUnsafeCall(f.entry, span)
+			f.hasAddress = true
 			return &typed.FuncAddr{Node: at(to, span), Func: f.entry}
 		}
 	}
@@ -281,7 +282,7 @@ func (c *context) coerceCallable(e typed.Expr, to *types.Callable) typed.Expr {
 	thunk := c.helper(r.Name, c.keyOf(r, to), to.Params, to.Result, span, func(c *context, args []typed.Expr) steps { return c.yielding(call(c, args), span) })
 	thunk.C, thunk.Sealed = to, true
 	if _, direct := callIn(result); direct != nil && direct.Func != nil {
-		thunk.CodeAlign = direct.Func.CodeAlign // its address stands for the function's
+		thunk.CodeAlign, thunk.Section = direct.Func.CodeAlign, direct.Func.Section // its address stands for the function's
 	}
 	return &typed.FuncAddr{Node: at(to, span), Func: thunk}
 }

@@ -123,9 +123,10 @@ type function struct {
 	volatile       []int // the parameters that this instance takes as volatile, though they are not declared so
 	yieldsVolatile bool  // its result refers to a volatile object
 
-	isExport bool
-	entry    *typed.Func // what C calls, if anything: this function, or one that adapts it
-	aliased  syntax.Expr // the argument of its attribute alias
+	hasAddress bool // the program takes that of its entry
+	isExport   bool
+	entry      *typed.Func // what C calls, if anything: this function, or one that adapts it
+	aliased    syntax.Expr // the argument of its attribute alias
 
 	yields   *generator // if it is the body of one
 	hints    hints

@@ -304,6 +304,10 @@ func (c *context) staticStart(v *variable, s syntax.Stmt, value typed.Expr, befo
 		mayBeReplaced := v.top.assignedInFunctions() && slices.ContainsFunc(before, typed.RunsCode)
 		return v.top.alone || !mayBeReplaced && !c.keepsGlobalObject(v, value)
 	}
+	if isTable := c.Freestanding && v.global.Section != "" && !c.Lifecycle(v.typ).Drops; isTable && !isBad(value) {
+		c.warnf("attribute", v.span, "%s is computed by the start-up code, so its section holds zeros in the image", v.name).
+			Hint("a table that the processor reads must be constant: hold functions as callable[…], and addresses as pointers")
+	}
 	return v.top.alone
 }
 

@@ -74,6 +74,9 @@ func (k *Checker) findRoots(p *Program, m *module) {
 			p.Roots = append(p.Roots, cmp.Or(f.entry, f.Func))
 		case f.write != nil && f.Used:
 			p.Roots = append(p.Roots, f.Func)
+		case f.Interrupt != "" && !f.hasAddress:
+			c.warnf("attribute", d.syntax.Name.Span, "no table or register is given this handler, so it never runs").
+				Hint("to replace a default handler of this name, mark it 'export'")
 		}
 	}
 	for _, v := range m.globals {
