@@ -41,9 +41,10 @@ func (s *systemV) classifyAsClang(typ types.Type, offset int64, classes []eightb
 	return true
 }
 
-// isFloat32 reports whether clang sees a float at an offset. In a union it looks at only one member.
+// isFloat32 reports whether clang sees a float at an offset. In a union it looks at only one member, and it
+// takes an array to run on into the padding that a double leaves after it.
 func (s *systemV) isFloat32(typ types.Type, offset int64) bool {
-	if offset < 0 || offset >= layout.Size(s.target, typ) {
+	if layout.Size(s.target, typ) == 0 {
 		return false
 	}
 	if array, ok := typ.(types.Array); ok {
@@ -53,26 +54,47 @@ func (s *systemV) isFloat32(typ types.Type, offset int64) bool {
 	if r == nil {
 		return offset == 0 && types.Underlying(typ) == types.Float32
 	}
-	if r.Kind == types.Union {
-		return s.isFloat32(s.widestMember(r), offset)
-	}
+	var last *types.Field
 	for _, f := range r.Fields {
-		if s.isFloat32(f.Type, offset-f.Offset) {
-			return true
+		if f.Offset <= offset && !emptyField(f) {
+			last = f
 		}
 	}
-	return false
+	if last == nil {
+		return false
+	}
+	member, within := last.Type, offset-last.Offset
+	if r.Kind == types.Union {
+		member = s.widestMember(r)
+	}
+	runsOn := r.Kind != types.Union && s.widestScalar(r) == 8 && offset < r.Size
+	return (within < layout.Size(s.target, member) || runsOn) && s.isFloat32(member, within)
 }
 
-// widestMember returns the type of the first of a union's most aligned members that is the largest among them.
+// widestMember returns the type of the largest of a union's members that hold its widest scalar.
 func (s *systemV) widestMember(union *types.Record) types.Type {
 	var widest types.Type = types.Array{Elem: types.Uint8}
 	for _, f := range union.Fields {
-		moreAligned := layout.Align(s.target, f.Type) - layout.Align(s.target, widest)
+		wider := s.widestScalar(f.Type) - s.widestScalar(widest)
 		isLarger := layout.Size(s.target, f.Type) > layout.Size(s.target, widest)
-		if !emptyField(f) && (moreAligned > 0 || moreAligned == 0 && isLarger) {
+		if !emptyField(f) && (wider > 0 || wider == 0 && isLarger) {
 			widest = f.Type
 		}
 	}
 	return widest
+}
+
+func (s *systemV) widestScalar(typ types.Type) int64 {
+	if array, ok := typ.(types.Array); ok {
+		return s.widestScalar(array.Elem)
+	}
+	r := asRecord(s.target, typ)
+	if r == nil {
+		return layout.Size(s.target, typ)
+	}
+	width := int64(1)
+	for _, f := range r.Fields {
+		width = max(width, s.widestScalar(f.Type))
+	}
+	return width
 }
