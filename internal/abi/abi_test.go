@@ -116,7 +116,11 @@ func TestSignaturesMatchClang(t *testing.T) {
 	clang := testenv.Need(t, "clang-19")
 	for _, machine := range target.All() {
 		t.Run(machine.Triple, func(t *testing.T) {
-			for seed := range *seeds {
+			count := *seeds
+			if machine.SoftFloat && machine.Family == target.X86 {
+				count = max(count, 25) // the pairs of floats that clang finds there are in few records
+			}
+			for seed := range count {
 				// gcc decides the odd shapes on x86-64, and the back ends' tests run those against it.
 				sample, err := abitest.Generate(machine, seed, 300, machine.Triple != "x86_64-linux-gnu")
 				if err != nil {
