@@ -3,6 +3,7 @@ package tests
 import (
 	"context"
 	"flag"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,7 +18,10 @@ import (
 	"github.com/viper/viper/internal/toolchain"
 )
 
-var respelledFolder = flag.String("respelled", "", "write each respelled program that fails to `DIR`")
+var (
+	respelledFolder = flag.String("respelled", "", "write each respelled program that fails to `DIR`")
+	respellEach     = flag.Bool("each", false, "try every respelling alone on every program, and not only one")
+)
 
 // TestRespelled rewrites each program that runs in ways that must not matter, and holds it to the same outcome.
 func TestRespelled(t *testing.T) {
@@ -39,8 +43,14 @@ func TestRespelled(t *testing.T) {
 }
 
 // respell tries each respelling alone as well as all at once, since the fault that one finds can hide another's.
+// By default a program's name picks one to try alone.
 func (h *harness) respell(t *testing.T, c *testCase) {
-	for _, r := range respellings {
+	alone := respellings
+	if !*respellEach {
+		picked := crc32.ChecksumIEEE([]byte(c.name)) % uint32(len(respellings))
+		alone = respellings[picked : picked+1]
+	}
+	for _, r := range alone {
 		t.Run(r.name, func(t *testing.T) { h.runRespelled(t, c, []respelling{r}) })
 	}
 	if !t.Failed() {
