@@ -253,7 +253,7 @@ func (c *context) coerceCallable(e typed.Expr, to *types.Callable) typed.Expr {
 			Hint("take it as a type parameter, or as an interface with __call__")
 		return c.bad(span)
 	}
-	if ref, ok := c.named[r].closure.target.(*funcRef); ok && ref.decl.isPlain() && ref.decl.owner == nil && ref.decl.closure == nil {
+	if ref, ok := c.named[r].closure.target.(*funcRef); ok && ref.decl.mayHaveEntry() {
 		if f := c.instantiate(ref.decl, nil, nil, nil, span); f != nil && f.entry != nil && types.Identical(f.entry.C, to) {
 			c.noteUnsafeCall(f.entry, span)
 			f.hasAddress = true

@@ -60,6 +60,9 @@ func (c *context) declareLinkage(f *function, variadic bool) {
 // isPlain reports whether a function is one piece of code that needs no hidden argument.
 func (d *funcDecl) isPlain() bool { return !d.takesSelf() && !d.isGeneric() && d.outer == nil }
 
+// mayHaveEntry reports whether C could call a function as it is: a plain one, and no member of a class.
+func (d *funcDecl) mayHaveEntry() bool { return d.isPlain() && d.owner == nil }
+
 func (c *context) export(name *syntax.Name) {
 	if earlier, taken := c.exported[name.ID]; taken && earlier != name.Span {
 		c.errorf("name", name.Span, "the symbol %s is exported twice", name.ID).Note(earlier, "it is also exported here")

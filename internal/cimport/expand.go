@@ -79,7 +79,9 @@ func located(definition string, site *Site) (text string, err error) {
 	return text, err
 }
 
-// macrosFor lists the macros that a use may reach, since a header can have tens of thousands.
+// macrosFor lists the macros that a use may reach, since a header can have tens of thousands. Those are the ones that
+// it names, and that they name in turn. If any of them pastes, it also reaches each whose name can be made of the words
+// seen so far, which brings more words, until nothing is new.
 func (h *Header) macrosFor(use string) []string {
 	seen, needed := map[string]bool{}, map[string]bool{}
 	need := func(queue ...string) {

@@ -148,7 +148,8 @@ func (r *reading) shimmed(result *ctype, body string) *Expansion {
 		if given.isLate {
 			x.Late = append(x.Late, i)
 		}
-		if x.Passing[i] = given.passing; given.passing == ByValue {
+		x.Passing[i] = given.passing
+		if given.passing == ByValue {
 			take(argumentName(i), given.typ.unqualified())
 		} else {
 			take(argumentName(i), pointerTo(given.typ))

@@ -181,7 +181,7 @@ func (m *Macro) takes(params []types.Type) bool {
 	for _, t := range params {
 		use.Arguments = append(use.Arguments, Argument{Type: t})
 	}
-	_, err := m.attempt(use, asLiterals, make([]string, len(params)))
+	_, err := m.attempt(use, asLiterals, nil)
 	return err == nil
 }
 
@@ -197,6 +197,10 @@ func (m *Macro) Expand(use Use) (*Expansion, error) {
 func (m *Macro) expand(use Use) (*Expansion, error) {
 	if err := m.checkCount(len(use.Arguments)); err != nil {
 		return nil, err
+	}
+	hasConstant := slices.ContainsFunc(use.Arguments, func(a Argument) bool { return a.Const != nil })
+	if !hasConstant { // so every spelling is the same
+		return m.attempt(use, asLiterals, nil)
 	}
 	var first error
 	pasted := m.pastedTo(use)

@@ -28,9 +28,10 @@ class Owner:
         self.holders: list[Owner] = []  # for a view: those of the objects that it may lie in
 
     def keep(self, things: list[Any]) -> None:
-        self.kept.update({id(thing): thing for thing in things if thing is not self})
+        others = [thing for thing in things if thing is not self]
+        self.kept.update({id(thing): thing for thing in others})
         for holder in self.holders:  # which outlast the view
-            holder.keep([thing for thing in things if thing is not self])
+            holder.keep(others)
 
     def __del__(self) -> None:
         if self.drop is not None and not library.is_held_for_good():
