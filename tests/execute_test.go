@@ -76,31 +76,13 @@ func (h *harness) toolchain(t *testing.T, r *driver.Request) *toolchain.Toolchai
 func (h *harness) launcher(t *testing.T, machine *target.Target) *toolchain.Launcher {
 	t.Helper()
 	find, _ := h.launchers.LoadOrStore(machine, sync.OnceValues(func() (*toolchain.Launcher, error) {
-		launcher, err := toolchain.FindLauncher(context.Background(), machine, nil)
-		if err == nil && machine.OS == "windows" {
-			err = keepWineRunning(launcher)
-		}
-		return launcher, err
+		return toolchain.FindLauncher(context.Background(), machine, nil)
 	}))
 	launcher, err := find.(func() (*toolchain.Launcher, error))()
 	if err != nil {
 		testenv.Missing(t, err.Error())
 	}
 	return launcher
-}
-
-// keepWineRunning starts a shell that waits for input until this process ends. Wine's server lasts as long as any
-// program does, and takes far longer to start than a test takes to run.
-func keepWineRunning(wine *toolchain.Launcher) error {
-	shell := wine.Command(context.Background(), "cmd")
-	if _, err := shell.StdinPipe(); err != nil {
-		return err
-	}
-	if err := shell.Start(); err != nil {
-		return err
-	}
-	go func() { _ = shell.Wait() }() // this keeps the pipe open
-	return nil
 }
 
 // native builds a compiled program, and runs it in a folder of its own that holds a copy of the case's files.

@@ -33,7 +33,11 @@ func (c *runCommand) Run(s *session) error {
 	if r.Root, err = found.Root(); err != nil {
 		return err
 	}
-	launcher, artifact, err := s.buildToRun(r)
+	launcher, err := s.launcher(r)
+	if err != nil {
+		return err
+	}
+	artifact, err := s.buildToRun(r)
 	if err != nil {
 		return err
 	}
@@ -42,28 +46,30 @@ func (c *runCommand) Run(s *session) error {
 	if launcher.Emulator == nil {
 		cmd.Args[0] = found.Name
 	}
-	if !s.driver.Cache.Temporary { // or it must be removed afterwards
+	mustOutlast := s.driver.Cache.Temporary || launcher.NeedsParent // a temporary cache is removed afterwards
+	if !mustOutlast {
 		become(cmd)
 	}
 	return runAttached(cmd)
 }
 
-// buildToRun builds an executable in the cache, and finds what runs it.
-func (s *session) buildToRun(r *driver.Request) (*toolchain.Launcher, *driver.Artifact, error) {
+// launcher finds what runs a request's programs.
+func (s *session) launcher(r *driver.Request) (*toolchain.Launcher, error) {
 	t, err := r.Machine()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	launcher, err := toolchain.FindLauncher(s.ctx, t, r.LibraryDirs)
-	if err != nil {
-		return nil, nil, err
-	}
+	return toolchain.FindLauncher(s.ctx, t, r.LibraryDirs)
+}
+
+// buildToRun builds an executable in the cache.
+func (s *session) buildToRun(r *driver.Request) (*driver.Artifact, error) {
 	r.Local = len(r.LibraryDirs) > 0
 	artifact, err := s.driver.Build(s.ctx, r)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return launcher, artifact, s.ctx.Err()
+	return artifact, s.ctx.Err()
 }
 
 // runAttached runs a program on this one's streams, and ends as it does. The terminal sends it Ctrl-C itself.

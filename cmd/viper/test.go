@@ -43,9 +43,13 @@ func (c *testCommand) Run(s *session) error {
 	if r.Tests = true; found.SourceDir != "" {
 		r.Includes = append([]string{found.SourceDir}, r.Includes...)
 	}
+	launcher, err := s.launcher(r)
+	if err != nil {
+		return err
+	}
 	var count tally
 	for _, r.Root = range files {
-		if err := c.runFile(s, r, &count); errors.Is(err, driver.ErrReported) {
+		if err := c.runFile(s, r, launcher, &count); errors.Is(err, driver.ErrReported) {
 			count.broken++
 			fmt.Printf("%s ... FAILED to build\n", r.Root)
 		} else if err != nil {
@@ -65,8 +69,8 @@ func (c *testCommand) Run(s *session) error {
 	return nil
 }
 
-func (c *testCommand) runFile(s *session, r *driver.Request, count *tally) error {
-	launcher, artifact, err := s.buildToRun(r)
+func (c *testCommand) runFile(s *session, r *driver.Request, launcher *toolchain.Launcher, count *tally) error {
+	artifact, err := s.buildToRun(r)
 	if err != nil {
 		return err
 	}
@@ -104,9 +108,12 @@ func (c *testCommand) runOne(ctx context.Context, launcher *toolchain.Launcher, 
 	}
 	var output tail
 	cmd := launcher.Command(ctx, program, strconv.Itoa(index))
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &output, &output, time.Second
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &output, &output, toolchain.OutputGrace
 	err := cmd.Run()
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+	switch {
+	case toolchain.Succeeded(err):
+		err = nil
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		err = fmt.Errorf("still running after %v", c.Timeout)
 	}
 	return string(output), err

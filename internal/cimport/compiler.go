@@ -107,8 +107,9 @@ func ask(tools *toolchain.Toolchain, cacheDir string) (answer, bool) {
 	var report bytes.Buffer
 	cmd := exec.Command(command[0], slices.Concat(command[1:], []string{"-x", "c", "-E", "-dM", "-v", "-"})...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "LC_ALL=C"), &report
+	cmd.WaitDelay = toolchain.OutputGrace
 	out, err := cmd.Output()
-	if err != nil || !bytes.HasPrefix(out, []byte("#define")) {
+	if !toolchain.Succeeded(err) || !bytes.HasPrefix(out, []byte("#define")) {
 		return answer{}, false
 	}
 	a := answer{strings.ReplaceAll(string(out), "\r", ""), toolchain.ParseHeaderFolders(report.String())}

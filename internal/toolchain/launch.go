@@ -17,6 +17,7 @@ import (
 type Launcher struct {
 	Emulator    []string // the command that goes before a program; empty for this machine's own
 	Environment []string // NAME=VALUE, to be added to the user's
+	NeedsParent bool     // the emulator is kept ready by this process, which must therefore outlast the program
 }
 
 // FindLauncher finds what runs a target's programs, and makes it ready. A program for Windows, which cannot remember
@@ -59,18 +60,40 @@ func findWine(ctx context.Context, t *target.Target, libraryDirs []string) (*Lau
 	if err != nil {
 		return nil, fmt.Errorf("running a program for %s needs wine: install it, or use `viper build`", t)
 	}
-	wine := &Launcher{Emulator: []string{path}, Environment: dllSearch("WINEPATH", libraryDirs)}
+	wine := &Launcher{Emulator: []string{path}, Environment: dllSearch("WINEPATH", libraryDirs), NeedsParent: true}
 	wine.Environment = append(wine.Environment,
 		"WINEDEBUG="+cmp.Or(os.Getenv("WINEDEBUG"), "-all"),
 		"WINEDLLOVERRIDES="+wineOverrides+";"+os.Getenv("WINEDLLOVERRIDES"))
 	if locale := cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_CTYPE"), os.Getenv("LANG"), "C"); locale == "C" || locale == "POSIX" {
 		wine.Environment = append(wine.Environment, "LC_ALL=C.UTF-8") // or wine takes arguments and names of files for ASCII
 	}
-	// The first program to start sets wine up, aloud, and leaves its streams to services that outlive it.
-	if err := wine.Command(ctx, "cmd", "/c", "exit").Run(); err != nil {
+	if err := keepWineRunning(ctx, wine); err != nil {
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf("wine does not start (%w): `wine cmd /c exit` shows why", err))
 	}
 	return wine, nil
+}
+
+// keepWineRunning starts a shell that waits for input until the context or this process ends.
+//
+// Wine's services start with its first program and stop with its last. They take that first program's streams, hold
+// them open after it has ended, and write their own messages there, so it must not be the user's.
+func keepWineRunning(ctx context.Context, wine *Launcher) error {
+	shell := wine.Command(ctx, "cmd")
+	if _, err := shell.StdinPipe(); err != nil {
+		return err
+	}
+	prompt, err := shell.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := shell.Start(); err != nil {
+		return err
+	}
+	if _, err := prompt.Read(make([]byte, 1)); err != nil {
+		return cmp.Or(shell.Wait(), err)
+	}
+	go func() { _ = shell.Wait() }() // this keeps the pipes open
+	return nil
 }
 
 // dllSearch puts folders at the front of a variable that lists where Windows looks for libraries.

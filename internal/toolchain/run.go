@@ -2,6 +2,7 @@ package toolchain
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -20,6 +21,15 @@ func (f *Failure) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("%s failed (%v)\n%s", filepath.Base(f.Program), f.Cause, f.Output))
 }
 
+// OutputGrace is how long a program's output is still read after it has ended. A process that it started, such as a
+// compiler cache's server, may hold the output open for ever.
+const OutputGrace = 2 * time.Second
+
+// Succeeded says whether a command that gave this error ended with status 0.
+func Succeeded(err error) bool {
+	return err == nil || errors.Is(err, exec.ErrWaitDelay)
+}
+
 // run runs a command in dir, with its temporary files in work, and returns what it printed.
 func run(ctx context.Context, dir, work string, command ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
@@ -29,13 +39,13 @@ func run(ctx context.Context, dir, work string, command ...string) (string, erro
 	if work != "" {
 		cmd.Env = append(cmd.Env, "TMPDIR="+work)
 	}
-	cmd.WaitDelay = 2 * time.Second
+	cmd.WaitDelay = OutputGrace
 	cancelWithChildren(cmd)
 	output, err := cmd.CombinedOutput()
 	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
-	case err != nil:
+	case !Succeeded(err):
 		return "", &Failure{command[0], string(output), err}
 	}
 	return string(output), nil
