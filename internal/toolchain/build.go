@@ -197,6 +197,11 @@ func (b *builder) compileCode(stage, output string) error {
 	} else if b.Debug {
 		args = append(args, "-g")
 	}
+	if b.Sanitize != "" && b.clang > 0 {
+		// This check wants the very types that C's side names, where generated code has only their calling convention.
+		// It also puts a signature before each function, which moves an aligned one off its boundary.
+		args = append(args, "-fno-sanitize=function")
+	}
 	if b.Kind == Assembly && b.clang > 0 && b.Target.OS == "linux" {
 		args = append(args, "-fno-integrated-as") // in a form that GNU's assembler reads too
 	}
