@@ -25,7 +25,7 @@ const patience = 2 * time.Minute
 // harness compiles in this process. Its cache holds translated headers, never programs.
 type harness struct {
 	cache      *cache.Cache
-	toolchains sync.Map // by back end and target
+	toolchains sync.Map // by back end, target and compiler
 	launchers  sync.Map // by target
 }
 
@@ -63,7 +63,7 @@ func (h *harness) compile(t *testing.T, r *driver.Request, goal frontend.Goal, o
 
 func (h *harness) toolchain(t *testing.T, r *driver.Request) *toolchain.Toolchain {
 	t.Helper()
-	find, _ := h.toolchains.LoadOrStore(string(r.Backend)+r.Target, sync.OnceValues(func() (*toolchain.Toolchain, error) {
+	find, _ := h.toolchains.LoadOrStore([3]string{string(r.Backend), r.Target, r.CC}, sync.OnceValues(func() (*toolchain.Toolchain, error) {
 		return h.driver(t).Toolchain(context.WithoutCancel(t.Context()), r)
 	}))
 	tools, err := find.(func() (*toolchain.Toolchain, error))()

@@ -1,11 +1,11 @@
 package tests
 
 import (
-	"cmp"
 	"flag"
 	"hash/crc32"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -93,9 +93,9 @@ func (h *harness) runEverywhere(t *testing.T, c *testCase, count *census) {
 			if c.skips(mode, string(backend)) || testing.Short() && (r.Release || backend == toolchain.C) {
 				continue
 			}
-			r.Backend, r.Sanitize = backend, ""
+			r.Backend = backend
 			if *sanitize && backend == toolchain.C && !r.Release && !c.skips("sanitize") {
-				r.Sanitize = cmp.Or(c.sanitizer, driver.SanitizeMemory)
+				c.addSanitizer(t, &r)
 			}
 			if r.Sanitize == driver.SanitizeThreads {
 				result = nil // the library differs
@@ -124,6 +124,19 @@ func (h *harness) runEverywhere(t *testing.T, c *testCase, count *census) {
 	}
 	h.runAcross(t, c, foreign{"aarch64", "aarch64-linux-gnu", "aarch64-linux-gnu-gcc", *cross, &count.crossed})
 	h.runAcross(t, c, foreign{"wine", "x86_64-windows-gnu", "x86_64-w64-mingw32-gcc", *wine, &count.underWine})
+}
+
+// addSanitizer turns on the sanitizer that a case names, or else the usual ones. Those go through clang, which takes
+// a third of gcc's time over them; the release build is still gcc's. To see the lines of a report, use `viper run --sanitize`.
+func (c *testCase) addSanitizer(t *testing.T, r *driver.Request) {
+	r.Sanitize = c.sanitizer
+	if r.Sanitize != "" {
+		return
+	}
+	r.Sanitize = driver.SanitizeMemory
+	r.CC = testenv.Need(t, "clang-19")
+	r.CFlags = slices.Concat(r.CFlags, []string{"-g0"})
+	r.LdFlags = slices.Concat(r.LdFlags, []string{"-fuse-ld=lld"})
 }
 
 // foreign is another target that programs are run for.
