@@ -3,6 +3,7 @@ package tests
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,7 +26,7 @@ const patience = 2 * time.Minute
 // harness compiles in this process. Its cache holds translated headers, never programs.
 type harness struct {
 	cache      *cache.Cache
-	toolchains sync.Map // by back end, target and compiler
+	toolchains sync.Map // by target and choice of compiler
 	launchers  sync.Map // by target
 }
 
@@ -63,7 +64,9 @@ func (h *harness) compile(t *testing.T, r *driver.Request, goal frontend.Goal, o
 
 func (h *harness) toolchain(t *testing.T, r *driver.Request) *toolchain.Toolchain {
 	t.Helper()
-	find, _ := h.toolchains.LoadOrStore([3]string{string(r.Backend), r.Target, r.CC}, sync.OnceValues(func() (*toolchain.Toolchain, error) {
+	choice, err := r.Compiler(r.Backend)
+	must(t, err)
+	find, _ := h.toolchains.LoadOrStore(fmt.Sprint(r.Target, choice), sync.OnceValues(func() (*toolchain.Toolchain, error) {
 		return h.driver(t).Toolchain(context.WithoutCancel(t.Context()), r)
 	}))
 	tools, err := find.(func() (*toolchain.Toolchain, error))()

@@ -20,6 +20,7 @@ var (
 	sanitize = flag.Bool("sanitize", testenv.CI(), "build the C back end's debug programs with AddressSanitizer and UBSan")
 	cross    = flag.Uint("cross", map[bool]uint{true: 12}[testenv.CI()], "run one program in `N` on AArch64 under qemu; 0 is none")
 	wine     = flag.Uint("wine", map[bool]uint{true: 24}[testenv.CI()], "run one program in `N` for Windows under wine; 0 is none")
+	optimize = flag.Uint("optimize", 3, "give the C compiler -O2 for one release build of C in `N`, and -O1, which takes half as long, for the rest")
 	folder   = flag.String("programs", ".", "look for programs in `DIR`")
 )
 
@@ -97,6 +98,9 @@ func (h *harness) runEverywhere(t *testing.T, c *testCase, count *census) {
 			if *sanitize && backend == toolchain.C && !r.Release && !c.skips("sanitize") {
 				c.addSanitizer(t, &r)
 			}
+			if backend == toolchain.C && r.Release && !c.isSampled(*optimize) {
+				r.CFlags = slices.Concat([]string{"-O1"}, r.CFlags)
+			}
 			if r.Sanitize == driver.SanitizeThreads {
 				result = nil // the library differs
 			}
@@ -146,15 +150,22 @@ type foreign struct {
 	count                  *atomic.Int32
 }
 
-// runAcross picks its sample, and each one's back end and mode, by name, so that adding a program changes no other's.
-// When every program is run, it is on both back ends, with the other mode for the second.
+// hash picks samples by name, so that adding a program changes no other's.
+func (c *testCase) hash() uint {
+	return uint(crc32.ChecksumIEEE([]byte(c.name)))
+}
+
+func (c *testCase) isSampled(oneIn uint) bool {
+	return oneIn != 0 && c.hash()%oneIn == 0
+}
+
+// runAcross picks each program's back end and mode by its name too. When every program is run, it is on both back
+// ends, with the other mode for the second.
 func (h *harness) runAcross(t *testing.T, c *testCase, machine foreign) {
-	hash := uint(crc32.ChecksumIEEE([]byte(c.name)))
-	isSampled := machine.oneIn != 0 && hash%machine.oneIn == 0
-	if !isSampled || c.skips(machine.name) || c.request.Libraries != nil {
+	if !c.isSampled(machine.oneIn) || c.skips(machine.name) || c.request.Libraries != nil {
 		return
 	}
-	choices := []uint{hash >> 16}
+	choices := []uint{c.hash() >> 16}
 	if machine.oneIn == 1 {
 		choices = append(choices, ^choices[0])
 	}
