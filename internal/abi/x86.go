@@ -151,7 +151,7 @@ func (s *systemV) classifyField(r *types.Record, f *types.Field, offset int64) (
 type win64 struct{ stateless }
 
 func (w win64) result(r *types.Record) Pass {
-	if w.target.BitFields == target.MinGW && empty(r) {
+	if w.target.IsMinGW() && empty(r) {
 		return Pass{Kind: Ignored}
 	}
 	return w.argument(r)
@@ -159,7 +159,7 @@ func (w win64) result(r *types.Record) Pass {
 
 func (w win64) argument(r *types.Record) Pass {
 	switch {
-	case r.Size == 0 && w.target.BitFields == target.Microsoft: // whose C has no such record
+	case r.Size == 0 && !w.target.IsMinGW(): // whose C has no such record
 		return Pass{Kind: Ignored}
 	case r.Size == widthFor(r.Size) && !flexible(r):
 		return split(Part{Width: r.Size})

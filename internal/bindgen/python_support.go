@@ -3,6 +3,8 @@ package bindgen
 import (
 	"embed"
 	"strings"
+
+	"github.com/viper/viper/internal/target"
 )
 
 //go:embed python/*.py
@@ -46,7 +48,7 @@ func (p *pythonWriter) support() {
 // ffiABI returns the FFI_DEFAULT_ABI of libffi's header.
 func (p *pythonWriter) ffiABI() int {
 	isSystemV64 := p.target.Arch == "x86_64" && p.target.OS != "windows"
-	isHardFloatArm := strings.HasSuffix(p.target.Triple, "eabihf")
+	isHardFloatArm := p.target.Family == target.Thumb && !p.target.SoftFloat
 	if isSystemV64 || isHardFloatArm {
 		return 2
 	}

@@ -152,7 +152,7 @@ func conventionMacros(t *Target) []string {
 		return []string{"__riscv_float_abi_soft"}
 	case t.Family == RISCV:
 		return []string{"__riscv_float_abi_double"}
-	case t.BitFields == MinGW:
+	case t.IsMinGW():
 		return []string{"__MINGW32__", "__MINGW64__"}
 	}
 	return nil

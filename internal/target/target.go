@@ -24,6 +24,9 @@ type Target struct {
 	Defaults Defaults
 }
 
+// IsMinGW reports whether a target is Windows with GNU's libraries, and not Microsoft's.
+func (t *Target) IsMinGW() bool { return t.OS == "windows" && t.Env == "gnu" }
+
 // Defaults say which processor a target without a system is compiled for, in the words that gcc and clang share.
 // An empty one is left to the compiler.
 type Defaults struct {

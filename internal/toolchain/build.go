@@ -72,9 +72,9 @@ func Suffix(kind Kind, t *target.Target) string {
 	switch {
 	case kind == Assembly:
 		return ".s"
-	case isMinGW(t) && kind == Object:
+	case t.IsMinGW() && kind == Object:
 		return ".o"
-	case isMinGW(t) && kind == Library:
+	case t.IsMinGW() && kind == Library:
 		return ".a"
 	case t.OS == "windows":
 		return map[Kind]string{Executable: ".exe", Object: ".obj", Library: ".lib", Shared: ".dll"}[kind]

@@ -136,7 +136,7 @@ func (f finder) first(commands ...string) *compiler {
 // gnuTriple is what the names of GNU's tools for a target start with.
 func gnuTriple(t *target.Target) string {
 	switch {
-	case isMinGW(t):
+	case t.IsMinGW():
 		return t.Arch + "-w64-mingw32"
 	case t.Family == target.Thumb:
 		return "arm-none-eabi"
@@ -154,9 +154,9 @@ func nativeNames(t *target.Target) []string {
 	switch {
 	case t.OS == "none" || t.Env == "msvc":
 		return nil
-	case isMinGW(t) && isLocal(t):
+	case t.IsMinGW() && isLocal(t):
 		return []string{gnuTriple(t) + "-gcc", gnuTriple(t) + "-clang", "gcc"}
-	case isMinGW(t):
+	case t.IsMinGW():
 		return []string{gnuTriple(t) + "-gcc", gnuTriple(t) + "-clang"}
 	case isLocal(t):
 		return []string{"cc", "gcc"}

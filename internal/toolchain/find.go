@@ -110,7 +110,7 @@ func (f finder) choose(t *target.Target, choice Choice) (found *compiler, err er
 func (f finder) best(t *target.Target, backend Backend) *compiler {
 	native := sync.OnceValue(func() *compiler { return f.first(nativeNames(t)...) })
 	lacksSDK := t.OS == "darwin" && target.Host().OS != "darwin" && os.Getenv("SDKROOT") == ""
-	if lacksSDK || isMinGW(t) && native() == nil {
+	if lacksSDK || t.IsMinGW() && native() == nil {
 		if zig := f.zig(t); zig != nil { // it brings the libraries that clang would lack
 			return zig
 		}
@@ -138,7 +138,7 @@ func (f finder) assign(tools *Toolchain, found *compiler, isNamed bool) (err err
 		}
 		return f.tune(c, t, wanted)
 	}
-	hasOwnCompiler := !isNamed && tools.Backend == LLVM && (t.OS == "linux" || isMinGW(t))
+	hasOwnCompiler := !isNamed && tools.Backend == LLVM && (t.OS == "linux" || t.IsMinGW())
 	if hasOwnCompiler {
 		if native := f.first(nativeNames(t)...); native != nil {
 			// If it refuses, being too old for the processor, clang stands in.
@@ -155,7 +155,7 @@ func (f finder) assign(tools *Toolchain, found *compiler, isNamed bool) (err err
 		return err
 	}
 	tools.forC, tools.linker = cmp.Or(tools.forC, tools.compiler), tools.compiler
-	if isMinGW(t) {
+	if t.IsMinGW() {
 		tools.linker = tools.forC
 	}
 	return nil
@@ -187,10 +187,10 @@ func unusable(cc string, cause error) error {
 // noCompiler says what to install on a system.
 func noCompiler(t *target.Target, system string) error {
 	switch {
-	case system == "windows" && isMinGW(t):
+	case system == "windows" && t.IsMinGW():
 		return errors.New("no C compiler was found: install llvm-mingw (`winget install MartinStorsjo.LLVM-MinGW.UCRT`), MinGW-w64 " +
 			"from MSYS2, zig, or clang with Visual Studio's build tools, and put it on PATH or name it with --cc")
-	case isMinGW(t):
+	case t.IsMinGW():
 		return fmt.Errorf("no C compiler for %s was found: install zig, %s, or name one with --cc", t, libcPackage(t))
 	case isLocal(t) && system != "windows":
 		return fmt.Errorf("no C compiler was found: install clang %d or newer, or gcc (on Debian or Ubuntu, "+

@@ -29,7 +29,7 @@ func (b *builder) codeFlags(c *compiler) []string {
 		flags = append(flags, "-mno-incremental-linker-compatible") // no timestamp
 	}
 	// GNU ld 2.40 relocates the offsets of Windows's own thread-local variables, which breaks an image that is moved.
-	if isMinGW(b.Target) && c.clang > 0 && !c.isZig {
+	if b.Target.IsMinGW() && c.clang > 0 && !c.isZig {
 		flags = append(flags, "-femulated-tls") // as gcc has it
 	}
 	if b.Freestanding {

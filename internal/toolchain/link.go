@@ -106,7 +106,7 @@ func (b *builder) imageFlags() []string {
 		flags = []string{"-Wl,--gc-sections"}
 	}
 	// These C libraries are linked statically, and bring their own debug information.
-	if !b.Debug && (b.Target.Family == target.Wasm || isMinGW(b.Target)) {
+	if !b.Debug && (b.Target.Family == target.Wasm || b.Target.IsMinGW()) {
 		flags = append(flags, "-Wl,-S")
 	}
 	if b.needsFixedAddress(b.Target) && !b.Freestanding {
@@ -131,7 +131,7 @@ func (b *builder) linkerChoice() []string {
 		return nil
 	case t.OS == "darwin" && target.Host().OS == "darwin": // Apple's links for either processor
 		return nil
-	case (t.OS == "linux" || isMinGW(t)) && b.tool("ld") != "":
+	case (t.OS == "linux" || t.IsMinGW()) && b.tool("ld") != "":
 		return nil
 	case t.OS == "none" && t.Family == target.X86:
 		// For its own triple clang would hand the link to gcc. With no library, Linux's makes the same image.
@@ -171,7 +171,7 @@ func (b *builder) libraryFlags() []string {
 		}
 	}
 	for _, name := range b.Libraries {
-		if name == "pthread" && isMinGW(b.Target) {
+		if name == "pthread" && b.Target.IsMinGW() {
 			flags = append(flags, "-pthread") // which is linked statically, as the rest of MinGW's run time is
 		} else {
 			flags = append(flags, "-l"+name)
@@ -264,7 +264,7 @@ var lacksLibc = regexp.MustCompile(`crt\w*\.o|-lc\b|-lSystem|libcmt|ws2_32|libcl
 func libcPackage(t *target.Target) string {
 	switch t.OS {
 	case "windows":
-		if isMinGW(t) {
+		if t.IsMinGW() {
 			return "llvm-mingw or MinGW (on Debian, gcc-mingw-w64-x86-64)"
 		}
 		return "Visual Studio's build tools, or MinGW for x86_64-windows-gnu"

@@ -85,7 +85,7 @@ func (b *builder) givenToLinker(named, folders []string, isOnlySource bool) Read
 	}
 	for _, library := range b.Libraries {
 		names := []string{"lib" + library + Suffix(Shared, b.Target), "lib" + library + ".a", library + ".lib"}
-		if isMinGW(b.Target) {
+		if b.Target.IsMinGW() {
 			names = append(names, "lib"+library+".dll.a", library+".dll.a", library+".dll")
 		}
 		if exact, ok := strings.CutPrefix(library, ":"); ok {

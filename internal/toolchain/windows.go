@@ -14,8 +14,6 @@ import (
 
 // This file holds what is particular to Windows.
 
-func isMinGW(t *target.Target) bool { return t.OS == "windows" && t.Env == "gnu" }
-
 // defaultTargets holds the answers of DefaultTarget, by its argument.
 var defaultTargets sync.Map
 
@@ -58,7 +56,7 @@ func (b *builder) windowsFlags() []string {
 	switch {
 	case b.linker.isZig:
 		return []string{"-Wl,--gc-sections"}
-	case isMinGW(b.Target):
+	case b.Target.IsMinGW():
 		return []string{"-Wl,--gc-sections", "-Wl,--no-insert-timestamp", "-Wl,--stack,8388608"}
 	}
 	return []string{"-Wl,/Brepro", "-Wl,/stack:8388608"}
@@ -71,7 +69,7 @@ func (b *builder) windowsRuntime() []string {
 	switch {
 	case b.linker.isZig:
 		return append(libraries, "-lapi-ms-win-core-synch-l1-2-0")
-	case isMinGW(b.Target):
+	case b.Target.IsMinGW():
 		return append(libraries, "-lsynchronization", "-static-libgcc", "-Wl,-Bstatic")
 	}
 	return append(libraries, "-lsynchronization", "-llegacy_stdio_definitions") // the UCRT has printf only in its headers
@@ -80,14 +78,14 @@ func (b *builder) windowsRuntime() []string {
 // ImportLibraryName is what linkers look for to link against a DLL.
 func ImportLibraryName(dll string, t *target.Target) string {
 	stem := strings.TrimSuffix(dll, filepath.Ext(dll))
-	if isMinGW(t) {
+	if t.IsMinGW() {
 		return "lib" + strings.TrimPrefix(stem, "lib") + ".dll.a"
 	}
 	return stem + ".lib"
 }
 
 func (b *builder) prepareWindowsLink(objects []string) error {
-	if isMinGW(b.Target) && !b.linker.isZig {
+	if b.Target.IsMinGW() && !b.linker.isZig {
 		if err := b.settleWeakDefinitions(objects); err != nil {
 			return err
 		}
@@ -111,7 +109,7 @@ func (b *builder) nameDLL() error {
 
 // dllFlags make a DLL and its import library. The back ends mark the exports.
 func (b *builder) dllFlags() []string {
-	if !isMinGW(b.Target) {
+	if !b.Target.IsMinGW() {
 		return []string{"-shared", "-Xlinker", "/implib:" + b.product.ImportLibrary}
 	}
 	flags := []string{"-shared", "-Xlinker", "--out-implib", "-Xlinker", b.product.ImportLibrary}

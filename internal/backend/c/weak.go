@@ -9,14 +9,10 @@ import (
 
 // This file works around two faults of GNU's tools for Windows.
 
-func (e *emitter) isForMinGW() bool {
-	return e.program.Target.OS == "windows" && e.program.Target.Env == "gnu"
-}
-
 // weakSections gives a section of its own to whatever a weak symbol stands for. GNU's assembler miscounts the address
 // of one that is not at the start of its section. The linker merges the sections again, by their names up to the $.
 func (e *emitter) weakSections() map[ir.Value]string {
-	if !e.isForMinGW() {
+	if !e.program.Target.IsMinGW() {
 		return nil
 	}
 	sections := map[ir.Value]string{}
@@ -36,7 +32,7 @@ func (e *emitter) weakSections() map[ir.Value]string {
 
 // declareWeakUses says in assembly which outside symbols may be missing, as gcc forgets to when only an address is taken.
 func (e *emitter) declareWeakUses() {
-	if !e.isForMinGW() {
+	if !e.program.Target.IsMinGW() {
 		return
 	}
 	declare := func(v ir.Value, isWeakUse bool, symbol string) {
