@@ -39,7 +39,7 @@ func (c *bindgenCommand) Run(s *session) error {
 	}
 	library := bindgen.Library{
 		Name: cmp.Or(c.Name, found.Name), Target: t,
-		Types: result.Types, Exports: result.Exports, Classes: result.Classes, Exceptions: result.Exceptions,
+		Types: result.Types, Exports: result.Exports, Classes: result.Classes, Exceptions: result.Exceptions(),
 	}
 	outputs := []*bindingsFile{{path: c.Output, lang: c.Lang}}
 	if c.Lang == "python" && filepath.Ext(c.Output) == ".py" {

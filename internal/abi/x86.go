@@ -64,12 +64,17 @@ func (s *systemV) argument(r *types.Record) Pass {
 	return Pass{Kind: OnStack, StackAlign: max(r.Align, 8)}
 }
 
-func (s *systemV) inRegisters(r *types.Record) (Pass, bool) {
-	classes, ok := s.classify(r, 0)
-	if s.target.FollowsClang {
-		classes = make([]eightbyte, 2)
-		ok = r.Size <= 16 && s.classifyAsClang(r, 0, classes)
+// classesOf classifies a whole record as the target's C compiler does, or reports that it goes in memory.
+func (s *systemV) classesOf(r *types.Record) ([]eightbyte, bool) {
+	if !s.target.FollowsClang {
+		return s.classify(r, 0)
 	}
+	classes := make([]eightbyte, 2)
+	return classes, r.Size <= 16 && s.classifyAsClang(r, 0, classes)
+}
+
+func (s *systemV) inRegisters(r *types.Record) (Pass, bool) {
+	classes, ok := s.classesOf(r)
 	if !ok {
 		return Pass{}, false
 	}

@@ -188,9 +188,9 @@ func (p *pythonWriter) member(c *class, m pythonMember) {
 	p.line("    def %s(%s):", m.name, list)
 	p.docstring("        ", m.doc)
 	call := callable + "(" + arguments + ")"
-	switch {
-	case p.fieldView(c, m) != "":
-		call = p.fieldView(c, m)
+	switch view := p.fieldView(c, m); {
+	case view != "":
+		call = view
 	case m.givesSelf():
 		p.line("        %s", call)
 		call = "self"

@@ -202,33 +202,23 @@ func (c *context) namesAssembly(x syntax.Expr) bool {
 // takeAssembly moves a module's c.Asm statements that have only a template out of its start-up code. In a script
 // they run in their turn, like its other statements.
 func (c *context) takeAssembly(m *module) {
-	if !slices.ContainsFunc(m.statements, func(s syntax.Stmt) bool { return c.bareAssembly(s) != nil }) {
-		return
-	}
-	rest := slices.DeleteFunc(slices.Clone(m.statements), func(s syntax.Stmt) bool { return c.bareAssembly(s) != nil })
-	isScript := slices.ContainsFunc(rest, isScriptStatement)
+	var assembly []*syntax.Call
+	var rest []syntax.Stmt
 	for _, s := range m.statements {
-		call := c.bareAssembly(s)
-		switch {
-		case call == nil:
-		case isScript:
-			c.warnf("assembly", call.Span, "this module is a script, so this assembly runs as one of its statements").
-				Hint("to define symbols, move the other statements into main; to run it, add clobbers=[]")
-		default:
-			m.assembly = append(m.assembly, call)
+		if call := c.assemblyCall(s); call != nil && len(call.Args) == 1 {
+			assembly = append(assembly, call)
+		} else {
+			rest = append(rest, s)
 		}
 	}
-	if !isScript {
-		m.statements = rest
+	if isScript := slices.ContainsFunc(rest, isScriptStatement); !isScript {
+		m.assembly, m.statements = assembly, rest
+		return
 	}
-}
-
-// bareAssembly is assemblyCall, for one that has only a template.
-func (c *context) bareAssembly(s syntax.Stmt) *syntax.Call {
-	if call := c.assemblyCall(s); call != nil && len(call.Args) == 1 {
-		return call
+	for _, call := range assembly {
+		c.warnf("assembly", call.Span, "this module is a script, so this assembly runs as one of its statements").
+			Hint("to define symbols, move the other statements into main; to run it, add clobbers=[]")
 	}
-	return nil
 }
 
 // moduleAssembly checks what takeAssembly took.

@@ -146,7 +146,7 @@ func (c *compilation) explainBroken(world *link.World) {
 
 func (c *compilation) describe(checked *check.Program) {
 	c.Types, c.Tests, c.Methods, c.Exports = checked.Types, checked.Tests, c.checker.DispatchedMethods, checked.Exports
-	c.Classes, c.Exceptions = checked.Classes, c.checker.ExceptionClasses()
+	c.Classes, c.Exceptions = checked.Classes, c.checker.ExceptionClasses
 	c.Inputs, c.Absent = c.checker.Headers, c.checker.Absent
 	c.Libraries, c.Shims = c.checker.Libraries, cimport.JoinShims(c.checker.Shims)
 }

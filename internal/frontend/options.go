@@ -69,8 +69,8 @@ type Result struct {
 	Exports []Export
 	Classes []ExportedClass
 	Tests   []string // the names of the root file's test_* functions
-	// Exceptions has the classes that a bridge may report, each after its bases.
-	Exceptions []*types.Record
+	// Exceptions lists the classes that a bridge may report, each after its bases.
+	Exceptions func() []*types.Record
 	// Methods lists the dispatched methods of a virtual class, each as "Owner.name".
 	Methods func(*types.Record) []string
 }
