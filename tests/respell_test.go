@@ -3,7 +3,6 @@ package tests
 import (
 	"context"
 	"flag"
-	"hash/crc32"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -47,7 +46,7 @@ func TestRespelled(t *testing.T) {
 func (h *harness) respell(t *testing.T, c *testCase) {
 	alone := respellings
 	if !*respellEach {
-		picked := crc32.ChecksumIEEE([]byte(c.name)) % uint32(len(respellings))
+		picked := c.hash() % uint(len(respellings))
 		alone = respellings[picked : picked+1]
 	}
 	for _, r := range alone {

@@ -237,7 +237,7 @@ class CText(Pointer):
         if isinstance(value, str):
             if "\0" in value:
                 raise ValueError("a str of Viper's cannot hold a NUL")
-            value = value.encode("utf-8", "surrogateescape")
+            value = encode(value)
         elif not isinstance(value, bytes):
             return super().lower(value, call)
         return call.address_of(self.lasting.setdefault(value, value) if self.is_kept else value)
