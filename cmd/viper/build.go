@@ -97,7 +97,10 @@ func (c *buildCommand) outputPath(p *project.Project, t *target.Target) string {
 		return c.Output
 	}
 	name := p.Name + c.Emit.Suffix(t)
-	if kind := toolchain.Kind(c.Emit); kind == toolchain.Library && t.Env != "msvc" || kind == toolchain.Shared && t.OS != "windows" {
+	kind := toolchain.Kind(c.Emit)
+	isUnixArchive := kind == toolchain.Library && t.Env != "msvc"
+	isUnixShared := kind == toolchain.Shared && t.OS != "windows"
+	if isUnixArchive || isUnixShared {
 		name = "lib" + name
 	}
 	return ospath.Join(p.Folder, name)

@@ -146,7 +146,8 @@ func (p *pythonWriter) enum(e *types.Enum) {
 
 // body writes a docstring, or else what stands for an empty block.
 func (p *pythonWriter) body(indent, doc, empty string) {
-	if p.docstring(indent, doc); docLines(doc) == nil {
+	p.docstring(indent, doc)
+	if docLines(doc) == nil {
 		p.line("%s%s", indent, empty)
 	}
 }

@@ -141,9 +141,11 @@ func (s *stubWriter) rawAnnotation(t types.Type) string {
 func (s *stubWriter) callbackAnnotation(c *types.Callable) string {
 	var params []string
 	for _, t := range c.Params {
-		if params = append(params, s.rawAnnotation(t)); t == types.Str {
-			params[len(params)-1] = s.builtin("bytes")
+		annotation := s.rawAnnotation(t)
+		if t == types.Str {
+			annotation = s.builtin("bytes")
 		}
+		params = append(params, annotation)
 	}
 	result := s.plainAnnotation(c.Result, true)
 	if c.Result == types.Void {

@@ -190,7 +190,8 @@ func (c *context) cross(p passage, frame typed.Expr) steps {
 func (c *context) supplyDefault(held typed.Expr, param passedParam, span source.Span) typed.Expr {
 	value := param.fallback(c)
 	if isObject := types.IsClass(param.typ) && !isBad(value); isObject {
-		if value = c.convert(value, param.typ); !typed.IsTemporary(value) {
+		value = c.convert(value, param.typ)
+		if !typed.IsTemporary(value) {
 			return c.callMethod(held, "lend", span, addr(value))
 		}
 	}

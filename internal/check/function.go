@@ -400,7 +400,8 @@ func (c *context) declareResult(f *function) {
 	} else if name == "__del__" && len(f.params) > 0 {
 		c.errorf("declaration", d.syntax.Name.Span, "__del__ takes only self")
 	}
-	if d.has("extern") || d.has("export") && !c.givesObject(f) || d.name() == "__new__" {
+	givesPointerToC := d.has("extern") || d.has("export") && !c.givesObject(f)
+	if givesPointerToC || d.name() == "__new__" {
 		f.result = crossingClass(f.result)
 	}
 	f.Result, c.broken = f.result, c.broken || f.result == types.Invalid || d.syntax.Broken

@@ -32,8 +32,11 @@ func (c *context) declareLinkage(f *function, variadic bool) {
 	}
 	isMain := name.ID == "main" && d.scope == c.root.scope && !c.isScript()
 	if !d.has("extern") && (!d.has("export") || isMain) {
-		f.Located = f.Library && (d.owner == nil || !isInterface(d.owner.typ) && !d.dispatched()) && name.ID != "__del__"
-		if d.syntax.Body == nil && (d.owner == nil || !isInterface(d.owner.typ)) && !d.abstract && !d.syntax.Broken {
+		isInInterface := d.owner != nil && isInterface(d.owner.typ)
+		isDispatched := isInInterface || d.owner != nil && d.dispatched()
+		f.Located = f.Library && !isDispatched && name.ID != "__del__"
+		needsBody := !isInInterface && !d.abstract
+		if needsBody && d.syntax.Body == nil && !d.syntax.Broken {
 			c.errorf("declaration", name.Span, "%s has no body", name.ID).Hint("write 'extern def' for a function of C's")
 		}
 		return
@@ -76,7 +79,8 @@ func (c *context) cSignature(f *function, span source.Span) *types.Callable {
 		c.errorf("declaration", span, "C cannot return an array: put it in a struct")
 	}
 	for _, p := range f.params {
-		if signature.Params = append(signature.Params, crossing(p.typ)); p.syntax.Move {
+		signature.Params = append(signature.Params, crossing(p.typ))
+		if p.syntax.Move {
 			c.errorf("declaration", span, "C cannot take over an object, as the parameter 'move %s' would", p.syntax.Name.ID)
 		}
 	}

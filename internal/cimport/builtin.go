@@ -66,7 +66,8 @@ func (p *parser) builtin() (v value) {
 		t := basic(map[string]types.Basic{"16": types.Uint16, "32": types.Uint32, "64": types.Uint64}[name[len("bswap"):]])
 		v = p.pass(p.expression(), t)
 		p.checkAssignable(v, t)
-		if v = p.convert(v, t); v.why == nil {
+		v = p.convert(v, t)
+		if v.why == nil {
 			v.n = new(big.Int).SetUint64(bits.ReverseBytes64(v.n.Uint64()) >> (64 - t.basic.Bits()))
 		}
 	default:

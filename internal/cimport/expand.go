@@ -88,7 +88,8 @@ func (h *Header) macrosFor(use string) []string {
 		for ; len(queue) > 0; queue = queue[1:] {
 			word := queue[0]
 			if m, isMacro := h.macros[word]; isMacro && !needed[word] {
-				needed[word], queue = true, append(queue, words.FindAllString(m.Text, -1)...)
+				needed[word] = true
+				queue = append(queue, words.FindAllString(m.Text, -1)...)
 			}
 			seen[word] = true
 		}

@@ -105,8 +105,10 @@ func (p *parser) items(t *ctype, each func(path []step, item []token)) {
 		}
 		path = p.descend(path, item)
 		each(path, item)
-		for hasRoom = path[len(path)-1].advance(); !hasRoom && len(path) > 1; hasRoom = path[len(path)-1].advance() {
+		hasRoom = path[len(path)-1].advance()
+		for !hasRoom && len(path) > 1 { // a part that is full gives way to the next one of its whole
 			path = path[:len(path)-1]
+			hasRoom = path[len(path)-1].advance()
 		}
 	}
 }

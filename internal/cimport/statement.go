@@ -65,7 +65,8 @@ func (p *parser) statement() value {
 		p.expect(";")
 	case p.accept("if"):
 		p.test()
-		if p.statement(); p.accept("else") {
+		p.statement()
+		if p.accept("else") {
 			p.statement()
 		}
 	case p.accept("switch"):

@@ -332,7 +332,8 @@ func (r *reading) translate() *Expansion {
 		return r.placeOf(v)
 	}
 	isCallsResult := v.returned
-	if v = r.load(v); v.why == nil {
+	v = r.load(v)
+	if v.why == nil {
 		return r.constant(v)
 	}
 	if v.typ.kind == pointer && r.use.lends && !isCallsResult {

@@ -131,7 +131,8 @@ func (b *builder) function(f *typed.Func, sealed bool) {
 	}
 	b.share()
 	b.scope(func() { b.stmts(f.Body) })
-	if b.at(endOf(f)); f.Result == types.Void || f.Naked {
+	b.at(endOf(f))
+	if f.Result == types.Void || f.Naked {
 		b.jump(b.exit)
 	} else {
 		b.emit(ir.OpUnreachable, ir.Void)

@@ -112,7 +112,9 @@ class Bridge:
             if succeeded and short_reply and not has_more_to_do:
                 packed, state = short_reply.unpack_from(frame)
                 if state == 0:
-                    return None if is_void else lift(packed) if lift else packed
+                    if is_void:
+                        return None
+                    return lift(packed) if lift else packed
             return self.finish(succeeded, frame, arguments, held if conversions else Call())
 
         return call
