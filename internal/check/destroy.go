@@ -76,7 +76,7 @@ func (c *context) destroyPointer(p, allocator typed.Expr, span source.Span) type
 			s.add(when(not(is(typed.HomeFrame)), eval(c.callLibrary("_runtime", "check_owner", span, allocator, p))))
 		}
 		s.add(&typed.Drop{Span: span, X: object, Dynamic: true, Why: ir.Destroyed}, set(part(object, typed.HomeField), intConst(types.Uint32, typed.HomeDead, span)),
-			&typed.If{Span: span, Cond: is(typed.HomeHeap), Then: steps{eval(c.giveBack(nil, p, number(plainAlignment, span), span))},
+			&typed.If{Span: span, Cond: is(typed.HomeHeap), Then: steps{eval(c.giveBack(nil, p, number(0, span), number(plainAlignment, span), span))},
 				Else: steps{when(is(typed.HomeAllocator), eval(c.callLibrary("_runtime", "release_virtual", span, p)))}})
 	} else {
 		if tracked && allocator != nil {
@@ -84,7 +84,8 @@ func (c *context) destroyPointer(p, allocator typed.Expr, span source.Span) type
 		} else if tracked {
 			s.add(eval(c.callLibrary("_runtime", "check_heap", span, p)))
 		}
-		s.add(&typed.Drop{Span: span, X: object, Why: ir.Destroyed}, eval(c.giveBack(allocator, p, c.alignConst(object.T, span), span)))
+		free := c.giveBack(allocator, p, c.sizeConst(object.T, span), c.alignConst(object.T, span), span)
+		s.add(&typed.Drop{Span: span, X: object, Why: ir.Destroyed}, eval(free))
 	}
 	return steps{when(not(isNull(p)), s...)}.done(span)
 }

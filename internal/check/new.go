@@ -99,11 +99,12 @@ func (c *context) obtain(allocator, size, align typed.Expr, span source.Span) ty
 	return c.callLibrary("_runtime", "allocate_in", span, allocator, size, align)
 }
 
-func (c *context) giveBack(allocator, p, align typed.Expr, span source.Span) typed.Expr {
+// giveBack frees a block. The size is that of the pointer's type, or 0 where that says nothing of the block.
+func (c *context) giveBack(allocator, p, size, align typed.Expr, span source.Span) typed.Expr {
 	if allocator == nil {
-		return c.callLibrary("_runtime", "release", span, p, align)
+		return c.callLibrary("_runtime", "release", span, p, size, align)
 	}
-	return c.callLibrary("_runtime", "release_in", span, allocator, p, align)
+	return c.callLibrary("_runtime", "release_in", span, allocator, p, size, align)
 }
 
 // plainAlignment is the most that a virtual object may need and still be freed without knowing its class.
@@ -137,7 +138,7 @@ func (c *context) roomFor(e, allocator typed.Expr, span source.Span) (made *type
 		made.Allocate = c.callLibrary("_runtime", "allocate_virtual", span, cmp.Or(allocator, typed.Expr(null(types.None, span))), size, align)
 		made.Free, home = c.callLibrary("_runtime", "release_virtual", span, p), typed.HomeAllocator
 	} else {
-		made.Allocate, made.Free = c.obtain(allocator, size, align, span), c.giveBack(allocator, p, align, span)
+		made.Allocate, made.Free = c.obtain(allocator, size, align, span), c.giveBack(allocator, p, size, align, span)
 	}
 	return made, home
 }

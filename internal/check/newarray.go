@@ -74,5 +74,5 @@ func (c *context) destroyArray(a *newArray, p, allocator typed.Expr, span source
 	each := c.counting(intConst(word, 0, span), a.count, func(i typed.Expr) typed.Stmt {
 		return &typed.Drop{Span: span, X: trusted(binary("+", p, binary("-", binary("-", a.count, i), intConst(word, 1, span)))), Why: ir.Destroyed}
 	})
-	return block(each, eval(c.giveBack(allocator, p, c.alignConst(elemOf(p.Type()), span), span)))
+	return block(each, eval(c.giveBack(allocator, p, number(0, span), c.alignConst(elemOf(p.Type()), span), span)))
 }

@@ -166,7 +166,8 @@ func (c *context) write(s *steps, sink typed.Expr, list []piece, span source.Spa
 			s.add(when(c.negation(c.callLibrary("_custom", "show_custom", p.value.Range(), sink, p.value, textConst("", span))), plain...))
 			continue
 		case p.spec != nil:
-			call = c.callLibrary("_spec", "show_spec", p.value.Range(), sink, p.value, p.spec)
+			_, isConstant := constText(p.spec)
+			call = c.callLibrary("_spec", pick(isConstant, "show_constant_spec", "show_spec"), p.value.Range(), sink, p.value, p.spec)
 		case types.IsAggregate(p.value.Type()):
 			call = c.callLibrary("_format", "show_at", p.value.Range(), sink, c.lend(p.value), boolConst(p.repr, span))
 		default:

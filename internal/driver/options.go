@@ -131,6 +131,9 @@ func (r *Request) Options(goal frontend.Goal) (frontend.Options, error) {
 	if err == nil && r.Sanitize == SanitizeThreads {
 		macros["__SANITIZE_THREAD__"] = "1"
 	}
+	if err == nil && r.Sanitize == SanitizeMemory {
+		macros["__SANITIZE_ADDRESS__"] = "1"
+	}
 	return frontend.Options{
 		Root: r.Root, Includes: r.Includes, Fallback: r.Fallback, Defines: macros, Target: t, Goal: goal,
 		Release: r.optimizes(), Small: r.isSmall(), Unchecked: r.Unchecked, Leaks: r.Leaks, Freestanding: r.Freestanding || t.OS == "none",

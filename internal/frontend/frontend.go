@@ -57,6 +57,7 @@ func (c *compilation) compile(root *load.Module) {
 	c.lowerer = c.newLowerer()
 	c.checker.Interpreter = c.newInterpreter()
 
+	c.enter("check")
 	checked := c.checker.Check(root)
 	if c.RootOnly {
 		c.checker.PlaceAll()
@@ -70,12 +71,14 @@ func (c *compilation) compile(root *load.Module) {
 	program := c.roots(checked, root)
 	world := c.reach(program, checked)
 	c.explainBroken(world)
+	c.enter("ownership")
 	analysis := c.analyse(world, c.start, c.lowerer.Func(checked.Fini))
 	c.checker.PlaceAll()
 	c.describe(checked)
 	if c.Diagnostics.HasErrors() || c.Goal == Check {
 		return
 	}
+	c.enter("link")
 	world = c.applyOwnership(program, analysis, world)
 	if !c.KeepOpen {
 		linker := link.New(program, world)
@@ -87,6 +90,12 @@ func (c *compilation) compile(root *load.Module) {
 		linker.Close()
 	}
 	c.Program = program
+}
+
+func (c *compilation) enter(stage string) {
+	if c.Stage != nil {
+		c.Stage(stage)
+	}
 }
 
 func (c *compilation) newLowerer() *lower.Lowerer {

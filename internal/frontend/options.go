@@ -48,6 +48,8 @@ type Options struct {
 	// ExplainCopies adds a remark for each hidden copy and each tracked reference.
 	ExplainCopies bool
 
+	// Stage, if not nil, is told the name of each stage as it starts.
+	Stage func(name string)
 	// Observer, if not nil, is told what each name in the user's files means.
 	Observer check.Observer
 	// RootOnly checks only the names and types of the root file, whatever the goal: an editor's quick first look.
