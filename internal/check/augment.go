@@ -84,7 +84,7 @@ func (c *context) augmentedValue(left syntax.Expr, s *syntax.AugAssign) syntax.E
 	current = c.value(left, nil)
 	var hint types.Type
 	if declared := cmp.Or(m, c.method(t, dunderFor(s.Op, ""))); declared != nil {
-		hint = c.soleParameter(declared, t)
+		hint = c.soleParameter(declared, t, s.Span)
 	}
 	operand := c.value(s.Value, hint)
 	if m == nil || isBad(operand) {
@@ -164,7 +164,7 @@ func (c *context) augmentName(out *steps, name *syntax.Name, s *syntax.AugAssign
 // operandFor checks the right side of an operator that changes an object in place.
 func (c *context) operandFor(m *funcDecl, t types.Type, s *syntax.AugAssign) typed.Expr {
 	c.checkFeedback(s.Target, s.Value)
-	operand := c.value(s.Value, c.soleParameter(m, t))
+	operand := c.value(s.Value, c.soleParameter(m, t, s.Span))
 	if types.RoleOf(t) == types.List && s.Op == "+" && isIterator(operand.Type()) {
 		return c.construct(t, arguments(operand), operand.Range())
 	}

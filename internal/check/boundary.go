@@ -5,15 +5,24 @@ import (
 	"github.com/viper/viper/internal/types"
 )
 
-// This file keeps handles from crossing to C, which would copy them without counting.
+// This file keeps two things from crossing to C by value: handles, which C would copy without counting, and vectors.
 
 // refuseHandlesIn reports the handles among the parameters and the result of an exported or extern function.
 func (c *context) refuseHandlesIn(f *function) {
 	for _, p := range f.params {
 		c.refuseHandle(crossing(p.typ), p.syntax.Span)
+		c.refuseVector(p.typ, p.syntax.Span)
 	}
 	if written := f.decl.syntax.Result; written != nil {
 		c.refuseHandle(crossing(f.result), written.Range())
+		c.refuseVector(f.result, written.Range())
+	}
+}
+
+// refuseVector reports a vector, which would travel as a struct does where C expects it in one register.
+func (c *context) refuseVector(t types.Type, span source.Span) {
+	if isVector(t) {
+		c.errorf("declaration", span, "how C passes a vector depends on its flags, so it cannot take or give a %s", t).Hint("pass a pointer to it")
 	}
 }
 

@@ -53,6 +53,8 @@ func (c *context) construct(t types.Type, args []syntax.Arg, span source.Span) t
 		return c.convert(c.expr(args[0].Value, t), t)
 	case (types.IsHandle(t) || isOptionalType(t)) && c.arity(call, t.String(), 0, 1):
 		return c.zeroValue(t, span)
+	case isVector(t) && len(args) > 0:
+		return c.constructVector(r, call)
 	case r != nil:
 		return c.keptShared(c.constructRecord(r, args, span))
 	case isInterface(t) && len(args) == 0:

@@ -132,6 +132,9 @@ func (c *context) coerce(e typed.Expr, to types.Type) typed.Expr {
 	case types.Slice:
 		return c.coerceSlice(e, to)
 	case *types.Record:
+		if to.Role == types.Vector {
+			return c.coerceVector(e, to)
+		}
 		return c.coerceRecord(e, to)
 	case *types.Callable:
 		return c.coerceCallable(e, to)

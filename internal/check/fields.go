@@ -195,7 +195,10 @@ func (c *context) declareFields(n *named, r *types.Record, body []syntax.Stmt) {
 			}
 		case *syntax.ExprStmt:
 			if call, ok := s.X.(*syntax.Call); ok && isName(call.Fun, "static_assert") {
-				continue // checked with the class, when its layout is known
+				if r.Library { // which is never checked whole
+					c.expr(call, nil)
+				}
+				continue // the user's is checked with the class, when its layout is known
 			}
 			c.embed(r, s.X)
 			continue

@@ -40,6 +40,7 @@ func intrinsics() map[string]builtinFunc {
 		"__destroy__": ofOneValue("__destroy__", func(c *context, p typed.Expr) typed.Expr {
 			return steps{&typed.Drop{Span: p.Range(), X: c.rawTarget(p), Why: ir.Destroyed}}.done(p.Range())
 		}),
+		"__trusted__": ofOneValue("__trusted__", func(c *context, p typed.Expr) typed.Expr { return c.rawTarget(p) }),
 		"__key__": ofOneValue("__key__", func(c *context, key typed.Expr) typed.Expr {
 			if p, ok := key.Type().(types.Pointer); ok && p.Raw == types.RawInLibrary {
 				return deref(key)
@@ -88,6 +89,7 @@ func intrinsics() map[string]builtinFunc {
 		}),
 		"__dynamic__": (*context).dynamicCall,
 		"__atomic__":  (*context).atomicCall,
+		"__lanes__":   (*context).lanesCall,
 		"__crosses__": ofOneType("__crosses__", func(_ *context, t types.Type, span source.Span) typed.Expr { return crosses(t, span) }),
 		"__perform__": ofOneValue("__perform__", (*context).perform),
 		"__detach__":  fixedArity("__detach__", 0, (*context).detachException),

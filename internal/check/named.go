@@ -395,7 +395,8 @@ func (c *context) declareMembers(n *named, body []syntax.Stmt) {
 }
 
 func (c *context) declareMethod(n *named, s *syntax.FuncDecl) {
-	if kind := n.decl.kind; kind == "struct" || kind == "union" {
+	kind := n.decl.kind
+	if isOnlyData := kind == "struct" || kind == "union"; isOnlyData && !c.scope.module.Library { // simd is a value with methods
 		c.declaring(c.scope, n.origin).errorf("declaration", s.Name.Span, "a %s holds only data, so it cannot have the method %s", kind, s.Name.ID).
 			Hint("make %s a class, which is laid out the same", n.typ)
 	}

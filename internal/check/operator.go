@@ -172,7 +172,7 @@ func (c *context) binaryExpr(x *syntax.Binary, want types.Type) typed.Expr {
 	}
 	if r := recordOf(objectType(left.Type())); r != nil {
 		if m := c.method(r, dunderFor(x.Op, "")); m != nil {
-			hint = c.soleParameter(m, r)
+			hint = c.soleParameter(m, r, x.Span)
 		}
 	}
 	right := c.value(x.Y, hint)
@@ -292,11 +292,11 @@ func (c *context) repeatCount(e, other typed.Expr) typed.Expr {
 }
 
 // soleParameter returns the type of a method's one parameter, or nil.
-func (c *context) soleParameter(m *funcDecl, self types.Type) types.Type {
+func (c *context) soleParameter(m *funcDecl, self types.Type, span source.Span) types.Type {
 	if m.isGeneric() || len(m.params()) != 1 {
 		return nil
 	}
-	if f := c.instantiate(m, c.methodSelf(m, self), nil, nil, m.syntax.Name.Span); f != nil && len(f.params) == 1 {
+	if f := c.instantiate(m, c.methodSelf(m, self), nil, nil, span); f != nil && len(f.params) == 1 {
 		return f.params[0].typ
 	}
 	return nil

@@ -41,11 +41,13 @@ func (c *context) accepts(t types.Type, name string, operand typed.Expr) bool {
 		return false
 	}
 	isNumber := isNumeric(operand.Type())
-	want := c.soleParameter(m, t)
+	want := c.soleParameter(m, t, operand.Range())
 	switch {
 	case want == nil && types.IsText(t): // its generic operators take any text
 		return !isNumber || operand.Type() == types.Char
 	case want == nil || want == types.Invalid:
+		return true
+	case isNumber && isVector(want):
 		return true
 	case isNumber && !isInterface(want) && !types.IsText(want):
 		_, isEnum := want.(*types.Enum)
@@ -84,7 +86,7 @@ func (c *context) declaredOperatorCall(op operator, x, y typed.Expr, span source
 
 // needsCast reports whether a number does not convert to what a method of t takes.
 func (c *context) needsCast(t types.Type, name string, operand typed.Expr) bool {
-	want := c.soleParameter(c.method(t, name), t)
+	want := c.soleParameter(c.method(t, name), t, operand.Range())
 	return want != nil && isNumeric(operand.Type()) && !c.converts(operand, want)
 }
 

@@ -138,7 +138,7 @@ func (c *context) operandOf(t types.Type, name string, operand typed.Expr, span 
 	if c.accepts(t, name, operand) {
 		return boolConst(true, span), operand
 	}
-	want := classOrValue(c.soleParameter(c.method(t, name), t))
+	want := classOrValue(c.soleParameter(c.method(t, name), t, span))
 	if !isDynamic(operand.Type()) {
 		return boolConst(false, span), nil
 	}

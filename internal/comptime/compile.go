@@ -22,6 +22,7 @@ type compiler struct {
 }
 
 func (m *Machine) compile(f *ir.Func) *code {
+	m.expandVectors(f)
 	c := &compiler{Machine: m, f: f, constants: map[uint64]int32{}, code: &code{
 		values:    f.Values,
 		initial:   make([]uint64, len(f.Params)+len(f.Slots)),

@@ -89,6 +89,7 @@ const (
 	OpAsm    // Aux is *Asm
 	OpAlloca // unsigned size: yields so many bytes of the frame, aligned for any type of C, until the function returns
 	OpAtomic // address and operands, as its Aux says, which is an Atomic
+	OpVector // Aux is a Vector, which says what it takes
 
 	// Open instructions. Aux is a *Query for the first three, whose first argument is a type's number.
 	OpTest     // does the type answer? Number 0 does not

@@ -31,6 +31,8 @@ func (v *verifier) operation(i *Instr) error {
 		ok = assembly(i)
 	case i.Op == OpAtomic:
 		ok = atomic(i)
+	case i.Op == OpVector:
+		ok = auxIs[Vector](i) && classAt(i, 0) == Ptr
 	case i.Op == OpAlloca:
 		ok = len(i.Args) == 1 && classAt(i, 0).IsInteger() && i.Of == Ptr
 	case i.Op < OpJump:

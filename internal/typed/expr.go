@@ -186,7 +186,7 @@ type (
 		Node
 		Of *Func
 	}
-	// Primitive is one instruction of the IR on scalars: an atomic operation, or one of coroutines.
+	// Primitive is one instruction of the IR on scalars: an atomic or vector operation, or one of coroutines.
 	Primitive struct {
 		Node
 		Op   ir.Op

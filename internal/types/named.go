@@ -99,6 +99,7 @@ const (
 	Interrupt    Role = "interrupt"     // an exception that "except Exception" lets pass
 	AnyException Role = "any_exception" // a handler for it catches those too
 	Proxy        Role = "proxy"         // its copies stand for one object, so their addresses mean nothing
+	Vector       Role = "vector"        // its one field is an array of lanes, which a number fills
 	Date         Role = "date"
 	DateTime     Role = "datetime" // Python derives it from date
 )
@@ -106,7 +107,7 @@ const (
 // Roles lists the roles that @role can give a class.
 var Roles = []Role{
 	Text, List, Dict, Set, Deque, Counter, Store, Arena, Letters, Values, DefaultDict, Constant, Kept,
-	Handed, Thread, Guarded, Interrupt, AnyException, Proxy, Date, DateTime,
+	Handed, Thread, Guarded, Interrupt, AnyException, Proxy, Vector, Date, DateTime,
 }
 
 // RoleOf returns the role of a type, or "" if it has none.

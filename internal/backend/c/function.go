@@ -144,6 +144,8 @@ func (w *function) statement(i *ir.Instr, next *ir.Block) {
 		w.call(i)
 	case ir.OpAtomic:
 		w.atomic(i)
+	case ir.OpVector:
+		w.vector(i)
 	case ir.OpAlloca:
 		w.line("  ", cmp.Or(w.assignment(i), "(void)"), "__builtin_alloca(", w.value(i.Args[0]), ");")
 	case ir.OpAsm:

@@ -35,6 +35,8 @@ func (w *function) instruction(i *ir.Instr) {
 		w.assembly(i)
 	case i.Op == ir.OpAtomic:
 		w.atomic(i)
+	case i.Op == ir.OpVector:
+		w.vector(i)
 	case i.Op == ir.OpAlloca:
 		w.assign(w.value(i), "alloca i8, ", w.typed(i.Args[0]), ", align 16")
 	case i.Op >= ir.OpLoad:
