@@ -12,7 +12,7 @@ import (
 	"github.com/viper/viper/internal/format"
 )
 
-var update = flag.Bool("update", false, "rewrite _unicode.vp and _retables.vp from Go's tables")
+var update = flag.Bool("update", false, "rewrite the generated modules")
 
 func TestUnicodeTablesAreGos(t *testing.T) {
 	checkTables(t, "_unicode.vp", unicodeModule())
@@ -21,22 +21,29 @@ func TestUnicodeTablesAreGos(t *testing.T) {
 // checkTables compares a generated module with what Go's tables give now.
 func checkTables(t *testing.T, file, module string) {
 	t.Helper()
-	want, _, _ := format.Source(file, module)
+	got, want := generated(t, file, module)
+	if !strings.Contains(got, "Unicode "+unicode.Version) {
+		t.Skipf("%s is from another version of Unicode than this Go's %s", file, unicode.Version)
+	}
+	if got != want {
+		t.Errorf("%s is stale: run go test ./std -run Unicode -update", file)
+	}
+}
+
+// generated returns what a generated module holds, and what it should. With -update it writes the module first.
+func generated(t *testing.T, file, module string) (got, want string) {
+	t.Helper()
+	formatted, _, _ := format.Source(file, module)
 	if *update {
-		if err := os.WriteFile(file, want, 0o600); err != nil {
+		if err := os.WriteFile(file, formatted, 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	got, err := os.ReadFile(file)
+	held, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !strings.Contains(string(got), "Unicode "+unicode.Version) {
-		t.Skipf("%s is from another version of Unicode than this Go's %s", file, unicode.Version)
-	}
-	if string(got) != string(want) {
-		t.Errorf("%s is stale: run go test ./std -run Unicode -update", file)
-	}
+	return string(held), string(formatted)
 }
 
 func unicodeModule() string {

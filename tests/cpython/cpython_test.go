@@ -27,7 +27,12 @@ func TestRandomOperations(t *testing.T) {
 	}
 }
 
-// A freestanding program makes the digits of floats without C's help.
+func TestFloats(t *testing.T) {
+	t.Parallel()
+	testScript(t, "_programs/floats.py", build(t, "_programs/floats.vp"))
+}
+
+// A freestanding program makes the digits of floats by a method of its own.
 func TestFreestandingDigits(t *testing.T) {
 	t.Parallel()
 	testScript(t, "_programs/digits.py", build(t, "_programs/digits.vp"))
