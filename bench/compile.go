@@ -2,119 +2,150 @@ package main
 
 import (
 	"fmt"
-	"math"
+	"math/rand/v2"
 	"os"
-	"strconv"
-	"strings"
 )
 
-// language is how one language spells a program of many small structs and functions. Each @ becomes a number.
-type language struct{ suffix, start, third, unit, main, call, end string }
+// applicationModules makes about 50,000 lines.
+const applicationModules = 200
 
-// shape is the size of a program, and whether its functions call another.
-type shape struct {
-	functions int
-	calls     bool
-}
+// mostCompileRuns is low, since one run of the table takes a good part of a minute.
+const mostCompileRuns = 3
 
-var languages = []language{
-	{".vp", "", "def third(k: int) -> bool: return k % 3 == 0\n", `struct S@:
-    a: int
-    b: int64
-def f@(s: S@*, n: int) -> int64:
-    total: int64 = 0
-    for k in range(n):
-        if k % 3 == 0: total += s.a * k
-        else: total ^= s.b + @
-    s.b = total
-    return total
-`, "def main():\n", "    f@(&S@(), 3)\n", ""},
-	{".go", "package main\n", "func third(k int32) bool { return k%3 == 0 }\n", `type S@ struct { a int32; b int64 }
-func f@(s *S@, n int32) int64 {
-    var total int64
-    for k := range n {
-        if k % 3 == 0 { total += int64(s.a * k) } else { total ^= s.b + @ }
-    }
-    s.b = total
-    return total
-}
-`, "func main() {\n", "f@(&S@{}, 3)\n", "}\n"},
-	{".c", "", "int third(int k) { return k % 3 == 0; }\n", `struct S@ { int a; long b; };
-long f@(struct S@ *s, int n) {
-    long total = 0;
-    for (int k = 0; k < n; k++)
-        if (k % 3 == 0) total += s->a * k; else total ^= s->b + @;
-    s->b = total;
-    return total;
-}
-`, "int main(void) {\n", "f@(&(struct S@){0}, 3);\n", "}\n"},
-}
-
-// program numbers its functions from first, so that no cache has seen it.
-func (l language) program(s shape, first int) string {
-	if s.calls {
-		l.start, l.unit = l.start+l.third, strings.Replace(l.unit, "k % 3 == 0", "third(k)", 1)
-	}
-	var units, calls strings.Builder
-	for i := range s.functions {
-		units.WriteString(strings.ReplaceAll(l.unit, "@", strconv.Itoa(first+i)))
-		calls.WriteString(strings.ReplaceAll(l.call, "@", strconv.Itoa(first+i)))
-	}
-	return l.start + units.String() + l.main + calls.String() + l.end
+// compileRow is one task of the compiler, beside a peer.
+type compileRow struct {
+	task  string
+	lines int
+	viper usage
+	peer  float64 // seconds
 }
 
 func (b *bench) compileTimes() error {
-	if err := runAll(command{"go", "build", "-o", b.path("gotypes"), b.source("tools", "gotypes.go")}); err != nil {
+	// Each language's own library is to be in its cache, and the application is not.
+	warmUp, err := b.newApplication(1)
+	if err != nil {
 		return err
 	}
-	check := []command{{b.viper, "check", b.path("program.vp")}, {b.path("gotypes"), b.path("program.go")}}
-	build := []command{
-		{b.viper, "build", b.path("program.vp"), "-o", b.path("program")},
-		{b.clang, "-O0", "-g", b.path("program.c"), "-o", b.path("program")},
-	}
-	heading("task", "lines", "Viper", "peer", "Viper / peer", "Viper memory")
-	for _, task := range []struct {
-		name     string
-		shape    shape
-		commands []command
-	}{
-		{"check, beside `go/types`", shape{1_000, false}, check},
-		{"check, beside `go/types`", shape{10_000, false}, check},
-		{"the same, with a call in every function", shape{10_000, true}, check},
-		{"debug build, beside `clang -O0 -g`", shape{1, false}, build},
-		{"debug build, beside `clang -O0 -g`", shape{1_000, false}, build},
-	} {
-		best := []float64{math.Inf(1), math.Inf(1)}
-		for run := range b.runs {
-			if err := b.writePrograms(task.shape, run); err != nil {
-				return err
-			}
-			for i, c := range task.commands {
-				_, seconds, err := c.run()
-				if err != nil {
-					return err
-				}
-				best[i] = min(best[i], seconds)
-			}
-		}
-		if err := b.writePrograms(task.shape, b.runs); err != nil {
+	for _, flags := range [][]string{nil, {"--release"}} {
+		if _, err := b.buildBoth("", warmUp, flags...); err != nil {
 			return err
 		}
-		megabytes, err := b.peak(task.commands[0])
+	}
+
+	var best []compileRow
+	for range min(b.runs, mostCompileRuns) {
+		rows, err := b.compileRows()
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %s | %d | %.0f ms | %.0f ms | **%.2f** | %.0f MB |\n", task.name,
-			strings.Count(languages[0].program(task.shape, 0), "\n"), best[0]*1000, best[1]*1000, best[0]/best[1], megabytes)
+		for i, earlier := range best {
+			rows[i].viper.seconds = min(rows[i].viper.seconds, earlier.viper.seconds)
+			rows[i].peer = min(rows[i].peer, earlier.peer)
+		}
+		best = rows
+	}
+	heading("task", "lines", "Viper", "peer", "Viper / peer", "Viper memory")
+	for _, r := range best {
+		fmt.Printf("| %s | %d | %.2f s | %.2f s | **%.2f** | %.0f MB |\n",
+			r.task, r.lines, r.viper.seconds, r.peer, r.viper.seconds/r.peer, r.viper.megabytes)
 	}
 	return nil
 }
 
-func (b *bench) writePrograms(s shape, first int) error {
-	for _, l := range languages {
-		if err := os.WriteFile(b.path("program"+l.suffix), []byte(l.program(s, first)), 0o600); err != nil {
-			return err
-		}
+// compileRows runs each task once, on programs that no cache has seen.
+func (b *bench) compileRows() ([]compileRow, error) {
+	check, err := b.checkApplication(applicationModules)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	half, err := b.checkApplication(applicationModules / 2)
+	if err != nil {
+		return nil, err
+	}
+	debug, rebuild, err := b.buildAndRebuild()
+	if err != nil {
+		return nil, err
+	}
+	tenth, err := b.newApplication(applicationModules / 10)
+	if err != nil {
+		return nil, err
+	}
+	release, err := b.buildBoth("release build of a tenth, beside `go build`", tenth, "--release")
+	if err != nil {
+		return nil, err
+	}
+	hello, err := b.buildHello()
+	if err != nil {
+		return nil, err
+	}
+	return []compileRow{
+		{"check, beside `go build`", debug.lines, check, debug.peer},
+		{"check, beside a check of half the modules", debug.lines, check, half.seconds},
+		debug, rebuild, release, hello,
+	}, nil
+}
+
+func (b *bench) newApplication(modules int) (*application, error) {
+	folder, err := os.MkdirTemp(b.work, "application")
+	if err != nil {
+		return nil, err
+	}
+	a := &application{folder: folder, modules: modules, seed: rand.Uint64()}
+	return a, a.write()
+}
+
+func (b *bench) checkApplication(modules int) (usage, error) {
+	a, err := b.newApplication(modules)
+	if err != nil {
+		return usage{}, err
+	}
+	return b.usageOf(command{b.viper, "check", a.path("main.vp")})
+}
+
+func (b *bench) buildAndRebuild() (build, rebuild compileRow, err error) {
+	a, err := b.newApplication(applicationModules)
+	if err == nil {
+		build, err = b.buildBoth("debug build, beside `go build`", a)
+	}
+	if err == nil {
+		err = a.edit()
+	}
+	if err == nil {
+		rebuild, err = b.buildBoth("rebuild after editing one line, beside the same in Go", a)
+	}
+	return build, rebuild, err
+}
+
+// buildBoth builds an application in both languages, which must print the same.
+func (b *bench) buildBoth(task string, a *application, flags ...string) (row compileRow, err error) {
+	row = compileRow{task: task, lines: a.lines}
+	ours, theirs := a.path("ours"), a.path("theirs")
+	row.viper, err = b.usageOf(append(command{b.viper, "build", a.path("main.vp"), "-o", ours}, flags...))
+	if err != nil {
+		return row, err
+	}
+	_, row.peer, err = command{"go", "build", "-C", a.folder, "-o", theirs}.run()
+	if err != nil {
+		return row, err
+	}
+	want, _, err := command{theirs}.run()
+	if err == nil {
+		_, err = command{ours}.expect(want)
+	}
+	return row, err
+}
+
+// buildHello measures what the least build costs.
+func (b *bench) buildHello() (row compileRow, err error) {
+	source, output := b.path("hello.vp"), b.path("hello")
+	text := fmt.Sprintf("print(\"hello %d\")\n", rand.Uint32())
+	if err := os.WriteFile(source, []byte(text), 0o600); err != nil {
+		return row, err
+	}
+	row = compileRow{task: "debug build of \"hello\", beside `clang -O0 -g`", lines: 1}
+	row.viper, err = b.usageOf(command{b.viper, "build", source, "-o", output})
+	if err == nil {
+		_, row.peer, err = command{b.clang, "-O0", "-g", b.source("tools", "hello.c"), "-o", output}.run()
+	}
+	return row, err
 }

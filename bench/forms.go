@@ -8,13 +8,10 @@ import (
 
 // formTimes prints the table of forms, and compares the generator with its loop written by hand.
 func (b *bench) formTimes() error {
-	runHeading()
-	for _, w := range forms {
-		if _, err := b.runTime(w); err != nil {
-			return err
-		}
+	if _, err := b.runTable(formGroup); err != nil {
+		return err
 	}
-	return b.compareWithHand(forms[1])
+	return b.compareWithHand(formGroup.workloads[1])
 }
 
 func (b *bench) compareWithHand(w workload) error {

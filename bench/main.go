@@ -1,8 +1,8 @@
 // Command bench measures Viper and prints the tables of docs/performance.md.
 //
-//	go run ./bench [flags] [run|forms|compile|hierarchy|WORKLOAD]...
+//	go run ./bench [flags] [run|objects|everyday|forms|compile|hierarchy|WORKLOAD]...
 //
-// Without arguments it measures everything.
+// Without arguments it measures everything. The word run stands for objects and everyday.
 package main
 
 import (
@@ -25,6 +25,9 @@ type bench struct {
 	chart        string
 }
 
+// tables are what can be measured besides the groups of workloads.
+var tables = []string{"forms", "compile", "hierarchy"}
+
 func main() {
 	b := &bench{}
 	flag.StringVar(&b.viper, "viper", "", "measure this `compiler` instead of building the checkout's")
@@ -39,19 +42,14 @@ func main() {
 
 func (b *bench) measure(wanted []string) (err error) {
 	if len(wanted) == 0 {
-		wanted = []string{"run", "forms", "compile", "hierarchy"}
+		wanted = append([]string{"run"}, tables...)
 	}
-	var chosen []workload
 	for _, name := range wanted {
-		switch i := slices.IndexFunc(workloads, func(w workload) bool { return w.name == name }); {
-		case i >= 0:
-			chosen = append(chosen, workloads[i])
-		case name == "run":
-			chosen = append(chosen, workloads...)
-		case name != "forms" && name != "compile" && name != "hierarchy":
-			return fmt.Errorf("%q is not run, forms, compile, hierarchy or a workload", name)
+		if !slices.Contains(tables, name) && choose([]string{name}) == nil {
+			return fmt.Errorf("%q is not run, a group, a workload or one of %s", name, strings.Join(tables, ", "))
 		}
 	}
+	chosen := choose(wanted)
 	if b.work, err = os.MkdirTemp("", "viper-bench"); err != nil {
 		return err
 	}
@@ -134,15 +132,20 @@ func runAll(commands ...command) error {
 	return nil
 }
 
-// peak returns the most memory that a command held, in megabytes.
-func (b *bench) peak(c command) (float64, error) {
-	output, _, err := append(command{b.path("peak")}, c...).run()
+// usage is what a command cost.
+type usage struct {
+	seconds   float64
+	megabytes float64 // the most that its largest process held
+}
+
+func (b *bench) usageOf(c command) (usage, error) {
+	output, seconds, err := append(command{b.path("peak")}, c...).run()
 	if err != nil {
-		return 0, err
+		return usage{}, err
 	}
 	var kilobytes float64
 	_, err = fmt.Sscan(output, &kilobytes)
-	return kilobytes / 1024, err
+	return usage{seconds, kilobytes / 1024}, err
 }
 
 // heading starts a Markdown table whose columns after the first hold numbers.

@@ -6,42 +6,13 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 )
-
-// workload is a folder with one program in three languages. Each takes a size, and prints its name and a checksum.
-type workload struct {
-	name     string
-	size     int
-	checksum string
-}
-
-var workloads = []workload{
-	{"vcall", 30000, "1707058519768540248"},
-	{"megacall", 30000, "5837251852606840180"},
-	{"scatter", 200, "146552839154781821"},
-	{"downcast", 40000, "21881594327040000"},
-	{"crosscast", 8000, "13398958133860544"},
-	{"typeswitch", 30000, "14978669834594144"},
-	{"eval", 30000, "2651262215359084141"},
-	{"packets", 60000, "454212866562242176"},
-	{"trees", 1000, "8935593474961301"},
-	{"nbody", 20000, "26.469374"},
-	{"words", 2000000, "13947136803689213906"},
-}
-
-// forms are the workloads of counted objects, generators and closures, which have a table of their own.
-var forms = []workload{
-	{"avl", 300000, "133292 18"},
-	{"generator", 150000, "15253442767112771824"},
-	{"closure", 180000, "1760425771455060752"},
-}
-
-var compilers = []string{"Viper", "g++", "clang++", "Go"}
 
 // farBehind is how many times slower than the fastest peer another must be for one run of it to be enough.
 const farBehind = 3
 
-// timing is a workload's best seconds, in the order of compilers.
+// timing is a workload's best seconds, in the order of its group's compilers.
 type timing struct {
 	name    string
 	seconds []float64
@@ -51,24 +22,51 @@ func (t timing) fastestPeer() float64 { return slices.Min(t.seconds[1:]) }
 
 func (t timing) ratio() float64 { return t.seconds[0] / t.fastestPeer() }
 
-func runHeading() {
-	heading(slices.Concat([]string{"workload"}, compilers, []string{"Viper / fastest", "Viper memory", "g++ memory"})...)
+// table is the timings of a group.
+type table struct {
+	group   group
+	timings []timing
 }
 
-func (b *bench) runTimes(chosen []workload) error {
-	runHeading()
-	var timings []timing
+// mean is the geometric mean of the ratios.
+func (t table) mean() float64 {
 	var logs float64
-	for _, w := range chosen {
-		t, err := b.runTime(w)
+	for _, row := range t.timings {
+		logs += math.Log(row.ratio())
+	}
+	return math.Exp(logs / float64(len(t.timings)))
+}
+
+// runTable prints a row for each workload of a group.
+func (b *bench) runTable(g group) (table, error) {
+	columns := []string{"workload"}
+	for _, c := range g.compilers() {
+		columns = append(columns, c.name)
+	}
+	heading(append(columns, "Viper / fastest", "Viper memory", "g++ memory")...)
+	measured := table{group: g}
+	for _, w := range g.workloads {
+		t, err := b.runTime(w, g.compilers())
+		if err != nil {
+			return measured, err
+		}
+		measured.timings = append(measured.timings, t)
+	}
+	return measured, nil
+}
+
+func (b *bench) runTimes(chosen []group) error {
+	var measured []table
+	for _, g := range chosen {
+		t, err := b.runTable(g)
 		if err != nil {
 			return err
 		}
-		timings, logs = append(timings, t), logs+math.Log(t.ratio())
+		fmt.Printf("| geometric mean |%s **%.2f** | | |\n", strings.Repeat(" |", len(g.compilers())), t.mean())
+		measured = append(measured, t)
 	}
-	fmt.Printf("| geometric mean | | | | | **%.2f** | | |\n", math.Exp(logs/float64(len(timings))))
 	if b.chart != "" {
-		if err := os.WriteFile(b.chart, chart(timings), 0o666); err != nil {
+		if err := os.WriteFile(b.chart, chart(measured), 0o666); err != nil {
 			return err
 		}
 	}
@@ -76,17 +74,13 @@ func (b *bench) runTimes(chosen []workload) error {
 }
 
 // runTime prints a workload's row. The programs take turns, so that a busy spell slows them all.
-func (b *bench) runTime(w workload) (timing, error) {
+func (b *bench) runTime(w workload, compilers []compiler) (timing, error) {
 	t := timing{w.name, slices.Repeat([]float64{math.Inf(1)}, len(compilers))}
 	program := func(i int) string { return b.path(w.name + strconv.Itoa(i)) }
-	cpp := b.source(w.name, "main.cpp")
-	if err := runAll(
-		command{b.viper, "build", "--release", b.source(w.name, "main.vp"), "-o", program(0)},
-		command{"g++", "-std=c++20", "-O2", "-flto", cpp, "-o", program(1)},
-		command{b.clang, "--driver-mode=g++", "-std=c++20", "-O2", cpp, "-o", program(2)},
-		command{"go", "build", "-o", program(3), b.source(w.name, "main.go")},
-	); err != nil {
-		return t, err
+	for i, c := range compilers {
+		if err := runAll(b.buildCommand(c, w, program(i))); err != nil {
+			return t, err
+		}
 	}
 	size := strconv.Itoa(w.size)
 	for run := range b.runs {
@@ -107,11 +101,11 @@ func (b *bench) runTime(w workload) (timing, error) {
 	}
 	row += fmt.Sprintf(" **%.2f** |", t.ratio())
 	for i := range 2 {
-		megabytes, err := b.peak(command{program(i), size})
+		used, err := b.usageOf(command{program(i), size})
 		if err != nil {
 			return t, err
 		}
-		row += fmt.Sprintf(" %.1f MB |", megabytes)
+		row += fmt.Sprintf(" %.1f MB |", used.megabytes)
 	}
 	fmt.Println(row)
 	return t, nil
