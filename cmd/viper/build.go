@@ -45,7 +45,7 @@ func (c *buildCommand) Run(s *session) error {
 	if r.Emit == driver.Emit(toolchain.Shared) {
 		r.Name = filepath.Base(output)
 	}
-	artifact, err := s.driver.Build(s.ctx, r)
+	artifact, err := c.build(s, r)
 	if err != nil {
 		return err
 	}

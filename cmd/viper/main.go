@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -151,12 +152,18 @@ func reportFault(fault *driver.Fault) {
 
 func verifying() bool { return os.Getenv("VIPER_VERIFY") != "" && os.Getenv("VIPER_VERIFY") != "0" }
 
-func wantsColour(f *os.File) bool {
-	return term.IsTerminal(int(f.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-}
+func canRedraw(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
+
+func wantsColour(f *os.File) bool { return canRedraw(f) && os.Getenv("NO_COLOR") == "" }
 
 // openCache is for the commands that compile; the others leave no trace on the disk.
 func (s *session) openCache() (err error) {
+	if size := os.Getenv("VIPER_UNIT_SIZE"); size != "" {
+		s.driver.UnitSize, err = strconv.Atoi(size)
+		if err != nil || s.driver.UnitSize <= 0 {
+			return fmt.Errorf("VIPER_UNIT_SIZE must be a positive number, not %q", size)
+		}
+	}
 	s.driver.Cache, err = cache.Open()
 	return err
 }

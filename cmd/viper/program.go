@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/viper/viper/internal/atomicfile"
 	"github.com/viper/viper/internal/driver"
@@ -26,6 +27,7 @@ type linked struct {
 	Files []string `arg:"" optional:"" name:"more" sep:"none" predictor:"file" help:"Further .c, .S, .s, .o and .a files to link in."`
 	driver.Code
 	driver.Linking
+	Timings bool `help:"Show how long each stage of the build took."`
 }
 
 // open reads the project, and opens the cache. The request has no root yet.
@@ -63,6 +65,23 @@ func (l *linked) open(s *session, emit driver.Emit) (*project.Project, *driver.R
 		r.LdFlags = slices.Concat(defaults.LdFlags, r.LdFlags)
 	}
 	return found, r, nil
+}
+
+// build makes what a request asks for, and shows how that goes.
+func (l *linked) build(s *session, r *driver.Request) (*driver.Artifact, error) {
+	progress := newProgress(s.driver.Stderr, time.Now)
+	if canRedraw(os.Stderr) {
+		go progress.animate()
+	}
+	defer progress.finish()
+	watched := *s.driver
+	watched.Stderr, watched.Watcher = progress, progress
+	artifact, err := watched.Build(s.ctx, r)
+	if err == nil && l.Timings {
+		progress.finish()
+		progress.printTimings()
+	}
+	return artifact, err
 }
 
 // check runs the front end for its diagnostics and declarations, and prints nothing of them.

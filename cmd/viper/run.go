@@ -37,7 +37,7 @@ func (c *runCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	artifact, err := s.buildToRun(r)
+	artifact, err := c.buildToRun(s, r)
 	if err != nil {
 		return err
 	}
@@ -63,9 +63,9 @@ func (s *session) launcher(r *driver.Request) (*toolchain.Launcher, error) {
 }
 
 // buildToRun builds an executable in the cache.
-func (s *session) buildToRun(r *driver.Request) (*driver.Artifact, error) {
+func (l *linked) buildToRun(s *session, r *driver.Request) (*driver.Artifact, error) {
 	r.Local = len(r.LibraryDirs) > 0
-	artifact, err := s.driver.Build(s.ctx, r)
+	artifact, err := l.build(s, r)
 	if err != nil {
 		return nil, err
 	}

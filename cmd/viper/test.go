@@ -70,7 +70,7 @@ func (c *testCommand) Run(s *session) error {
 }
 
 func (c *testCommand) runFile(s *session, r *driver.Request, launcher *toolchain.Launcher, count *tally) error {
-	artifact, err := s.buildToRun(r)
+	artifact, err := c.buildToRun(s, r)
 	if err != nil {
 		return err
 	}

@@ -21,11 +21,12 @@ import (
 const (
 	records = "viper-records"
 	outputs = "viper-outputs"
+	objects = "viper-objects"
 	headers = "viper-headers"
 	work    = "viper-work"
 )
 
-var parts = []string{records, outputs, headers, work}
+var parts = []string{records, outputs, objects, headers, work}
 
 // Cache is a folder of records, found by key, and of files, found by their contents.
 type Cache struct {

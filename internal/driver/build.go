@@ -94,7 +94,7 @@ func (d *Driver) keyOf(ctx context.Context, r *Request, o frontend.Options, tool
 	if tools != nil {
 		identity = tools.Identity()
 	}
-	return cache.Key(compiler, identity, folder, *r), err == nil && err2 == nil
+	return cache.Key(compiler, identity, folder, *r, d.UnitSize), err == nil && err2 == nil
 }
 
 func (d *Driver) build(ctx context.Context, r *Request, o frontend.Options, tools *toolchain.Toolchain) (record, error) {
@@ -120,6 +120,7 @@ func (d *Driver) build(ctx context.Context, r *Request, o frontend.Options, tool
 	if err != nil {
 		return record{}, err
 	}
+	d.enter("save")
 	fmt.Fprint(d.Stderr, product.Warnings)
 
 	rendered := func(colour bool) string {

@@ -13,6 +13,7 @@ import (
 	"github.com/viper/viper/internal/frontend"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/toolchain"
 )
 
 // ErrReported is a failure whose reasons have been printed.
@@ -24,6 +25,21 @@ type Driver struct {
 	Stderr io.Writer // for diagnostics
 	Colour bool
 	Verify bool // check the IR of every program
+	// UnitSize, if not 0, has even a small program cut into units of so many instructions. It is for tests.
+	UnitSize int
+	Watcher  Watcher // may be nil
+}
+
+// Watcher follows a build, from any goroutine.
+type Watcher interface {
+	Stage(name string)     // starts, and ends the one before
+	Units(toolchain.Tally) // another has been compiled
+}
+
+func (d *Driver) enter(stage string) {
+	if d.Watcher != nil {
+		d.Watcher.Stage(stage)
+	}
 }
 
 // Fault is a mistake in the compiler, not in its input.
@@ -76,7 +92,7 @@ func Guard[T any](ctx context.Context, stage func() (T, error)) (T, error) {
 
 // Compile runs the front end. Mistakes in the program are in the result, and have not been printed.
 func (d *Driver) Compile(ctx context.Context, o frontend.Options) (*frontend.Result, error) {
-	o.CacheDir = d.Cache.Headers()
+	o.CacheDir, o.Stage = d.Cache.Headers(), d.enter
 	return Guard(ctx, func() (*frontend.Result, error) {
 		result := frontend.Compile(o)
 		switch {

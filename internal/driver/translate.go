@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,8 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/viper/viper/internal/backend/c"
-	"github.com/viper/viper/internal/backend/llvm"
 	"github.com/viper/viper/internal/frontend"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/source"
@@ -32,15 +29,17 @@ func (d *Driver) Toolchain(ctx context.Context, r *Request) (*toolchain.Toolchai
 
 // Translate turns a compiled program into a file in the empty folder work.
 func (d *Driver) Translate(ctx context.Context, r *Request, result *frontend.Result, tools *toolchain.Toolchain, work string) (*toolchain.Product, error) {
-	code, err := Guard(ctx, func() ([]byte, error) { return generate(result.Program, r, tools) })
+	d.enter("generate")
+	job, err := Guard(ctx, func() (*toolchain.Job, error) { return d.generate(ctx, result.Program, r, tools) })
 	if err != nil {
 		return nil, err
 	}
 	product := &toolchain.Product{Path: filepath.Join(work, "output")}
 	if tools == nil {
-		err = os.WriteFile(product.Path, code, 0o600)
+		err = os.WriteFile(product.Path, job.Code, 0o600)
 	} else {
-		product, err = d.runToolchain(ctx, r, result, tools, &toolchain.Job{Work: work, Code: code})
+		job.Work = work
+		product, err = d.runToolchain(ctx, r, result, tools, job)
 	}
 	if err == nil && r.Emit.IsText() && r.Emit != EmitIR && len(result.Shims) > 0 {
 		product.Warnings += fmt.Sprintf("viper: warning: --emit %s leaves out the wrappers of C headers' inline functions; --emit obj includes them\n", r.Emit)
@@ -51,28 +50,6 @@ func (d *Driver) Translate(ctx context.Context, r *Request, result *frontend.Res
 			"give them to the compiler that reads it\n", r.Emit)
 	}
 	return product, err
-}
-
-func generate(p *ir.Program, r *Request, tools *toolchain.Toolchain) ([]byte, error) {
-	language := r.Emit
-	var attributes []string
-	if tools != nil {
-		language, attributes = Emit(tools.Backend), tools.Attributes
-	}
-	isArchive := r.Emit == Emit(toolchain.Library)
-	var code bytes.Buffer
-	var err error
-	switch language {
-	case EmitLLVM:
-		err = llvm.Emit(&code, p, llvm.Options{
-			Debug: r.hasDebugInfo(), Optimize: r.optimizes(), Small: r.isSmall(), Archive: isArchive, Attributes: attributes,
-		})
-	case EmitC:
-		err = c.Emit(&code, p, c.Options{Debug: r.hasDebugInfo(), Small: r.isSmall(), Archive: isArchive})
-	default:
-		err = ir.Print(&code, p)
-	}
-	return code.Bytes(), err
 }
 
 func (d *Driver) runToolchain(ctx context.Context, r *Request, result *frontend.Result, tools *toolchain.Toolchain, job *toolchain.Job) (*toolchain.Product, error) {
@@ -93,6 +70,10 @@ func (d *Driver) runToolchain(ctx context.Context, r *Request, result *frontend.
 	if lacksEntry(job, tools) {
 		return nil, errors.New("a freestanding program needs somewhere to start: write `export def _start()`, " +
 			"give --linker-script, or use --emit obj")
+	}
+	d.enter("compile")
+	if d.Watcher != nil {
+		job.Progress, job.Linking = d.Watcher.Units, func() { d.enter("final link") }
 	}
 	product, err := tools.Build(ctx, job)
 	if err != nil {

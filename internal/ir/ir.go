@@ -173,6 +173,8 @@ type Func struct {
 	Pos     source.Pos
 	Library bool // from the standard library
 	Glue    bool // written by the compiler: it destroys, copies or adapts
+	// Subject is the type that glue destroys or copies, or nil.
+	Subject types.Type
 	// Alias, of an Extern, says that the program defines its symbol after all, at the address of this other root.
 	Alias *Func
 	Attributes

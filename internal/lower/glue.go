@@ -28,7 +28,7 @@ func (l *Lowerer) glueFunc(job chore, t types.Type) *ir.Func {
 		return l.glue[key]
 	}
 	name := string(job) + " " + t.String()
-	f := &ir.Func{Name: l.unique(name), Display: name, Glue: true, Library: true}
+	f := &ir.Func{Name: l.unique(name), Display: name, Glue: true, Library: true, Subject: t}
 	f.Role = ir.RoleDrop
 	l.glue[key] = f
 	object := addParam(f, &ir.Param{Name: "object", Of: ir.Ptr})

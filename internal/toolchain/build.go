@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -35,6 +36,7 @@ type Job struct {
 	Kind    Kind
 	Work    string   // an empty, absolute folder
 	Code    []byte   // what the toolchain's back end wrote
+	Units   []Unit   // in place of Code, for a large program with a final link
 	Exports []string // the symbols that Code makes visible
 	Name    string   // of a shared library's file
 
@@ -51,6 +53,10 @@ type Job struct {
 	RunPath           bool // have the program look for shared libraries in LibraryDirs when it starts
 	LinkerScript      string
 	LdFlags           []string
+
+	Store    ObjectStore // for Units; may be nil
+	Progress func(Tally) // if not nil, is told as each unit is done
+	Linking  func()      // if not nil, is told when all has been compiled
 }
 
 // Product is the outcome of a Job.
@@ -115,11 +121,14 @@ func (t *Toolchain) Build(ctx context.Context, job *Job) (*Product, error) {
 	b.product.Path = filepath.Join(job.Work, "output"+Suffix(job.Kind, t.Target))
 	b.product.noteNamed(t.CFlags)
 	if job.Kind == Assembly {
-		return &b.product, b.compileCode("-S", b.product.Path)
+		return &b.product, b.compileCode(b.Code, "viper", "-S", b.product.Path, &b.product.Reads)
 	}
 	objects, err := b.compileAll()
 	if err != nil {
 		return nil, err
+	}
+	if job.Linking != nil {
+		job.Linking()
 	}
 	switch job.Kind {
 	case Object:
@@ -133,8 +142,8 @@ func (t *Toolchain) Build(ctx context.Context, job *Job) (*Product, error) {
 	return &b.product, err
 }
 
-// unit is one file on its way to the linker.
-type unit struct {
+// input is one file on its way to the linker.
+type input struct {
 	source, object string
 	own            bool // written by Viper, not by the user
 	warnings       string
@@ -143,7 +152,7 @@ type unit struct {
 
 // compileAll compiles everything at once, and returns the objects and archives in the order in which to link them.
 func (b *builder) compileAll() ([]string, error) {
-	var units []*unit
+	var inputs []*input
 	own := slices.Clone(b.Shims)
 	if b.Freestanding && (b.Kind == Executable || b.Kind == Shared) {
 		own = append(own, freestandingSupport)
@@ -153,31 +162,39 @@ func (b *builder) compileAll() ([]string, error) {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			return nil, err
 		}
-		units = append(units, &unit{source: path, own: true})
+		inputs = append(inputs, &input{source: path, own: true})
 	}
 	for _, path := range b.Files {
 		if isSource(path) {
-			units = append(units, &unit{source: operand(path)})
+			inputs = append(inputs, &input{source: operand(path)})
 		} else {
-			units = append(units, &unit{object: operand(path), Reads: Reads{Inputs: []string{path}}})
+			inputs = append(inputs, &input{object: operand(path), Reads: Reads{Inputs: []string{path}}})
 		}
 	}
 
 	objects := []string{filepath.Join(b.Work, "viper.o")}
-	errs := make([]error, len(units)+1)
+	errs := make([]error, len(inputs)+1)
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	group.Go(func() error { errs[0] = b.compileCode("-c", objects[0]); return nil })
-	for i, u := range units {
+	var units *unitBuild
+	if b.Units == nil {
+		group.Go(func() error { errs[0] = b.compileCode(b.Code, "viper", "-c", objects[0], &b.product.Reads); return nil })
+	} else {
+		units = b.startUnits(&group)
+	}
+	for i, u := range inputs {
 		if u.source != "" {
 			u.object = filepath.Join(b.Work, fmt.Sprintf("%d-%s.o", i, strings.TrimSuffix(filepath.Base(u.source), filepath.Ext(u.source))))
 			group.Go(func() error { errs[i+1] = b.compileC(u); return nil })
 		}
 	}
 	_ = group.Wait() // errs has them, in an order that does not depend on timing
+	if units != nil {
+		objects, errs[0] = units.objects, cmp.Or(units.errs...)
+	}
 
 	var archives []string
-	for _, u := range units {
+	for _, u := range inputs {
 		b.product.add(u.Reads)
 		b.product.Warnings += u.warnings
 		if isArchive(u.object) {
@@ -189,12 +206,10 @@ func (b *builder) compileAll() ([]string, error) {
 	return append(objects, archives...), errors.Join(errs...)
 }
 
-// compileCode compiles what the back end wrote. It runs in the work folder, whose name must not reach the output.
-func (b *builder) compileCode(stage, output string) error {
-	name, args := "viper.c", append(b.codeFlags(b.compiler), "-w", "-fno-strict-aliasing", "-fwrapv", "-fno-math-errno")
-	if b.Backend == LLVM {
-		name = "viper.ll"
-	} else if b.Debug {
+// generatedFlags are those for compiling what the back end wrote.
+func (b *builder) generatedFlags() []string {
+	args := append(b.codeFlags(b.compiler), "-w", "-fno-strict-aliasing", "-fwrapv", "-fno-math-errno")
+	if b.Backend == C && b.Debug {
 		args = append(args, "-g")
 	}
 	if b.Sanitize != "" && b.clang > 0 {
@@ -209,11 +224,19 @@ func (b *builder) compileCode(stage, output string) error {
 		// A few compares are predicted far better than one indirect jump. LLVM's own threshold here is 4, and on AArch64 13.
 		args = append(args, "-mllvm", "-min-jump-table-entries=9")
 	}
-	args = append(args, b.generatedCodeFlags()...)
-	if err := os.WriteFile(filepath.Join(b.Work, name), b.Code, 0o600); err != nil {
+	return append(args, b.generatedCodeFlags()...)
+}
+
+// compileCode compiles what the back end wrote. It runs in the work folder, whose name must not reach the output.
+func (b *builder) compileCode(code []byte, stem, stage, output string, reads *Reads) error {
+	name := stem + ".c"
+	if b.Backend == LLVM {
+		name = stem + ".ll"
+	}
+	if err := os.WriteFile(filepath.Join(b.Work, name), code, 0o600); err != nil {
 		return err
 	}
-	_, err := b.compileWatching(compilation{b.compiler, b.Work, args, stage, name, filepath.Base(output)}, b.Code, &b.product.Reads)
+	_, err := b.compileWatching(compilation{b.compiler, b.Work, b.generatedFlags(), stage, name, filepath.Base(output)}, code, reads)
 	if failure, ok := errors.AsType[*Failure](err); ok && strings.Contains(strings.ToLower(failure.Output), "error") && !isDiskFull(failure) {
 		return &Rejected{failure}
 	}
@@ -226,7 +249,7 @@ func isDiskFull(f *Failure) bool {
 }
 
 // compileC runs in the user's folder, so that paths mean, and are reported as, what the user wrote.
-func (b *builder) compileC(u *unit) error {
+func (b *builder) compileC(u *input) error {
 	args := slices.Concat([]string{"-ffile-prefix-map=" + b.folder + "=."}, b.codeFlags(b.forC), prefixed("-I", b.Includes), prefixed("-D", b.Defines))
 	if b.forC != b.linker && b.Kind == Executable && !b.Freestanding && !b.needsFixedAddress(b.Target) {
 		args = append(args, "-fPIE") // the two compilers may have other defaults, and this suits either link
@@ -265,7 +288,7 @@ func (b *builder) compileC(u *unit) error {
 }
 
 // assemble is for a file that does not go through the preprocessor.
-func (b *builder) assemble(u *unit, args []string) error {
+func (b *builder) assemble(u *input, args []string) error {
 	code, err := os.ReadFile(u.source)
 	if err != nil {
 		return err

@@ -228,7 +228,7 @@ var environment = []string{
 
 // Identity changes whenever the toolchain might make other output from the same input.
 func (t *Toolchain) Identity() string {
-	parts := []string{string(t.Backend), t.Target.Triple, t.stamp(), t.forC.stamp(), t.processor}
+	parts := []string{string(t.Backend), t.Target.Triple, t.stamp(), t.forC.stamp(), t.processor, cache.Stamp(t.ownLLD())}
 	for _, name := range []string{"as", "ld"} {
 		parts = append(parts, cache.Stamp(t.tool(name)))
 	}
@@ -238,13 +238,15 @@ func (t *Toolchain) Identity() string {
 	return strings.Join(parts, "\x00")
 }
 
+// home is the folder that the compiler was installed in.
+func (t *Toolchain) home() string { return filepath.Dir(ospath.Real(t.programs[len(t.programs)-1])) }
+
 // tool finds a program such as ar: LLVM's, which knows every target, beside clang, or else the target's own.
 // It gives "" if there is none.
 func (t *Toolchain) tool(name string) string {
 	var names []string
 	if t.clang > 0 {
-		home := filepath.Dir(ospath.Real(t.programs[len(t.programs)-1]))
-		names = append(names, filepath.Join(home, "llvm-"+name))
+		names = append(names, filepath.Join(t.home(), "llvm-"+name))
 	}
 	if isLocal(t.Target) {
 		names = append(names, name)

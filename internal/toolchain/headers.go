@@ -39,7 +39,7 @@ func ParseHeaderFolders(report string) HeaderFolders {
 
 // preprocess gives a C file as its compiler sees it, with each #include left in. It notes in reads the headers that
 // would change the file if they appeared, of which a compiler's own list of dependencies says nothing.
-func (b *builder) preprocess(u *unit, flags []string) ([]byte, error) {
+func (b *builder) preprocess(u *input, flags []string) ([]byte, error) {
 	output := u.object + ".i"
 	report, err := run(b.ctx, "", b.Work, b.forC.with(flags, []string{"-E", "-dI", "-v", u.source, "-o", output})...)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -127,6 +128,9 @@ func (b *builder) wasmFlags() []string {
 // linkerChoice picks lld where there is unlikely to be a linker made for the target.
 func (b *builder) linkerChoice() []string {
 	switch t := b.Target; {
+	case b.prefersLLD():
+		// GNU's linker keeps each section whose __start_ symbol is used.
+		return []string{"-fuse-ld=lld", "-Wl,-z,nostart-stop-gc"}
 	case b.linker.clang == 0 || b.linker.isZig || t == target.Host() || t.Family == target.Wasm:
 		return nil
 	case t.OS == "darwin" && target.Host().OS == "darwin": // Apple's links for either processor
@@ -138,6 +142,22 @@ func (b *builder) linkerChoice() []string {
 		return []string{"--target=" + t.Arch + "-linux-gnu", "-fuse-ld=lld", "-Wl,--build-id=none,--no-eh-frame-hdr"}
 	}
 	return []string{"-fuse-ld=lld"}
+}
+
+// prefersLLD reports whether lld should link a large program in the usual linker's place, being several times as fast.
+// A user's script or flag may have been written for the usual one.
+func (b *builder) prefersLLD() bool {
+	isPlain := b.LinkerScript == "" && len(b.LdFlags) == 0 && !b.Freestanding
+	return b.Units != nil && isPlain && b.Target == target.Host() && b.Target.OS == "linux" && b.ownLLD() != ""
+}
+
+// ownLLD finds the lld that was installed with clang, or gives "".
+func (t *Toolchain) ownLLD() string {
+	if t.clang < oldestClang || t.isZig {
+		return ""
+	}
+	path, _ := exec.LookPath(filepath.Join(t.home(), "ld.lld"))
+	return path
 }
 
 // sharedFlags make a shared library in which only the exports are visible.

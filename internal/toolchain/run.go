@@ -40,13 +40,14 @@ func run(ctx context.Context, dir, work string, command ...string) (string, erro
 		cmd.Env = append(cmd.Env, "TMPDIR="+work)
 	}
 	cmd.WaitDelay = OutputGrace
-	cancelWithChildren(cmd)
-	output, err := cmd.CombinedOutput()
+	var output strings.Builder
+	cmd.Stdout, cmd.Stderr = &output, &output
+	err := runWithChildren(cmd)
 	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case !Succeeded(err):
-		return "", &Failure{command[0], string(output), err}
+		return "", &Failure{command[0], output.String(), err}
 	}
-	return string(output), nil
+	return output.String(), nil
 }

@@ -1,8 +1,7 @@
-//go:build !unix
+//go:build !unix && !windows
 
 package toolchain
 
 import "os/exec"
 
-// cancelWithChildren has nothing to arrange: Ctrl-C reaches every process of a console.
-func cancelWithChildren(*exec.Cmd) {}
+func runWithChildren(cmd *exec.Cmd) error { return cmd.Run() }

@@ -15,6 +15,7 @@ import (
 	"github.com/viper/viper/internal/backend"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/types"
+	"github.com/viper/viper/internal/unit"
 )
 
 // Options choose what the text carries.
@@ -29,17 +30,25 @@ const banner = "/* Written by the Viper compiler. */\n\n"
 //go:embed prelude.txt
 var prelude string
 
-type emitter struct {
+// Printer knows what holds for a whole program. It may print several of its units at once.
+type Printer struct {
 	Options
-	program  *ir.Program
+	program   *ir.Program
+	inlined   map[*ir.Func]bool // the functions that can be declared always_inline
+	readOnly  func(*ir.Global) bool
+	volatiles backend.Volatiles
+	builtins  backend.Builtins
+	chars     *backend.Chars
+}
+
+// emitter prints one unit.
+type emitter struct {
+	*Printer
+	unit     *unit.Unit
 	lines    *backend.Lines
 	names    map[ir.Value]string // of each function and global
 	homes    map[ir.Value]string // the declaration that gives its address: one for each symbol
-	inlined  map[*ir.Func]bool   // the functions that can be declared always_inline
 	sections map[ir.Value]string // that take the place of a definition's own
-
-	volatiles backend.Volatiles
-	chars     *backend.Chars
 
 	structs    bytes.Buffer // the definitions of records that cross the C convention
 	structText map[string]string
@@ -52,23 +61,36 @@ type emitter struct {
 
 // Emit writes a closed program as one translation unit.
 func Emit(w io.Writer, p *ir.Program, o Options) error {
+	return NewPrinter(p, o).Print(w, unit.Whole(p))
+}
+
+// NewPrinter looks through a closed program.
+func NewPrinter(p *ir.Program, o Options) *Printer {
+	return &Printer{
+		Options: o, program: p, inlined: inlinable(p), readOnly: backend.ReadOnly(p),
+		volatiles: backend.FindVolatiles(p), builtins: backend.FindBuiltins(p), chars: backend.FindChars(p),
+	}
+}
+
+// Print writes one unit of the program.
+func (pr *Printer) Print(w io.Writer, u *unit.Unit) error {
+	p := pr.program
 	e := &emitter{
-		Options: o, program: p, lines: backend.NewLines(p.Files), inlined: inlinable(p),
-		volatiles: backend.FindVolatiles(p), chars: backend.FindChars(p),
+		Printer: pr, unit: u, lines: backend.NewLines(p.Files),
 		structText: map[string]string{}, mirrors: map[types.Type]string{}, signatures: map[*types.Callable]*signature{},
 	}
 	e.nameSymbols()
 	e.sections = e.weakSections()
 	e.declareWeakUses()
-	if text := backend.ModuleAssembly(p); text != "" {
+	if text := backend.ModuleAssembly(p); text != "" && u.First {
 		e.write("__asm__(", quote(text), ");\n")
 	}
-	for _, f := range p.Funcs {
+	for _, f := range u.Funcs {
 		e.declareFunc(f)
 	}
 	e.globals()
-	for _, f := range p.Funcs {
-		if f.Linkage != ir.Extern {
+	for _, f := range u.Funcs {
+		if f.Linkage != ir.Extern && u.Presence(f) != unit.Foreign {
 			e.defineFunc(f)
 		}
 	}
@@ -94,10 +116,10 @@ func (e *emitter) nameSymbols() {
 		linkage       ir.Linkage
 	}
 	var entries []entry
-	for _, f := range e.program.Funcs {
+	for _, f := range e.unit.Funcs {
 		entries = append(entries, entry{f, f.Name, backend.Symbol(e.program.Target, f), f.SymbolLinkage()})
 	}
-	for _, g := range e.program.Globals {
+	for _, g := range e.unit.Globals {
 		entries = append(entries, entry{g, g.Name, g.Name, g.Linkage})
 	}
 	owners := map[string]ir.Value{}
@@ -109,6 +131,10 @@ func (e *emitter) nameSymbols() {
 	e.names, e.homes = make(map[ir.Value]string, len(entries)), make(map[ir.Value]string, len(entries))
 	for k, s := range entries {
 		name := "vp" + strconv.Itoa(k) + "_" + identifier(s.shown)
+		if !e.unit.IsWhole() {
+			readable, tag := e.unit.Name(s.value)
+			name = "vp" + tag + "_" + identifier(readable)
+		}
 		for owners[name] != nil {
 			name += "_"
 		}

@@ -26,7 +26,7 @@ func (e *emitter) defineFunc(f *ir.Func) {
 	blocks := f.Reachable()
 	w := &function{emitter: e, plan: newPlan(f, blocks, e.program.Target.PointerSize), f: f, signature: e.funcSignature(f), pos: f.Pos}
 	e.write("\n")
-	w.line(strings.TrimPrefix(storage(f.Linkage), "extern "), w.signature.declare(e.names[f], true), " {")
+	w.line(e.definitionStorage(f, f.Linkage), w.signature.declare(e.names[f], true), " {")
 	if f.Naked {
 		w.defineNaked()
 		return

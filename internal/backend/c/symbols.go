@@ -8,6 +8,7 @@ import (
 
 	"github.com/viper/viper/internal/backend"
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/unit"
 )
 
 // attributes collects the words of one __attribute__.
@@ -30,6 +31,11 @@ func (a attributes) String() string {
 func (e *emitter) linkAttributes(v ir.Value, name string, linkage ir.Linkage, a ir.Attributes, code bool) attributes {
 	t, defined := e.program.Target, linkage != ir.Extern
 	var list attributes
+	presence := e.unit.Presence(v)
+	list.add(linkage == ir.Internal && presence != unit.Own && t.OS != "windows", `visibility("hidden")`)
+	if !presence.IsDefined() {
+		return list
+	}
 	list.add(linkage == ir.Export && t.OS != "windows", `visibility("default")`)
 	list.add(!e.Archive && backend.DLLExport(t, linkage, name), "dllexport")
 	list.add(a.Weak && linkage != ir.Internal, "weak")
@@ -40,11 +46,27 @@ func (e *emitter) linkAttributes(v ir.Value, name string, linkage ir.Linkage, a 
 	return list
 }
 
-func storage(linkage ir.Linkage) string {
-	if linkage == ir.Internal {
+func (e *emitter) isStatic(v ir.Value, linkage ir.Linkage) bool {
+	return linkage == ir.Internal && e.unit.Presence(v) == unit.Own
+}
+
+// storage starts a declaration.
+func (e *emitter) storage(v ir.Value, linkage ir.Linkage) string {
+	if e.isStatic(v, linkage) {
 		return "static "
 	}
 	return "extern "
+}
+
+// definitionStorage starts a definition. In GNU's meaning, an extern inline function is only ever inlined.
+func (e *emitter) definitionStorage(v ir.Value, linkage ir.Linkage) string {
+	switch {
+	case e.isStatic(v, linkage):
+		return "static "
+	case e.unit.Presence(v) == unit.Copied:
+		return "extern inline __attribute__((gnu_inline)) "
+	}
+	return ""
 }
 
 func label(linkage ir.Linkage, symbol string) string {
@@ -55,17 +77,21 @@ func label(linkage ir.Linkage, symbol string) string {
 }
 
 func (e *emitter) declareFunc(f *ir.Func) {
-	list := append(e.linkAttributes(f, f.Name, f.SymbolLinkage(), f.Attributes, true), e.machineAttributes(f)...)
+	presence := e.unit.Presence(f)
+	list := e.linkAttributes(f, f.Name, f.SymbolLinkage(), f.Attributes, true)
+	if presence.IsDefined() {
+		list = append(list, e.machineAttributes(f)...)
+	}
 	list.add(f.NoReturn, "noreturn")
 	list.add(f.Cold, "cold")
 	list.add(f.NoInline, "noinline")
-	list.add(e.inlined[f] && (!e.Small || !f.Library), "always_inline")
+	list.add(e.inlined[f] && (!e.Small || !f.Library) && presence != unit.Foreign, "always_inline")
 	list.add(f.ReturnsTwice(), "returns_twice")
 	list.add(backend.IsEntry(e.program.Target, f), "force_align_arg_pointer")
-	list.add(f == e.program.Init, "constructor")
-	list.add(f == e.program.Fini, "destructor")
-	e.write(storage(f.Linkage))
-	if f.Linkage == ir.Internal && (f.Inline || f.AlwaysInline) && !f.NoInline {
+	list.add(f == e.program.Init && e.unit.First, "constructor")
+	list.add(f == e.program.Fini && e.unit.First, "destructor")
+	e.write(e.storage(f, f.Linkage))
+	if e.isStatic(f, f.Linkage) && (f.Inline || f.AlwaysInline) && !f.NoInline {
 		e.write("inline ")
 	}
 	e.write(e.funcSignature(f).declare(e.names[f], false), label(f.Linkage, backend.Symbol(e.program.Target, f)), list.String(), ";\n")
@@ -103,9 +129,8 @@ func inlinable(p *ir.Program) map[*ir.Func]bool {
 
 // globals declares every global and then defines it, since their contents may point at each other.
 func (e *emitter) globals() {
-	readOnly := backend.ReadOnly(e.program)
 	var definitions []string
-	for _, g := range e.program.Globals {
+	for _, g := range e.unit.Globals {
 		name, list := e.names[g], e.linkAttributes(g, g.Name, g.Linkage, g.Attributes, false)
 		if g.Linkage == ir.Extern {
 			if e.homes[g] == name {
@@ -119,14 +144,16 @@ func (e *emitter) globals() {
 		switch {
 		case g.ThreadLocal:
 			head = "__thread " + e.qualifier(g) + head
-		case readOnly(g):
+		case e.readOnly(g):
 			head = "const " + head
 		default:
 			head = e.qualifier(g) + head
 		}
 		list = append(list, "aligned("+itoa(g.Align)+")")
-		e.write(storage(g.Linkage), head, label(g.Linkage, g.Name), list.String(), ";\n")
-		definitions = append(definitions, strings.TrimPrefix(storage(g.Linkage), "extern "), head, " = {", values, "};\n")
+		e.write(e.storage(g, g.Linkage), head, label(g.Linkage, g.Name), list.String(), ";\n")
+		if e.unit.Presence(g).IsDefined() { // C has no way to show the contents of another unit's
+			definitions = append(definitions, e.definitionStorage(g, g.Linkage), head, " = {", values, "};\n")
+		}
 	}
 	e.write(definitions...)
 }

@@ -10,12 +10,14 @@ import (
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/target"
 	"github.com/viper/viper/internal/types"
+	"github.com/viper/viper/internal/unit"
 )
 
 // debugInfo describes the program to a debugger, as C: its data is C's, and no debugger knows Viper.
 type debugInfo struct {
 	*metadata
 	program   *ir.Program
+	part      *unit.Unit
 	target    *target.Target
 	lines     *backend.Lines
 	optimized bool
@@ -26,9 +28,9 @@ type debugInfo struct {
 	hasHandle bool // one has been described, so a debugger needs the table of types
 }
 
-func newDebugInfo(p *ir.Program, m *metadata, optimized bool) *debugInfo {
+func newDebugInfo(p *ir.Program, u *unit.Unit, m *metadata, optimized bool) *debugInfo {
 	return &debugInfo{
-		metadata: m, program: p, target: p.Target, lines: backend.NewLines(p.Files), optimized: optimized, unit: m.reserve(),
+		metadata: m, program: p, part: u, target: p.Target, lines: backend.NewLines(p.Files), optimized: optimized, unit: m.reserve(),
 		files: map[*source.File]string{}, types: map[types.Type]string{},
 	}
 }

@@ -62,7 +62,9 @@ func (d *debugInfo) memberAt(name, base string, size, offset int64) string {
 
 // retainedTypes returns the unit's table of types: a union whose member _N points to the record with the number N.
 func (d *debugInfo) retainedTypes() string {
-	if !d.hasHandle {
+	// Of several units the first holds it, since it cannot know whether another needs it.
+	isNeeded := d.hasHandle || !d.part.IsWhole()
+	if !isNeeded || !d.part.First {
 		return ""
 	}
 	var members []string

@@ -14,6 +14,7 @@ import (
 	"github.com/viper/viper/internal/backend"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/target"
+	"github.com/viper/viper/internal/unit"
 )
 
 // Options choose what the text carries.
@@ -26,7 +27,8 @@ type Options struct {
 	Attributes []string // more of them, for every function
 }
 
-type emitter struct {
+// Printer knows what holds for a whole program. It may print several of its units at once.
+type Printer struct {
 	Options
 	program  *ir.Program
 	target   *target.Target
@@ -34,7 +36,13 @@ type emitter struct {
 	builtins string // attributes of every definition
 	chars    *backend.Chars
 	usesZero bool // address 0 may hold a device
-	err      error
+}
+
+// emitter prints one unit.
+type emitter struct {
+	*Printer
+	unit *unit.Unit
+	err  error
 
 	names      map[ir.Value]string // of each function and global, with its @
 	signatures map[usage]*signature
@@ -51,24 +59,43 @@ type emitter struct {
 
 // Emit writes a closed program as one module. After an error nothing has been written.
 func Emit(w io.Writer, p *ir.Program, o Options) error {
-	e := &emitter{
-		Options: o, program: p, target: p.Target, readOnly: backend.ReadOnly(p), records: newRecords(p.Target),
-		signatures: map[usage]*signature{}, groups: map[string]string{}, intrinsics: map[string]bool{},
+	return NewPrinter(p, o).Print(w, unit.Whole(p))
+}
+
+// NewPrinter looks through a closed program.
+func NewPrinter(p *ir.Program, o Options) *Printer {
+	return &Printer{
+		Options: o, program: p, target: p.Target, readOnly: backend.ReadOnly(p),
 		usesZero: backend.FindVolatiles(p).MayUseZero, builtins: builtinAttributes(backend.FindBuiltins(p)), chars: backend.FindChars(p),
 	}
-	if o.Debug {
-		e.debug = newDebugInfo(p, &e.meta, o.Optimize)
+}
+
+// Print writes a unit as a module. After an error nothing has been written.
+func (pr *Printer) Print(w io.Writer, u *unit.Unit) error {
+	p := pr.program
+	e := &emitter{
+		Printer: pr, unit: u, records: newRecords(p.Target),
+		signatures: map[usage]*signature{}, groups: map[string]string{}, intrinsics: map[string]bool{},
+	}
+	if e.Debug {
+		e.debug = newDebugInfo(p, u, &e.meta, e.Optimize)
 	}
 	e.nameSymbols()
-	for _, g := range p.Globals {
-		if g.Linkage != ir.Extern {
+	for _, g := range u.Globals {
+		switch {
+		case u.Presence(g) == unit.Foreign:
+			e.declareForeignGlobal(g)
+		case g.Linkage != ir.Extern:
 			e.defineGlobal(g)
 		}
 	}
-	for _, f := range p.Funcs {
-		if f.Linkage != ir.Extern {
+	for _, f := range u.Funcs {
+		switch {
+		case u.Presence(f) == unit.Foreign:
+			e.declareForeignFunc(f)
+		case f.Linkage != ir.Extern:
 			e.defineFunc(f)
-		} else if f.Alias != nil {
+		case f.Alias != nil:
 			e.defineAlias(f)
 		}
 	}
@@ -82,7 +109,7 @@ func Emit(w io.Writer, p *ir.Program, o Options) error {
 	}
 	out := bufio.NewWriter(w)
 	out.WriteString("source_filename = \"viper\"\ntarget triple = \"" + triple(p.Target) + "\"\n")
-	if text := backend.ModuleAssembly(p); text != "" {
+	if text := backend.ModuleAssembly(p); text != "" && u.First {
 		out.WriteString("module asm " + quote(text) + "\n")
 	}
 	// Functions come last because LLVM reads a reference to something known much faster than a forward one.

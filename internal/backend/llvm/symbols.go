@@ -8,18 +8,23 @@ import (
 	"github.com/viper/viper/internal/backend"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/target"
+	"github.com/viper/viper/internal/unit"
 )
 
 // nameSymbols gives C's symbols their own names, and the rest names that no C function can have: LLVM calls
 // memcpy and its kin unasked, and assumes what a function called malloc does.
 func (e *emitter) nameSymbols() {
-	p := e.program
+	p := e.unit
 	e.names = make(map[ir.Value]string, len(p.Funcs)+len(p.Globals))
 	taken := make(map[string]bool, len(p.Funcs)+len(p.Globals))
 	for _, internal := range []bool{false, true} {
 		name := func(v ir.Value, linkage ir.Linkage, symbol string) {
 			if internal != (linkage == ir.Internal) {
 				return
+			}
+			if internal && !p.IsWhole() {
+				readable, tag := p.Name(v)
+				symbol = localName(linkage, readable+"."+tag, "")
 			}
 			for internal && taken[symbol] {
 				symbol += "." + strconv.Itoa(len(e.names))
@@ -62,13 +67,15 @@ func bareOrQuoted(name string) string {
 	return name
 }
 
+var internalLinkages = [...]string{unit.Own: "internal ", unit.Shared: "hidden ", unit.Copied: "available_externally hidden "}
+
 // linkage returns the words that start a definition, and notes one that must be kept.
 func (e *emitter) linkage(v ir.Value, name string, linkage ir.Linkage, a ir.Attributes) string {
 	if a.Used {
 		e.used = append(e.used, "ptr "+e.names[v])
 	}
 	if linkage == ir.Internal {
-		return "internal "
+		return internalLinkages[e.unit.Presence(v)]
 	}
 	return when(a.Weak, "weak ") + when(!e.Archive && backend.DLLExport(e.target, linkage, name), "dllexport ")
 }
@@ -87,12 +94,12 @@ func (e *emitter) defineGlobal(g *ir.Global) {
 	} else if e.readOnly(g) {
 		kind = when(g.Literal, "unnamed_addr ") + "constant "
 		isAnonymous := g.Linkage == ir.Internal && !g.Used && g.Section == "" && g.Pos == 0
-		if isAnonymous { // a debugger would show its made-up name beside every text
+		if isAnonymous && e.unit.Presence(g) == unit.Own { // a debugger would show its made-up name beside every text
 			words = "private "
 		}
 	}
 	put(&e.globals, e.names[g], " = ", words, kind, e.contents(g), e.section(g.Attributes, false), ", align ", itoa(g.Align))
-	if e.debug != nil {
+	if e.debug != nil && e.unit.Presence(g).IsDefined() {
 		put(&e.globals, e.debug.global(g))
 	}
 	put(&e.globals, "\n")
@@ -125,10 +132,29 @@ func (e *emitter) contents(g *ir.Global) string {
 // word is the integer type as wide as a pointer.
 func (e *emitter) word() string { return classTypes[ir.IntClass(e.target.PointerSize)] }
 
+// declareForeignGlobal declares one that another unit defines.
+func (e *emitter) declareForeignGlobal(g *ir.Global) {
+	kind := "global "
+	if g.ThreadLocal {
+		kind = "thread_local global "
+	} else if e.readOnly(g) && !g.Weak {
+		kind = "constant "
+	}
+	put(&e.globals, e.names[g], " = external ", when(g.Linkage == ir.Internal, "hidden "), kind, byteArray(max(g.Size, 1)),
+		", align ", itoa(g.Align), "\n")
+}
+
+// declareForeignFunc declares one that another unit defines.
+func (e *emitter) declareForeignFunc(f *ir.Func) {
+	attributes := "nounwind" + when(f.NoReturn, " noreturn") + when(f.Cold, " cold") + when(f.Linkage != ir.Internal, " nobuiltin")
+	attributes = e.group(attributes)
+	put(&e.declarations, "declare ", when(f.Linkage == ir.Internal, "hidden "), e.funcSignature(f).declare(e.names[f], true), " ", attributes, "\n")
+}
+
 // declareExterns declares each outside symbol once. Every call spells out its own signature, so when externs
 // disagree about one symbol the declaration only has to avoid promising anything.
 func (e *emitter) declareExterns() {
-	p := e.program
+	p := e.unit
 	done, sharing := map[string]bool{}, map[string][]*ir.Func{}
 	for _, g := range p.Globals {
 		done[e.names[g]] = done[e.names[g]] || g.Linkage != ir.Extern
@@ -225,7 +251,7 @@ func (e *emitter) group(attributes string) string {
 // specialGlobals writes the lists that LLVM knows by name.
 func (e *emitter) specialGlobals() {
 	hook := func(name string, f *ir.Func) {
-		if f != nil {
+		if f != nil && e.unit.First {
 			put(&e.globals, "@llvm.", name, " = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr ",
 				e.names[f], ", ptr null }]\n")
 		}

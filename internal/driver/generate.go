@@ -1,0 +1,76 @@
+package driver
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/viper/viper/internal/backend/c"
+	"github.com/viper/viper/internal/backend/llvm"
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/toolchain"
+	"github.com/viper/viper/internal/unit"
+)
+
+// These sizes are in instructions. Starting a compiler costs as much as 3,000 of them do in a debug build.
+const (
+	wholeSize     = 40_000 // a program of at most this size is one unit
+	debugUnit     = 40_000
+	optimizedUnit = 20_000
+)
+
+// printer writes a unit in a back end's language.
+type printer func(io.Writer, *unit.Unit) error
+
+func newPrinter(p *ir.Program, r *Request, tools *toolchain.Toolchain) printer {
+	language := r.Emit
+	var attributes []string
+	if tools != nil {
+		language, attributes = Emit(tools.Backend), tools.Attributes
+	}
+	isArchive := r.Emit == Emit(toolchain.Library)
+	switch language {
+	case EmitLLVM:
+		return llvm.NewPrinter(p, llvm.Options{
+			Debug: r.hasDebugInfo(), Optimize: r.optimizes(), Small: r.isSmall(), Archive: isArchive, Attributes: attributes,
+		}).Print
+	case EmitC:
+		return c.NewPrinter(p, c.Options{Debug: r.hasDebugInfo(), Small: r.isSmall(), Archive: isArchive}).Print
+	}
+	return func(w io.Writer, _ *unit.Unit) error { return ir.Print(w, p) }
+}
+
+// split cuts up only what gets its final link here. An object or an archive would carry the symbols that units share
+// into someone else's link, where they could clash. The smallest code needs the optimizer to see all of it.
+func (d *Driver) split(p *ir.Program, r *Request) []*unit.Unit {
+	isWorthIt := d.UnitSize > 0 || !r.isSmall() && unit.Size(p) > wholeSize
+	if !r.Emit.Links() || !isWorthIt {
+		return []*unit.Unit{unit.Whole(p)}
+	}
+	size := debugUnit
+	if r.optimizes() {
+		size = optimizedUnit
+	}
+	return unit.Split(p, unit.Options{Size: cmp.Or(d.UnitSize, size), Optimize: r.optimizes()})
+}
+
+// generate returns a job that has only its code.
+func (d *Driver) generate(ctx context.Context, p *ir.Program, r *Request, tools *toolchain.Toolchain) (*toolchain.Job, error) {
+	printUnit, units := newPrinter(p, r, tools), d.split(p, r)
+	text := func(u *unit.Unit) ([]byte, error) {
+		var code bytes.Buffer
+		err := printUnit(&code, u)
+		return code.Bytes(), err
+	}
+	if len(units) == 1 {
+		code, err := text(units[0])
+		return &toolchain.Job{Code: code}, err
+	}
+	job := &toolchain.Job{Store: d.Cache}
+	for _, u := range units {
+		guarded := func() ([]byte, error) { return Guard(ctx, func() ([]byte, error) { return text(u) }) }
+		job.Units = append(job.Units, toolchain.Unit{Size: u.Size, Print: guarded})
+	}
+	return job, nil
+}
