@@ -37,7 +37,7 @@ func newHarness(t *testing.T) *harness {
 }
 
 func (h *harness) driver(t *testing.T) *driver.Driver {
-	return &driver.Driver{Cache: h.cache, Stderr: t.Output(), Verify: true}
+	return &driver.Driver{Cache: h.cache, Stderr: t.Output(), Verify: true, UnitSize: *unitSize}
 }
 
 func must(t *testing.T, err error) {

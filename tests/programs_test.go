@@ -21,6 +21,7 @@ var (
 	cross    = flag.Uint("cross", map[bool]uint{true: 12}[testenv.CI()], "run one program in `N` on AArch64 under qemu; 0 is none")
 	wine     = flag.Uint("wine", map[bool]uint{true: 24}[testenv.CI()], "run one program in `N` for Windows under wine; 0 is none")
 	optimize = flag.Uint("optimize", 3, "give the C compiler -O2 for one release build of C in `N`, and -O1, which takes half as long, for the rest")
+	unitSize = flag.Int("unit-size", 0, "cut each program into units of `N` instructions")
 	folder   = flag.String("programs", ".", "look for programs in `DIR`")
 )
 

@@ -52,6 +52,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("VIPER_CACHE", filepath.Join(env.WorkDir, ".cache"))
 			env.Setenv("VIPER_VERIFY", "1")
+			env.Setenv("VIPER_UNIT_SIZE", os.Getenv("VIPER_UNIT_SIZE"))
 			env.Setenv("EXAMPLES", examples)
 			env.Setenv("GDB_PRINTERS", filepath.Join(examples, "..", "editors", "gdb", "viper.py"))
 			env.Setenv("PORTED", filepath.Join(examples, "..", "tests", "ported"))
