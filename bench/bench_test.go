@@ -14,7 +14,7 @@ import (
 // Nothing is timed here. This keeps the measured programs in step with the language.
 func TestProgramsCompile(t *testing.T) {
 	paths := []string{filepath.Join("tools", "hello.vp"), filepath.Join("generator", "hand.vp")}
-	for _, w := range slices.Concat(objectGroup.workloads, everydayGroup.workloads, formGroup.workloads) {
+	for _, w := range slices.Concat(objectGroup.workloads, everydayGroup.workloads, formGroup.workloads, simdGroup.workloads) {
 		paths = append(paths, filepath.Join(w.name, "main.vp"))
 	}
 	app := &application{folder: t.TempDir(), modules: 2}

@@ -2,8 +2,12 @@ package main
 
 import (
 	"os/exec"
+	"runtime"
 	"slices"
 )
+
+// vectorCPU is the first level of x86-64 that has AVX2.
+const vectorCPU = "x86-64-v3"
 
 // compiler builds one language's program of a workload.
 type compiler struct {
@@ -27,6 +31,17 @@ func (g group) compilers() []compiler {
 		return slices.DeleteFunc(all, func(c compiler) bool { return c == rust })
 	}
 	return all
+}
+
+// cpuFlags choose the same processor for every compiler of a group.
+func (g group) cpuFlags(c compiler) []string {
+	switch {
+	case g.name != simdGroup.name || runtime.GOARCH != "amd64":
+		return nil
+	case c == viper:
+		return []string{"--cpu", vectorCPU}
+	}
+	return []string{"-march=" + vectorCPU}
 }
 
 func (b *bench) buildCommand(c compiler, w workload, output string) command {

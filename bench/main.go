@@ -1,6 +1,6 @@
 // Command bench measures Viper and prints the tables of docs/performance.md.
 //
-//	go run ./bench [flags] [run|objects|everyday|forms|compile|hierarchy|WORKLOAD]...
+//	go run ./bench [flags] [run|objects|everyday|forms|simd|compile|hierarchy|WORKLOAD]...
 //
 // Without arguments it measures everything. The word run stands for objects and everyday.
 package main
@@ -26,7 +26,7 @@ type bench struct {
 }
 
 // tables are what can be measured besides the groups of workloads.
-var tables = []string{"forms", "compile", "hierarchy"}
+var tables = []string{"forms", "simd", "compile", "hierarchy"}
 
 func main() {
 	b := &bench{}
@@ -59,6 +59,9 @@ func (b *bench) measure(wanted []string) (err error) {
 	}
 	if err == nil && slices.Contains(wanted, "forms") {
 		err = b.formTimes()
+	}
+	if err == nil && slices.Contains(wanted, "simd") {
+		_, err = b.runTable(simdGroup)
 	}
 	if err == nil && slices.Contains(wanted, "compile") {
 		err = b.compileTimes()

@@ -46,7 +46,7 @@ func (b *bench) runTable(g group) (table, error) {
 	heading(append(columns, "Viper / fastest", "Viper memory", "g++ memory")...)
 	measured := table{group: g}
 	for _, w := range g.workloads {
-		t, err := b.runTime(w, g.compilers())
+		t, err := b.runTime(g, w)
 		if err != nil {
 			return measured, err
 		}
@@ -74,11 +74,13 @@ func (b *bench) runTimes(chosen []group) error {
 }
 
 // runTime prints a workload's row. The programs take turns, so that a busy spell slows them all.
-func (b *bench) runTime(w workload, compilers []compiler) (timing, error) {
+func (b *bench) runTime(g group, w workload) (timing, error) {
+	compilers := g.compilers()
 	t := timing{w.name, slices.Repeat([]float64{math.Inf(1)}, len(compilers))}
 	program := func(i int) string { return b.path(w.name + strconv.Itoa(i)) }
 	for i, c := range compilers {
-		if err := runAll(b.buildCommand(c, w, program(i))); err != nil {
+		build := append(b.buildCommand(c, w, program(i)), g.cpuFlags(c)...)
+		if err := runAll(build); err != nil {
 			return t, err
 		}
 	}

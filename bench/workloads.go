@@ -47,6 +47,11 @@ var formGroup = group{"forms", "counted objects, generators and closures", []com
 	{"closure", 180000, "1760425771455060752"},
 }}
 
+// simdGroup is built for a processor with 32-byte vectors, and its C++ is written with intrinsics.
+var simdGroup = group{"simd", "vector kernels", []compiler{gcc, clang}, []workload{
+	{"simd", 400000, "16657125317342203980"},
+}}
+
 // choose returns what some words of the command line name of the groups that have a mean.
 func choose(words []string) []group {
 	var chosen []group
