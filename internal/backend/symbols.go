@@ -85,3 +85,8 @@ func ReadOnly(p *ir.Program) func(*ir.Global) bool {
 		return g.Constant && !g.Dynamic && kind&(kind-1) == 0
 	}
 }
+
+// IsPure reports whether an instruction does nothing but yield its value.
+func IsPure(i *ir.Instr) bool {
+	return i.Op <= ir.OpBitcast || i.Op == ir.OpOffset || i.Op == ir.OpLoad && !i.Volatile
+}

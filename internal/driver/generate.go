@@ -58,18 +58,17 @@ func (d *Driver) split(p *ir.Program, r *Request) []*unit.Unit {
 // generate returns a job that has only its code.
 func (d *Driver) generate(ctx context.Context, p *ir.Program, r *Request, tools *toolchain.Toolchain) (*toolchain.Job, error) {
 	printUnit, units := newPrinter(p, r, tools), d.split(p, r)
-	text := func(u *unit.Unit) ([]byte, error) {
-		var code bytes.Buffer
-		err := printUnit(&code, u)
-		return code.Bytes(), err
-	}
 	if len(units) == 1 {
-		code, err := text(units[0])
-		return &toolchain.Job{Code: code}, err
+		var code bytes.Buffer
+		err := printUnit(&code, units[0])
+		return &toolchain.Job{Code: code.Bytes()}, err
 	}
 	job := &toolchain.Job{Store: d.Cache}
 	for _, u := range units {
-		guarded := func() ([]byte, error) { return Guard(ctx, func() ([]byte, error) { return text(u) }) }
+		guarded := func(code *bytes.Buffer) error {
+			_, err := Guard(ctx, func() (any, error) { return nil, printUnit(code, u) })
+			return err
+		}
 		job.Units = append(job.Units, toolchain.Unit{Size: u.Size, Print: guarded})
 	}
 	return job, nil

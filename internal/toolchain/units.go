@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"os"
@@ -20,8 +21,8 @@ import (
 // Unit is one part of a program's generated code.
 type Unit struct {
 	Size int // how long it takes to compile, beside the others
-	// Print makes the text, which is large, so that only those being compiled are in memory. Several run at once.
-	Print func() ([]byte, error)
+	// Print writes the text. It waits to be asked, so that only those being compiled are in memory. Several run at once.
+	Print func(*bytes.Buffer) error
 }
 
 // ObjectStore keeps objects between builds, as a cache.Cache does.
@@ -35,6 +36,8 @@ type Tally struct{ Done, Reused, Total int }
 
 // sideEffectFlag matches the flags with which a compiler reads or writes more than its input and its output.
 var sideEffectFlag = regexp.MustCompile(`profile|coverage|plugin|list=|dump|report|trace|record|stack-usage|callgraph|split-dwarf|^-X|^-Wa,|^-mllvm`)
+
+var texts = sync.Pool{New: func() any { return &bytes.Buffer{} }}
 
 // unitBuild is the work on all of a job's units.
 type unitBuild struct {
@@ -71,10 +74,13 @@ func (u *unitBuild) build(index int) error {
 	if err := u.ctx.Err(); err != nil {
 		return err
 	}
-	code, err := u.Units[index].Print()
-	if err != nil {
-		return err
+	text := texts.Get().(*bytes.Buffer)
+	if err := u.Units[index].Print(text); err != nil {
+		return err // without the buffer, which a cancelled Print may still be filling
 	}
+	code := text.Bytes()
+	text.Reset()
+	defer texts.Put(text)
 	digest := cache.Digest(code)
 	stem, key := fmt.Sprintf("viper-%.16s", digest), cache.Key("unit", u.settings, digest)
 	object := filepath.Join(u.Work, stem+".o")

@@ -12,10 +12,11 @@ type symbol struct {
 	value   ir.Value
 	linkage ir.Linkage // as the linker sees it
 	*ir.Attributes
-	size  int
-	uses  []*symbol // what it mentions; for an Extern, the others with its name
-	calls []*symbol // those of them that it calls on a path that may return
-	rank  int       // of an Extern, its place among those with its name
+	size     int
+	expanded int       // its size with its callees inlined; 0 until that is known
+	uses     []*symbol // what it mentions; for an Extern, the others with its name
+	calls    []*symbol // those of them that may be inlined into it
+	rank     int       // of an Extern, its place among those with its name
 
 	name, tag string
 	home      string
@@ -25,7 +26,7 @@ type symbol struct {
 	unit      int
 	isShared  bool
 
-	lastUser, lastCaller *symbol // which keep uses and calls free of repeats
+	lastUser *symbol // which keeps uses free of repeats
 }
 
 // nowhere is the unit of an Extern, and of a symbol that has none yet.
@@ -38,6 +39,7 @@ type graph struct {
 	symbols map[ir.Value]*symbol
 	asm     []*ir.Asm // the user's
 	tags    tags
+	kept    map[*ir.Instr]bool
 }
 
 func newGraph(p *ir.Program) *graph {
@@ -75,11 +77,13 @@ func (s *symbol) use(other *symbol) {
 	}
 }
 
-func (s *symbol) call(other *symbol) {
-	if other.lastCaller != s {
-		other.lastCaller = s
-		s.calls = append(s.calls, other)
+// directCallee returns the function that an instruction calls by name, or nil.
+func directCallee(in *ir.Instr) *ir.Func {
+	if in.Op != ir.OpCall {
+		return nil
 	}
+	callee, _ := in.Args[0].(*ir.Func)
+	return callee
 }
 
 // scan notes what a function mentions.
@@ -88,18 +92,17 @@ func (g *graph) scan(s *symbol, f *ir.Func) {
 		s.use(g.symbols[f.Alias])
 	}
 	for _, b := range f.Blocks {
-		mayReturn := b.Instrs[len(b.Instrs)-1].Op != ir.OpUnreachable
 		for _, in := range b.Instrs {
-			for k, arg := range in.Args {
+			for _, arg := range in.Args {
 				switch arg := arg.(type) {
 				case *ir.Global:
 					s.use(g.symbols[arg])
 				case *ir.Func:
 					s.use(g.symbols[arg])
-					if in.Op == ir.OpCall && k == 0 && (mayReturn || mustInline(arg)) {
-						s.call(g.symbols[arg])
-					}
 				}
+			}
+			if callee := directCallee(in); callee != nil && mustInline(callee) {
+				s.calls = append(s.calls, g.symbols[callee])
 			}
 			if in.Op == ir.OpAsm && !f.Library && in.Aux != ir.Reveal {
 				g.asm = append(g.asm, in.Aux.(*ir.Asm))

@@ -50,6 +50,7 @@ type Unit struct {
 	symbols map[ir.Value]*symbol // of the whole program; nil if this is its only unit
 	index   int
 	copied  map[*symbol]bool
+	kept    map[*ir.Instr]bool // of the whole program
 }
 
 // Whole returns a program as one unit.
@@ -108,9 +109,12 @@ func Split(p *ir.Program, o Options) []*Unit {
 		parts[index] = g.adopt(part, index)
 	}
 	g.tagExterns()
+	if o.Optimize {
+		g.findKeptCalls()
+	}
 	units := make([]*Unit, len(parts))
 	for index, part := range parts {
-		units[index] = &Unit{First: index == 0, symbols: g.symbols, index: index}
+		units[index] = &Unit{First: index == 0, symbols: g.symbols, index: index, kept: g.kept}
 		units[index].fill(part, o.Optimize)
 	}
 	return units

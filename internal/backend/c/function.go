@@ -156,7 +156,7 @@ func (w *function) statement(i *ir.Instr, next *ir.Block) {
 			w.terminator(i, next)
 		case w.uses[i.ID] > 0 && !w.folded[i.ID]:
 			w.line("  ", w.assignment(i), w.expression(i), ";")
-		case !pure(i):
+		case !backend.IsPure(i):
 			w.line("  (void)", w.expression(i), ";")
 		}
 	}

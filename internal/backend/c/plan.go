@@ -1,6 +1,9 @@
 package c
 
-import "github.com/viper/viper/internal/ir"
+import (
+	"github.com/viper/viper/internal/backend"
+	"github.com/viper/viper/internal/ir"
+)
 
 // maxDepth keeps expressions far below any compiler's limit on nesting.
 const maxDepth = 12
@@ -61,11 +64,6 @@ func accessed(i *ir.Instr) ir.Class {
 	return ir.Void
 }
 
-// pure reports whether an instruction does nothing but yield its value.
-func pure(i *ir.Instr) bool {
-	return i.Op <= ir.OpBitcast || i.Op == ir.OpOffset || i.Op == ir.OpLoad && !i.Volatile
-}
-
 // site is the statement in which a value is used.
 type site struct {
 	block   *ir.Block
@@ -79,11 +77,11 @@ func (p *plan) fold(b *ir.Block, sites []site) {
 	effects := 0
 	for k := len(b.Instrs) - 1; k >= 0; k-- {
 		i := b.Instrs[k]
-		if !pure(i) {
+		if !backend.IsPure(i) {
 			effects++
 		}
 		depth := 0
-		if use := sites[i.ID]; pure(i) && p.uses[i.ID] == 1 && use.block == b && use.effects == effects && use.depth < maxDepth {
+		if use := sites[i.ID]; backend.IsPure(i) && p.uses[i.ID] == 1 && use.block == b && use.effects == effects && use.depth < maxDepth {
 			p.folded[i.ID], depth = true, use.depth+1
 		}
 		for _, a := range i.Args {

@@ -98,7 +98,7 @@ func (w *function) call(i *ir.Instr) {
 		o := plainOperand(a.Class())
 		put(&w.body, when(k > 0, ", "), o.kind, " ", o.attributes, w.value(a))
 	}
-	put(&w.body, ")", w.location, "\n")
+	put(&w.body, ")", when(w.unit.KeepsCall(i), " noinline"), w.location, "\n")
 }
 
 func (w *function) calling(i *ir.Instr) usage {

@@ -87,6 +87,7 @@ type scope struct {
 	locations map[place]string
 	arguments map[int]bool
 	latest    string
+	latestPos source.Pos
 	start     source.Pos // of the function while its prologue lasts, and then 0
 }
 
@@ -146,8 +147,11 @@ func (s *scope) locate(i *ir.Instr) string {
 		return ""
 	}
 	s.start = 0
+	if i.Pos == s.latestPos && i.Pos != 0 {
+		return s.latest
+	}
 	if file, line := s.lines.Find(i.Pos); file != nil {
-		s.latest = s.location(place{file, line})
+		s.latest, s.latestPos = s.location(place{file, line}), i.Pos
 	} else if i.Op != ir.OpCall {
 		return ""
 	}

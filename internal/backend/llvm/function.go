@@ -15,9 +15,10 @@ type function struct {
 	f           *ir.Func
 	signature   *signature
 	params      []string // as operands
-	temporaries int64
-	scope       *scope // nil without debug information
-	location    string // what ends each line of the current instruction
+	temporaries int
+	forwarded   *forwarding // nil when optimizing
+	scope       *scope      // nil without debug information
+	location    string      // what ends each line of the current instruction
 }
 
 func (e *emitter) defineFunc(f *ir.Func) {
@@ -39,32 +40,35 @@ func (e *emitter) defineFunc(f *ir.Func) {
 		put(&e.funcs, " !dbg ", w.scope.id)
 	}
 	put(&e.funcs, " {\nb0:\n")
+	// A large program has many instances from the library, where a debugger needs only the lines.
+	showsVariables := w.scope != nil && (!f.Library || e.unit.IsWhole())
+	order := newChains(f, !e.Optimize && !showsVariables)
+	if !e.Optimize {
+		w.forwarded = &e.forwarding
+		w.forwarded.plan(f, order, showsVariables)
+	}
 	w.receive()
 	w.slots()
-	if w.scope != nil {
+	if showsVariables {
 		w.declareVariables()
 	}
-	w.blocks()
+	w.blocks(order)
 	e.funcs.Write(e.body.Bytes())
 	put(&e.funcs, "}\n\n")
 }
 
-// blocks joins a block to the one before when nothing else leads to it, since each costs a debug build time.
-func (w *function) blocks() {
-	blocks, entries := w.f.Reachable(), make([]int, len(w.f.Blocks))
-	for _, b := range blocks {
-		for _, to := range b.Instrs[len(b.Instrs)-1].Targets {
-			entries[to.Index]++
-		}
-	}
-	joined := true
-	for n, b := range blocks {
-		if !joined {
+func (w *function) blocks(order chains) {
+	for n, b := range order.blocks {
+		if n > 0 && !order.isJoined(n) {
 			put(&w.body, "b", strconv.Itoa(b.Index), ":\n")
 		}
-		for _, i := range b.Instrs {
-			if joined = i.Op == ir.OpJump && n+1 < len(blocks) && i.Targets[0] == blocks[n+1] && entries[blocks[n+1].Index] == 1; joined {
-				break
+		instrs := b.Instrs
+		if order.isJoined(n + 1) {
+			instrs = instrs[:len(instrs)-1]
+		}
+		for _, i := range instrs {
+			if w.forwarded != nil && w.forwarded.isNeedless(i) {
+				continue
 			}
 			if w.scope != nil {
 				w.location = w.scope.locate(i)
@@ -76,6 +80,9 @@ func (w *function) blocks() {
 
 func (w *function) slots() {
 	for _, s := range w.f.Slots {
+		if w.forwarded != nil && w.forwarded.isNeedlessSlot(s) {
+			continue
+		}
 		put(&w.funcs, "  ", w.value(s), " = alloca ", w.records.storage(s.Type, s.Size), ", align ", itoa(s.Align), "\n")
 	}
 }
@@ -97,7 +104,7 @@ func (w *function) assign(name string, parts ...string) string {
 
 func (w *function) fresh() string {
 	w.temporaries++
-	return "%t" + itoa(w.temporaries)
+	return w.temporaryNames.at("%t", w.temporaries)
 }
 
 // temporary adds storage to the frame.
@@ -112,15 +119,18 @@ func label(b *ir.Block) string { return "label %b" + strconv.Itoa(b.Index) }
 func (w *function) typed(v ir.Value) string { return classTypes[v.Class()] + " " + w.value(v) }
 
 func (w *function) value(v ir.Value) string {
+	if w.forwarded != nil {
+		v = w.forwarded.resolve(v)
+	}
 	switch v := v.(type) {
 	case *ir.Instr:
-		return "%v" + itoa(int64(v.ID))
+		return w.valueNames.at("%v", int(v.ID))
 	case ir.Const:
 		return w.constant(v)
 	case *ir.Param:
 		return w.params[v.Index]
 	case *ir.Slot:
-		return "%s" + strconv.Itoa(v.Index)
+		return w.slotNames.at("%s", v.Index)
 	}
 	return w.names[v]
 }

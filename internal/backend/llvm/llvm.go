@@ -10,6 +10,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/viper/viper/internal/backend"
 	"github.com/viper/viper/internal/ir"
@@ -36,6 +37,8 @@ type Printer struct {
 	builtins string // attributes of every definition
 	chars    *backend.Chars
 	usesZero bool // address 0 may hold a device
+	// callsMemmove says to call C's function by name, since LLVM's fast instruction selector gives up on its own.
+	callsMemmove bool
 }
 
 // emitter prints one unit.
@@ -50,11 +53,39 @@ type emitter struct {
 	intrinsics map[string]bool
 	used       []string
 	records    records
-	meta       metadata
 	debug      *debugInfo // nil without Options.Debug
 
+	*workspace
+}
+
+// workspace is storage that one unit leaves to the next, since growing it takes as long as filling it.
+type workspace struct {
+	meta                         metadata
 	declarations, globals, funcs bytes.Buffer
 	body                         bytes.Buffer // of the function being written
+	forwarding                   forwarding   // likewise
+
+	valueNames, slotNames, temporaryNames numbered
+}
+
+var workspaces = sync.Pool{New: func() any { return &workspace{} }}
+
+func (w *workspace) release() {
+	w.meta.count, w.meta.shared = 0, nil
+	for _, text := range []*bytes.Buffer{&w.meta.text, &w.declarations, &w.globals, &w.funcs} {
+		text.Reset()
+	}
+	workspaces.Put(w)
+}
+
+// numbered holds names that have one prefix, and then their index.
+type numbered []string
+
+func (n *numbered) at(prefix string, index int) string {
+	for len(*n) <= index {
+		*n = append(*n, prefix+strconv.Itoa(len(*n)))
+	}
+	return (*n)[index]
 }
 
 // Emit writes a closed program as one module. After an error nothing has been written.
@@ -64,9 +95,11 @@ func Emit(w io.Writer, p *ir.Program, o Options) error {
 
 // NewPrinter looks through a closed program.
 func NewPrinter(p *ir.Program, o Options) *Printer {
+	builtins := backend.FindBuiltins(p)
 	return &Printer{
-		Options: o, program: p, target: p.Target, readOnly: backend.ReadOnly(p),
-		usesZero: backend.FindVolatiles(p).MayUseZero, builtins: builtinAttributes(backend.FindBuiltins(p)), chars: backend.FindChars(p),
+		callsMemmove: !o.Optimize && !builtins.None && p.Target.Arch == "x86_64",
+		Options:      o, program: p, target: p.Target, readOnly: backend.ReadOnly(p),
+		usesZero: backend.FindVolatiles(p).MayUseZero, builtins: builtinAttributes(builtins), chars: backend.FindChars(p),
 	}
 }
 
@@ -74,9 +107,10 @@ func NewPrinter(p *ir.Program, o Options) *Printer {
 func (pr *Printer) Print(w io.Writer, u *unit.Unit) error {
 	p := pr.program
 	e := &emitter{
-		Printer: pr, unit: u, records: newRecords(p.Target),
+		Printer: pr, unit: u, workspace: workspaces.Get().(*workspace), records: newRecords(p.Target),
 		signatures: map[usage]*signature{}, groups: map[string]string{}, intrinsics: map[string]bool{},
 	}
+	defer e.release()
 	if e.Debug {
 		e.debug = newDebugInfo(p, u, &e.meta, e.Optimize)
 	}

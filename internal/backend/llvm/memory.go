@@ -111,6 +111,10 @@ func (w *function) move(intrinsic, to, from string, size, align int64) {
 }
 
 func (w *function) copy(intrinsic, to, from string, size, align int64) {
+	if intrinsic == "memmove" && w.callsMemmove && size > smallBlock {
+		w.assign(w.fresh(), "call ptr @memmove(ptr ", to, ", ptr ", from, ", ", w.word(), " ", itoa(size), ")")
+		return
+	}
 	if w.Optimize || size > smallBlock {
 		w.move(intrinsic, to, from, size, align)
 		return

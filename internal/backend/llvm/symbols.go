@@ -192,6 +192,9 @@ func (e *emitter) declareExterns() {
 			put(&e.globals, name, " = ", linkage, " global [0 x i8], align ", itoa(max(g.Align, 1)), "\n")
 		}
 	}
+	if e.callsMemmove && !done["@memmove"] {
+		put(&e.declarations, "declare ptr @memmove(ptr, ptr, ", e.word(), ")\n")
+	}
 }
 
 func (e *emitter) funcAttributes(f *ir.Func) string {
