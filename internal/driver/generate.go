@@ -17,7 +17,7 @@ import (
 const (
 	wholeSize     = 40_000 // a program of at most this size is one unit
 	debugUnit     = 40_000
-	optimizedUnit = 20_000
+	optimizedUnit = 30_000
 )
 
 // printer writes a unit in a back end's language.

@@ -14,6 +14,8 @@ const (
 	largeCallee = 200
 	// largeGlue is the same for what destroys or copies a value, which is called from many places and gains less.
 	largeGlue = 60
+	// hugeCallee is the same for a call in a loop.
+	hugeCallee = 500
 )
 
 // KeepsCall reports whether a call should not be inlined. It never does in a whole program, which is quick to optimize.
@@ -45,20 +47,22 @@ func (g *graph) expand(s *symbol, f *ir.Func) {
 			}
 			other := g.symbols[callee]
 			g.expand(other, callee)
-			if !inLoop[b.Index] && other.isLarge(callee) {
+			if other.isLarge(callee, inLoop[b.Index]) {
 				g.kept[in] = true
 				continue
 			}
 			s.calls = append(s.calls, other)
-			s.expanded += min(other.expanded, largeCallee)
+			s.expanded += min(other.expanded, hugeCallee)
 		}
 	}
 }
 
-func (s *symbol) isLarge(f *ir.Func) bool {
+func (s *symbol) isLarge(f *ir.Func, inLoop bool) bool {
 	switch {
 	case f.Inline || f.AlwaysInline:
 		return false
+	case inLoop:
+		return s.expanded > hugeCallee
 	case f.Subject != nil:
 		return s.expanded > largeGlue
 	}
