@@ -12,11 +12,11 @@ type symbol struct {
 	value   ir.Value
 	linkage ir.Linkage // as the linker sees it
 	*ir.Attributes
-	size     int
-	expanded int       // its size with its callees inlined; 0 until that is known
-	uses     []*symbol // what it mentions; for an Extern, the others with its name
-	calls    []*symbol // those of them that may be inlined into it
-	rank     int       // of an Extern, its place among those with its name
+	size            int
+	uses            []*symbol // what it mentions; for an Extern, the others with its name
+	calls           []*symbol // those of them that may be inlined into it
+	hasAddressTaken bool
+	rank            int // of an Extern, its place among those with its name
 
 	name, tag string
 	home      string
@@ -39,7 +39,6 @@ type graph struct {
 	symbols map[ir.Value]*symbol
 	asm     []*ir.Asm // the user's
 	tags    tags
-	kept    map[*ir.Instr]bool
 }
 
 func newGraph(p *ir.Program) *graph {
@@ -57,6 +56,7 @@ func newGraph(p *ir.Program) *graph {
 		case *ir.Global:
 			for _, r := range v.Relocs {
 				s.use(g.symbols[r.Value])
+				g.symbols[r.Value].hasAddressTaken = true
 			}
 		}
 	}
@@ -93,12 +93,15 @@ func (g *graph) scan(s *symbol, f *ir.Func) {
 	}
 	for _, b := range f.Blocks {
 		for _, in := range b.Instrs {
-			for _, arg := range in.Args {
+			for k, arg := range in.Args {
 				switch arg := arg.(type) {
 				case *ir.Global:
 					s.use(g.symbols[arg])
 				case *ir.Func:
 					s.use(g.symbols[arg])
+					if in.Op != ir.OpCall || k > 0 {
+						g.symbols[arg].hasAddressTaken = true
+					}
 				}
 			}
 			if callee := directCallee(in); callee != nil && mustInline(callee) {

@@ -109,12 +109,13 @@ func Split(p *ir.Program, o Options) []*Unit {
 		parts[index] = g.adopt(part, index)
 	}
 	g.tagExterns()
+	var kept map[*ir.Instr]bool
 	if o.Optimize {
-		g.findKeptCalls()
+		kept = g.findKeptCalls()
 	}
 	units := make([]*Unit, len(parts))
 	for index, part := range parts {
-		units[index] = &Unit{First: index == 0, symbols: g.symbols, index: index, kept: g.kept}
+		units[index] = &Unit{First: index == 0, symbols: g.symbols, index: index, kept: kept}
 		units[index].fill(part, o.Optimize)
 	}
 	return units
