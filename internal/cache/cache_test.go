@@ -75,6 +75,7 @@ func TestTrim(t *testing.T) {
 			write(t, filepath.Join(c.dir, work, "busy"), "", day/2):  true,
 			write(t, filepath.Join(c.dir, work, "dead"), "", 2*day):  false,
 			write(t, filepath.Join(c.dir, records, "a"), "", 8*day):  false,
+			write(t, filepath.Join(c.dir, objects, "a"), "", 8*day):  false,
 			write(t, filepath.Join(c.dir, "someone's"), "", 100*day): true,
 		}
 	}() {
