@@ -60,20 +60,12 @@ func (c *context) handleWithin(t types.Type, seen map[types.Type]bool) *types.Re
 	return nil
 }
 
-func (c *context) partsByValue(t types.Type) (parts []types.Type) {
+func (c *context) partsByValue(t types.Type) []types.Type {
 	switch t := t.(type) {
-	case types.Array:
-		return []types.Type{t.Elem}
 	case *types.Callable:
 		return append([]types.Type{t.Result}, t.Params...)
 	case *types.Record:
 		c.place(t)
-		for _, f := range t.Fields {
-			parts = append(parts, f.Type)
-		}
-		for _, v := range t.Variants {
-			parts = append(parts, v.Payload)
-		}
 	}
-	return parts
+	return types.Parts(t)
 }

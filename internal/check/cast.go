@@ -30,6 +30,7 @@ func (c *context) cast(e typed.Expr, to types.Type, span source.Span) typed.Expr
 		result = c.castToNumber(e, to, span)
 	case types.IsAddress(to):
 		c.noteUnsafeCast(e, to, span)
+		c.noteReinterpreted(e.Type(), to)
 		result = c.castToAddress(e, to)
 	default:
 		return c.convert(e, to)
@@ -75,6 +76,7 @@ func (c *context) castToNumber(e typed.Expr, to types.Type, span source.Span) ty
 	}
 	if e = c.decayedFor(e, types.VoidPointer); types.IsAddress(e.Type()) && types.IsInteger(to) {
 		c.noteUnsafe(lint.Cast, span)
+		c.noteReinterpreted(e.Type())
 		return &typed.Convert{Node: at(to, span), X: e}
 	}
 	return nil
@@ -116,6 +118,7 @@ func (c *context) castToAddress(e typed.Expr, to types.Type) typed.Expr {
 func (c *context) textOf(e typed.Expr, to types.Type, span source.Span) typed.Expr {
 	if from := e.Type(); to == types.Str && isDataPointer(from) && (isCharacter(elemOf(from)) || elemOf(from) == types.Void) {
 		c.noteUnsafe(lint.Cast, span)
+		c.noteReinterpreted(from, to)
 		return retype(e, to)
 	}
 	c.linter().TextOfBytes(e, to, span)

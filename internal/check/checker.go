@@ -106,7 +106,9 @@ type Checker struct {
 	pending pendingChecks
 	used    usage
 
-	threadLocals []*variable // that the user has declared
+	threadLocals  []*variable // that the user has declared
+	reinterpreted []types.Type
+	callsLibrary  bool // the checker is writing a call of its own
 }
 
 // metaTable numbers the types that compile-time code has as values.

@@ -218,6 +218,7 @@ func (c *context) coercePointer(e typed.Expr, to types.Type) typed.Expr {
 	case isText && isCharacter(elem):
 		return retype(e, to)
 	case constantArray(e) != nil && (isCharacter(elem) || elem == types.Void), isSlice && elem == types.Void:
+		c.noteReinterpreted(from)
 		return retype(c.sliceData(e), to)
 	}
 	if e = c.decayedFor(e, to); isBad(e) {
@@ -234,13 +235,17 @@ func (c *context) coercePointer(e typed.Expr, to types.Type) typed.Expr {
 	if elem != types.Void && c.isA(have, elem) {
 		c.noteReference(e, elem)
 	}
+	isBytesAsText := to == types.Str && have == types.Char
+	if have == types.Void || elem == types.Void || isBytesAsText {
+		c.noteReinterpreted(have, elem)
+	}
 	switch derived, base := recordOf(have), recordOf(elem); {
 	case have == types.Void && elem != types.Void:
 		c.noteUnsafe(lint.Cast, span)
 	case elem == types.Void && p.Volatile && !target.Volatile:
 		c.warnf("type", span, "what this points to is volatile, and accesses through a %s will not be", to).
 			Hint("declare that 'volatile void*', or cast it to say that you mean it")
-	case elem == types.Void, to == types.Str && have == types.Char:
+	case elem == types.Void, isBytesAsText:
 	case losesQualifier(p, target) && !c.scope.module.Library:
 		return nil
 	case derived != nil && base != nil && derived != base && c.link(derived) != nil && derived.Inherits(base):

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/viper/viper/internal/ir"
@@ -212,6 +213,9 @@ func (c *context) asm(call *syntax.Call, _ types.Type) typed.Expr {
 				e.Asm.Clobbers = append(e.Asm.Clobbers, clobber)
 			}
 		}
+	}
+	for _, operand := range slices.Concat(e.Outputs, e.Inputs) {
+		c.noteReinterpreted(operand.Type())
 	}
 	return e
 }

@@ -259,6 +259,8 @@ func (c *context) libraryName(moduleName, name string, span source.Span) typed.E
 }
 
 func (c *context) callLibrary(moduleName, name string, span source.Span, args ...typed.Expr) typed.Expr {
+	defer func(outer bool) { c.callsLibrary = outer }(c.callsLibrary)
+	c.callsLibrary = true
 	return c.apply(c.libraryName(moduleName, name, span), arguments(args...), span, nil)
 }
 

@@ -191,6 +191,7 @@ func (c *context) bytesOf(call *syntax.Call, _ types.Type) typed.Expr {
 		return c.bad(call.Span)
 	}
 	e := c.storable(c.expr(call.Args[0].Value, nil))
+	c.noteReinterpreted(e.Type())
 	if slice, ok := e.Type().(types.Slice); ok {
 		var s steps
 		e = c.snapshot(&s, e)

@@ -26,6 +26,9 @@ func (c *context) isUnsafeMark(item syntax.WithItem) bool {
 
 // noteUnsafeCall notes a call of C, or of a function that declares itself unsafe.
 func (c *context) noteUnsafeCall(f *typed.Func, span source.Span) {
+	if f.Role == ir.RoleView {
+		c.noteReinterpreted(f.Result)
+	}
 	switch {
 	case f.Role == ir.RoleUnsafe:
 		c.noteUnsafe(lint.RawStorage, span)
@@ -60,7 +63,11 @@ func (c *context) noteUnsafeCast(e typed.Expr, to types.Type, span source.Span) 
 // noteUnsafeField notes a path through a union to something that could be a stale reference.
 func (c *context) noteUnsafeField(owner types.Type, path []*types.Field, span source.Span) {
 	for _, f := range path {
-		if recordOf(owner, types.Union) != nil && c.Lifecycle(f.Type).Borrows {
+		isUnion := recordOf(owner, types.Union) != nil
+		if isUnion {
+			c.noteReinterpreted(owner)
+		}
+		if isUnion && c.Lifecycle(f.Type).Borrows {
 			c.noteUnsafe(lint.UnionRead, span)
 		}
 		owner = f.Type

@@ -13,7 +13,6 @@ import (
 	"github.com/viper/viper/internal/lint"
 	"github.com/viper/viper/internal/load"
 	"github.com/viper/viper/internal/lower"
-	"github.com/viper/viper/internal/opt"
 	"github.com/viper/viper/internal/source"
 )
 
@@ -83,9 +82,7 @@ func (c *compilation) compile(root *load.Module) {
 	if !c.KeepOpen {
 		linker := link.New(program, world)
 		if c.Release {
-			optimizer := opt.New(linker.Answers)
-			optimizer.Small = c.Small
-			optimizer.Run(linker.Bodies()...)
+			c.optimize(linker)
 		}
 		linker.Close()
 	}

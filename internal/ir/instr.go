@@ -20,15 +20,23 @@ type Instr struct {
 	Aux      any        // as each Op says
 }
 
-// Zone is a part of memory. An access to one never overlaps an access to the other.
+// Zone is a part of memory. Accesses to two of them overlap only if one zone lies in the other.
 type Zone uint8
 
 // The zones.
 const (
-	Anywhere     Zone = iota // may overlap both
-	ListFields               // a list's pointer, length and capacity
-	ListElements             // the storage of a list whose elements hold no lists
+	Anywhere     Zone = iota
+	ListScalars       // the storage of a list of numbers or pointers
+	Fields            // of any record
+	ListFields        // a list's pointer, length and capacity
+	RecordFields      // those of the other records
+	NamedField        // a zone for each name that FieldOf gives
 )
+
+// Outer returns the zone that this one lies directly in.
+func (z Zone) Outer() Zone {
+	return [...]Zone{ListFields: Fields, RecordFields: Fields, NamedField: RecordFields}[z]
+}
 
 // Op is an operation.
 type Op uint8

@@ -3,10 +3,17 @@ package ir
 import "slices"
 
 // Loop is a cycle that is entered only through its head, which is the first of its blocks.
-type Loop struct{ Blocks []*Block }
+type Loop struct {
+	Blocks  []*Block
+	Latches []*Block // that jump back to the head
+	tree    Dominance
+}
 
-// InnermostLoops returns the loops that hold no other, in the order of their heads. Every block must be reachable.
-func (f *Func) InnermostLoops() []Loop {
+// Dominates reports whether every way to one block passes another, or they are the same.
+func (l Loop) Dominates(a, b *Block) bool { return l.tree.Dominates(int32(a.Index), int32(b.Index)) }
+
+// Dominance returns the tree of a function's blocks, and what leads to each, by index. Every block must be reachable.
+func (f *Func) Dominance() (tree Dominance, predecessors [][]*Block) {
 	successors, predecessors := make([][]int32, len(f.Blocks)), make([][]*Block, len(f.Blocks))
 	for _, b := range f.Blocks {
 		for _, in := range b.Instrs {
@@ -15,7 +22,12 @@ func (f *Func) InnermostLoops() []Loop {
 			}
 		}
 	}
-	tree := NewDominance(successors)
+	return NewDominance(successors), predecessors
+}
+
+// InnermostLoops returns the loops that hold no other, in the order of their heads. Every block must be reachable.
+func (f *Func) InnermostLoops() []Loop {
+	tree, predecessors := f.Dominance()
 	latches := make([][]*Block, len(f.Blocks))
 	for head, from := range predecessors {
 		latches[head] = slices.DeleteFunc(slices.Clone(from), func(b *Block) bool { return !tree.Dominates(int32(head), int32(b.Index)) })
@@ -39,7 +51,7 @@ heads:
 			}
 			owner[b.Index], blocks, work = head, append(blocks, b), append(work, predecessors[b.Index]...)
 		}
-		loops = append(loops, Loop{blocks})
+		loops = append(loops, Loop{blocks, latches[head.Index], tree})
 	}
 	return loops
 }

@@ -67,7 +67,10 @@ type Captured struct {
 }
 
 // Elements marks the load of a container's pointer to storage that it owns.
-type Elements struct{}
+type Elements struct{ Of *types.Record }
+
+// LoadsElements reports whether an instruction has that mark.
+func (i *Instr) LoadsElements() bool { return auxIs[Elements](i) }
 
 // Aliased is Elements, for the object of a handle, which others share.
 type Aliased struct{}
@@ -89,6 +92,18 @@ type Member struct {
 	Captured    bool          // it is a variable in a closure or a cell
 	OfGenerator bool          // it is in the record of a generator
 	Taken       bool          // it is a reference that a generator takes when it starts, and never reads again
+}
+
+// InField marks a load or a store that lies in a field, where a Scalar does not.
+type InField Scalar
+
+// FieldOf returns the field that a load or a store lies in. Its record is nil if that is not known.
+func FieldOf(access *Instr) InField {
+	if scalar, ok := access.Aux.(Scalar); ok {
+		return InField(scalar)
+	}
+	field, _ := access.Aux.(InField)
+	return field
 }
 
 // MemberOf describes a field of a record.

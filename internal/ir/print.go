@@ -44,7 +44,9 @@ func (op Op) String() string {
 	return "op" + strconv.Itoa(int(op))
 }
 
-func (z Zone) String() string { return [...]string{"anywhere", "list fields", "list elements"}[z] }
+func (z Zone) String() string {
+	return [...]string{"anywhere", "list scalars", "fields", "list fields", "record fields", "named field"}[z]
+}
 
 // Print writes a program's globals and functions for people to read.
 func Print(w io.Writer, p *Program) error {

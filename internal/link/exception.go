@@ -15,8 +15,14 @@ type exceptions struct {
 	// inbox is what callees are given. It is null except between a raise and its landing. It is not
 	// Func.Exception, because cleanups make calls while that holds an exception.
 	inbox    *ir.Slot
-	ignored  *ir.Slot                // given by calls that are known not to raise, though their callee can
-	landings map[*ir.Block]*ir.Block // what empties the inbox on the way to a block
+	ignored  *ir.Slot // given by calls that are known not to raise, though their callee can
+	landings map[landing]*ir.Block
+}
+
+// landing is what empties an inbox on the way to a block.
+type landing struct {
+	inbox  *ir.Slot
+	target *ir.Block
 }
 
 var null = ir.Const{Of: ir.Ptr}
@@ -64,33 +70,45 @@ func (c *closer) exception() *ir.Slot { return c.pointerSlot(&c.f.Exception) }
 func (c *closer) call(in *ir.Instr, raises bool) {
 	edges := in.Targets
 	in.Targets = nil
-	c.add(in)
 	if !raises {
+		c.add(in)
 		return
 	}
 	if len(edges) == 0 {
-		in.Args = append(slices.Clip(in.Args), c.pointerSlot(&c.ignored))
+		c.add(in).Args = append(slices.Clip(in.Args), c.pointerSlot(&c.ignored))
 		return
 	}
-	in.Args = append(slices.Clip(in.Args), c.pointerSlot(&c.inbox))
-	landing, returned := c.landing(edges[0]), &ir.Block{}
-	empty := c.emit(ir.OpEq, ir.Bool, c.load(ir.Ptr, c.inbox), null)
-	c.end(ir.OpBranch, empty, returned, landing).Aux = ir.Likely{}
+	inbox := c.inboxFor(in)
+	c.add(in).Args = append(slices.Clip(in.Args), inbox)
+	raised, returned := c.landing(landing{inbox, edges[0]}), &ir.Block{}
+	empty := c.emit(ir.OpEq, ir.Bool, c.load(ir.Ptr, inbox), null)
+	c.end(ir.OpBranch, empty, returned, raised).Aux = ir.Likely{}
 	c.enter(returned)
 }
 
-func (c *closer) landing(target *ir.Block) *ir.Block {
-	if b := c.landings[target]; b != nil {
+// inboxFor returns the empty inbox that a call is given. Where code is to be inlined, each call has its own, so that
+// the path on which nothing raises touches no memory.
+func (c *closer) inboxFor(call *ir.Instr) (inbox *ir.Slot) {
+	callee, _ := call.Args[0].(*ir.Func)
+	if isInlined := c.f.Inline || callee != nil && callee.Inline; !isInlined {
+		return c.pointerSlot(&c.inbox)
+	}
+	c.store(c.pointerSlot(&inbox), null)
+	return inbox
+}
+
+func (c *closer) landing(l landing) *ir.Block {
+	if b := c.landings[l]; b != nil {
 		return b
 	}
 	if c.landings == nil {
-		c.landings = map[*ir.Block]*ir.Block{}
+		c.landings = map[landing]*ir.Block{}
 	}
 	from, b := c.at, c.coldBlock()
-	c.landings[target], c.at = b, b
-	c.store(c.exception(), c.load(ir.Ptr, c.inbox))
-	c.store(c.inbox, null)
-	c.end(ir.OpJump, nil, target)
+	c.landings[l], c.at = b, b
+	c.store(c.exception(), c.load(ir.Ptr, l.inbox))
+	c.store(l.inbox, null)
+	c.end(ir.OpJump, nil, l.target)
 	c.at = from
 	return b
 }

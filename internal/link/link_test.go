@@ -21,7 +21,7 @@ func linked(t *testing.T, p *ir.Program, optimize bool) func(*ir.Func, ...uint64
 	t.Helper()
 	linker := link.New(p, link.Reach(p, nil))
 	if optimize {
-		opt.New(linker.Answers).Run(linker.Bodies()...)
+		opt.New(linker.Answers, opt.Config{}).Run(linker.Bodies()...)
 	}
 	linker.Close()
 	if err := ir.Verify(p); err != nil {

@@ -12,18 +12,21 @@ type place struct {
 	align             int64
 	volatile, swapped bool
 	atomic            bool
-	scalar            ir.Scalar // the field that it is, if that holds no reference
-	bits              *bitField // then addr is that of the first byte that it touches
+	scalar            ir.Scalar  // the field that it is, if that holds no reference
+	within            ir.InField // otherwise, the innermost field that it lies in
+	bits              *bitField  // then addr is that of the first byte that it touches
 }
 
 func (b *builder) natural(t types.Type, addr ir.Value) place {
 	return place{addr: addr, align: b.align(t)}
 }
 
-// describe tells package own which field of a record a load or a store is of.
+// describe tells packages own and opt which field of a record a load or a store is of.
 func (p place) describe(in *ir.Instr) {
 	if p.scalar.Record != nil {
 		in.Aux = p.scalar
+	} else if p.within.Record != nil {
+		in.Aux = p.within
 	}
 }
 
@@ -118,7 +121,7 @@ func (b *builder) field(e *typed.Field) place {
 		BitField: e.Field.BitField, Bit: e.Field.Bit, Width: e.Field.Width,
 	})
 	p.addr, p.align = b.fieldAt(outer.addr, ir.Member{Field: e.Field}, offset), min(p.align, b.align(e.T))
-	p.scalar = ir.Scalar{}
+	p.scalar, p.within = ir.Scalar{}, ir.InField{}
 	if p.bits != nil {
 		p.bits.after, p.align = 0, 1
 	} else if e.Field.Packed || e.X.Type().(*types.Record).Packed {
@@ -133,6 +136,7 @@ func (b *builder) member(outer place, record types.Type, f *types.Field) place {
 	r, inRecord := record.(*types.Record)
 	if inRecord && (types.IsAggregate(f.Type) || types.IsAddress(f.Type)) {
 		p.addr = b.fieldAt(outer.addr, ir.MemberOf(r, f), integer(b.word, f.Offset))
+		p.within = ir.InField{Field: f, Record: r}
 	} else {
 		p.addr, p.scalar = b.offset(outer.addr, f.Offset), ir.Scalar{Field: f, Record: r}
 	}
@@ -150,11 +154,11 @@ func (b *builder) index(e *typed.Index) place {
 	if array, ok := e.X.Type().(types.Array); ok {
 		p = place{addr: outer.addr, align: alignAt(outer.align, size), volatile: outer.volatile, swapped: array.BigEndian, atomic: outer.atomic}
 		if array.Len != types.Flexible {
-			length = integer(ir.I64, array.Len)
+			length, p.within = integer(ir.I64, array.Len), outer.within
 		}
 	} else {
-		p.addr = b.load(types.Pointer{Elem: e.T}, place{addr: outer.addr, align: outer.align})
-		second := place{addr: b.offset(outer.addr, b.target.PointerSize), align: outer.align}
+		p.addr = b.load(types.Pointer{Elem: e.T}, place{addr: outer.addr, align: outer.align, within: outer.within})
+		second := place{addr: b.offset(outer.addr, b.target.PointerSize), align: outer.align, within: outer.within}
 		length = b.resize(b.load(types.IntOf(b.target.PointerSize, true), second), ir.I64, true)
 	}
 	i := b.resize(b.value(e.Index), ir.I64, types.IsSigned(e.Index.Type()))

@@ -122,7 +122,7 @@ func describeLoad(e *typed.Field) any {
 		case outer.Role == types.Arena:
 			return ir.Arena{}
 		default:
-			return ir.Elements{}
+			return ir.Elements{Of: outer}
 		}
 	}
 	return nil

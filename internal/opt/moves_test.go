@@ -19,7 +19,7 @@ func TestOnlyTheLibrarysStringsMoveByWords(t *testing.T) {
 		move := b.Do(ir.OpCopy, ir.Void, b.Params[0], b.Params[1], irtest.I64(40))
 		move.Type = moved
 		b.Return()
-		opt.New(nil).Run(b.Func)
+		opt.New(nil, opt.Config{}).Run(b.Func)
 		if got := move.Aux == (ir.ByWords{}); got != want {
 			t.Errorf("%s, of the library %v: got %v", moved, moved.Library, got)
 		}

@@ -67,7 +67,7 @@ func TestNullChecks(t *testing.T) {
 		self, other = b.Params[0], b.Params[1]
 		check := b.Do(ir.OpCheck, ir.Void, b.Do(ir.OpNe, ir.Bool, c.address(), irtest.Null), irtest.Extern("abort"))
 		b.Return()
-		opt.New(nil).Run(b.Func)
+		opt.New(nil, opt.Config{Small: true}).Run(b.Func)
 		if kept := slices.Contains(irtest.Find(b.Func, ir.OpCheck), check); kept != c.kept {
 			t.Errorf("%s: the check is kept: %v, want %v", c.name, kept, c.kept)
 		}

@@ -12,20 +12,37 @@ import (
 	"github.com/viper/viper/internal/types"
 )
 
+// Config is what the passes need to know of a build.
+type Config struct {
+	Small     bool // copy no code for speed
+	Unchecked bool // indexes are not checked
+	SizeOf    func(types.Type) int64
+	// Reinterpreted are the types whose values may share their bytes with others. If it is nil, any may.
+	Reinterpreted map[types.Type]bool
+	// Overlaid are those whose place another type may take, as a renum's variants do.
+	Overlaid map[types.Type]bool
+}
+
 // Optimizer runs the passes over the functions of one program.
 type Optimizer struct {
-	Small bool // copy no code for speed
+	Config
 
 	answers func(*ir.Query) []link.Answer
 	runs    map[*ir.Query][]run
-	holders map[*types.Record]bool // of lists
+	holders map[types.Type]bool // of lists
 
-	elements, addresses results // that lie in a list, and that are not null
+	addresses        results // that are not null
+	scalars, records inList
+	accessors        map[*ir.Func]int
+	summaries        map[*ir.Func]*effects
 }
 
 // New makes an Optimizer. The function gives all the answers to a query, ordered by number.
-func New(answers func(*ir.Query) []link.Answer) *Optimizer {
-	return &Optimizer{answers: answers, runs: map[*ir.Query][]run{}, holders: map[*types.Record]bool{}, elements: results{}, addresses: results{}}
+func New(answers func(*ir.Query) []link.Answer, config Config) *Optimizer {
+	o := &Optimizer{Config: config, answers: answers, runs: map[*ir.Query][]run{}, holders: map[types.Type]bool{}, addresses: results{}}
+	o.accessors = map[*ir.Func]int{}
+	o.scalars, o.records = inList{o, false, results{}}, inList{o, true, results{}}
+	return o
 }
 
 // eachInstr visits every instruction of a function.

@@ -23,7 +23,7 @@ func newClasses(n int) (classes []*types.Record) {
 
 func linkForRelease(p *ir.Program) {
 	linker := link.New(p, link.Reach(p, nil))
-	opt.New(linker.Answers).Run(linker.Bodies()...)
+	opt.New(linker.Answers, opt.Config{Reinterpreted: map[types.Type]bool{}}).Run(linker.Bodies()...)
 	linker.Close()
 }
 

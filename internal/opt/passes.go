@@ -9,19 +9,22 @@ import (
 
 // pass is one rewriting of a function.
 type pass struct {
-	name string
-	run  func(*Optimizer, *ir.Func)
+	name    string
+	run     func(*Optimizer, *ir.Func)
+	prepare func(*Optimizer, []*ir.Func) // looks at the whole program first; or nil
 }
 
 // passes are run in this order.
 var passes = []pass{
-	{"remove null checks", (*Optimizer).removeNullChecks},
-	{"mark zones", (*Optimizer).markZones},
-	{"mark string moves", stateless(markStringMoves)},
-	{"peel loops", forSpeed(stateless(peelLoops))},
-	{"make switches", (*Optimizer).makeSwitches},
-	{"devirtualize", forSpeed((*Optimizer).devirtualize)},
-	{"prune blocks", stateless(link.PruneBlocks)}, // last, since the linker takes no unreachable block
+	{name: "inline accessors", run: forSpeed((*Optimizer).inlineAccessors)},
+	{name: "remove null checks", run: (*Optimizer).removeNullChecks},
+	{name: "mark zones", run: (*Optimizer).markZones},
+	{name: "mark string moves", run: stateless(markStringMoves)},
+	{name: "hoist from loops", run: forSpeed((*Optimizer).hoistFromLoops), prepare: (*Optimizer).summarise},
+	{name: "make switches", run: (*Optimizer).makeSwitches},
+	{name: "thread switches", run: forSpeed(stateless(threadSwitches))},
+	{name: "devirtualize", run: forSpeed((*Optimizer).devirtualize)},
+	{name: "prune blocks", run: stateless(link.PruneBlocks)}, // last, since the linker takes no unreachable block
 }
 
 // stateless adapts a pass that needs to know nothing of the rest of the program.
@@ -38,10 +41,13 @@ func forSpeed(run func(*Optimizer, *ir.Func)) func(*Optimizer, *ir.Func) {
 	}
 }
 
-// Run optimizes functions whose blocks are all reachable. Each goes through every pass before the next starts.
+// Run optimizes a program's functions, whose blocks are all reachable. All go through one pass before the next starts.
 func (o *Optimizer) Run(funcs ...*ir.Func) {
-	for _, f := range funcs {
-		for _, p := range passes {
+	for _, p := range passes {
+		if p.prepare != nil {
+			p.prepare(o, funcs)
+		}
+		for _, f := range funcs {
 			o.runPass(p, f)
 		}
 	}

@@ -9,17 +9,14 @@ import (
 )
 
 func listOf(element types.Type) *types.Record {
-	return &types.Record{Named: types.Named{Name: "list[" + element.String() + "]"}, Kind: types.Class, Library: true, Role: types.List}
+	return &types.Record{Named: types.Named{Name: "list[" + element.String() + "]", Args: []types.Type{element}}, Kind: types.Class, Library: true, Role: types.List}
 }
 
 // accessor is a list's method that returns an element's address, or for fallback its other argument if that is not null.
 func accessor(element types.Type, fallback bool) (f *ir.Func, field *ir.Instr) {
 	b := irtest.New("at", ir.Ptr, ir.Ptr, ir.Ptr)
 	b.Library = true
-	self := b.Load(ir.Ptr, b.Variable(b.Params[0]))
-	self.Type = types.Pointer{Elem: listOf(element)}
-	field = b.With(ir.Elements{}, ir.OpLoad, ir.Ptr, self)
-	field.Type = types.Pointer{Elem: element}
+	field = b.With(ir.Elements{Of: listOf(element)}, ir.OpLoad, ir.Ptr, b.Params[0])
 	if fallback {
 		b.If(b.Do(ir.OpNe, ir.Bool, b.Params[1], irtest.Null), func() { b.Return(b.Params[1]) })
 	}
@@ -35,8 +32,9 @@ func TestOnlyProvenElementsGetAZone(t *testing.T) {
 		fallback, rebound, escaped bool
 		want                       ir.Zone
 	}{
-		{name: "numbers", element: types.Int32, want: ir.ListElements},
-		{name: "pointers to lists", element: types.Pointer{Elem: listOf(types.Int32)}, want: ir.ListElements},
+		{name: "numbers", element: types.Int32, want: ir.ListScalars},
+		{name: "pointers to lists", element: types.Pointer{Elem: listOf(types.Int32)}, want: ir.ListScalars},
+		{name: "records", element: &types.Record{}, want: ir.RecordFields},
 		{name: "lists", element: listOf(types.Int32)},
 		{name: "records that hold lists", element: holder},
 		{name: "a result that may be anything", element: types.Int32, fallback: true},

@@ -137,7 +137,7 @@ func (c *collector) isStorageItself(address ir.Value) bool {
 	if v := c.variables[loadedFrom(address)]; v != nil && len(v.stores) == 1 && c.Library {
 		return c.isStorageItself(v.stores[0].Args[1])
 	}
-	return in != nil && in.Aux == ir.Elements{}
+	return in != nil && in.LoadsElements()
 }
 
 // direct adds an access that the instruction itself makes, at an address or one step on.

@@ -162,14 +162,14 @@ func (f *function) evaluateLoad(in *ir.Instr) (result refs) {
 		if in.Of != ir.Ptr {
 			continue
 		}
-		switch in.Aux {
-		case ir.Elements{}:
+		switch in.Aux.(type) {
+		case ir.Elements:
 			f.addRef(&result, ref{ownerOf(at.place).then(step{kind: elements}), at.marks})
 			f.loadLinks(&result, at, in)
-		case ir.Aliased{}:
+		case ir.Aliased:
 			f.addRef(&result, ref{ownerOf(at.place).then(step{kind: elements}), at.marks})
 			f.addRef(&result, ref{place: f.common.counted})
-		case ir.Arena{}:
+		case ir.Arena:
 			f.addRef(&result, ref{ownerOf(at.place).then(step{kind: arena}), at.marks})
 		default:
 			f.load(&result, at, in, captured)

@@ -116,7 +116,6 @@ func (r *rewriter) keep(in *ir.Instr, args []ir.Value) ir.Value {
 		if in.Op == ir.OpOffset {
 			return args[0]
 		}
-		in.Aux = nil
 	case ir.Member:
 		if k, isFixed := args[1].(ir.Const); isFixed && k.Bits == 0 {
 			return args[0]

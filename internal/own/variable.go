@@ -134,7 +134,7 @@ func (f *function) source(v ir.Value) ir.Value {
 			return v
 		case in.Op == ir.OpOffset:
 			v = in.Args[0]
-		case in.Op == ir.OpLoad && in.Aux == ir.Elements{}:
+		case in.LoadsElements():
 			v = in.Args[0]
 		case in.Op == ir.OpCall && findsElement(in):
 			v = in.Args[1]

@@ -223,6 +223,8 @@ func (b *builder) generatedFlags() []string {
 	if b.Optimize && !b.Small && b.clang > 0 && b.Target.Arch == "x86_64" {
 		// A few compares are predicted far better than one indirect jump. LLVM's own threshold here is 4, and on AArch64 13.
 		args = append(args, "-mllvm", "-min-jump-table-entries=9")
+		// LLVM would turn a loop's conditional moves, such as those of min and max, back into branches on the data.
+		args = append(args, "-mllvm", "-x86-cmov-converter=false")
 	}
 	return append(args, b.generatedCodeFlags()...)
 }

@@ -193,3 +193,21 @@ func (f *Field) Declared() *Field {
 func (r *Record) Inherits(base *Record) bool {
 	return r == base || slices.Contains(r.MRO, base)
 }
+
+// Parts returns the types that lie directly in a value's own bytes.
+func Parts(t Type) (list []Type) {
+	switch t := t.(type) {
+	case Array:
+		return []Type{t.Elem}
+	case *Record:
+		for _, f := range t.Fields {
+			list = append(list, f.Type)
+		}
+		for _, v := range t.Variants {
+			if v.Payload != nil {
+				list = append(list, v.Payload)
+			}
+		}
+	}
+	return list
+}

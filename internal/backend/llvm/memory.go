@@ -1,6 +1,10 @@
 package llvm
 
-import "github.com/viper/viper/internal/ir"
+import (
+	"encoding/hex"
+
+	"github.com/viper/viper/internal/ir"
+)
 
 // smallBlock is the most bytes that a debug build copies or clears with loads and stores. An intrinsic would
 // cost it a library call, or a detour through the slow instruction selector.
@@ -46,8 +50,19 @@ func (w *function) zone(i *ir.Instr) string {
 	if i.Zone == ir.Anywhere {
 		return ""
 	}
-	kind := w.meta.share(`!{!"` + i.Zone.String() + `", ` + w.meta.share(`!{!"zones"}`) + "}")
+	name := i.Zone.String()
+	if i.Zone == ir.NamedField {
+		name = "field " + hex.EncodeToString([]byte(ir.FieldOf(i).Field.Name))
+	}
+	kind := w.zoneType(name, i.Zone)
 	return ", !tbaa " + w.meta.share(list([]string{kind, kind, "i64 0"}))
+}
+
+func (w *function) zoneType(name string, z ir.Zone) string {
+	if z == ir.Anywhere {
+		return w.meta.share(`!{!"zones"}`)
+	}
+	return w.meta.share(`!{!"` + name + `", ` + w.zoneType(z.Outer().String(), z.Outer()) + "}")
 }
 
 // stored returns a value, with its type, as memory holds it.

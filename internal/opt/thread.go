@@ -1,0 +1,139 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/link"
+)
+
+// An interpreter or a state machine is a loop around a large match. Threading gives each of its cases a copy of the
+// code that chooses the next. That saves a jump, and lets the processor predict each choice from the case before it.
+
+// The bounds on what is threaded.
+const (
+	fewestThreadedCases = 9 // a back end compiles fewer as compares
+	maxThreadedPath     = 80
+	maxThreadedEntries  = 4096 // in all the jump tables
+)
+
+func threadSwitches(f *ir.Func) {
+	for _, b := range slices.Clone(f.Blocks) {
+		chainToSwitch(b)
+	}
+	isLarge := func(b *ir.Block) bool { return len(terminator(b).Targets) > fewestThreadedCases }
+	first := slices.IndexFunc(f.Blocks, isLarge)
+	if first < 0 {
+		return
+	}
+	choice := f.Blocks[first]
+	link.PruneBlocks(f)
+	path, ends := pathTo(f, choice)
+	isWorthIt := len(ends) >= fewestThreadedCases/2 && len(ends)*len(terminator(choice).Targets) <= maxThreadedEntries
+	if !isWorthIt || !keepsItsValues(path, sharedValues(f)) {
+		return
+	}
+	for _, end := range ends[1:] {
+		exits := terminator(end).Targets
+		exits[slices.Index(exits, path[0])] = copyPath(f, path)
+	}
+}
+
+// chainToSwitch turns a long chain of tests of one variable against constants, which ends a block, into a switch.
+func chainToSwitch(b *ir.Block) {
+	branch := terminator(b)
+	subject, variable := testedVariable(b)
+	if subject == nil {
+		return
+	}
+	var cases []uint64
+	targets := []*ir.Block{nil}
+	for next := b; ; {
+		test := terminator(next)
+		value := test.Args[0].(*ir.Instr).Args[1].(ir.Const).Bits
+		if slices.Contains(cases, value) {
+			break
+		}
+		cases, targets = append(cases, value), append(targets, test.Targets[0])
+		next, targets[0] = test.Targets[1], test.Targets[1]
+		again, other := testedVariable(next)
+		if other != variable || again.Op != subject.Op || again.Of != subject.Of || len(next.Instrs) > 4 {
+			break
+		}
+	}
+	if len(cases) >= fewestThreadedCases {
+		branch.Op, branch.Args, branch.Aux, branch.Targets = ir.OpSwitch, []ir.Value{subject}, cases, targets
+	}
+}
+
+// testedVariable returns the slot whose value, perhaps widened, the last instructions of a block compare with a constant.
+func testedVariable(b *ir.Block) (subject *ir.Instr, variable ir.Value) {
+	n := len(b.Instrs)
+	if n < 3 || b.Instrs[n-1].Op != ir.OpBranch {
+		return nil, nil
+	}
+	test, subject := b.Instrs[n-2], b.Instrs[n-3]
+	if b.Instrs[n-1].Args[0] != test || test.Op != ir.OpEq || test.Args[0] != subject || !subject.Of.IsInteger() {
+		return nil, nil
+	}
+	load := subject
+	if isWidened := subject.Op == ir.OpZeroExt || subject.Op == ir.OpSignExt; isWidened && n > 3 && subject.Args[0] == b.Instrs[n-4] {
+		load = b.Instrs[n-4]
+	}
+	if _, isConstant := test.Args[1].(ir.Const); !isConstant || load.Op != ir.OpLoad || load.Volatile || !isSlot(load.Args[0]) {
+		return nil, nil
+	}
+	return subject, load.Args[0]
+}
+
+// pathTo returns the blocks that lead from where the cases of a switch meet, round the loop, to the switch; and the
+// blocks that meet there.
+func pathTo(f *ir.Func, choice *ir.Block) (path, ends []*ir.Block) {
+	tree, predecessors := f.Dominance()
+	size := 0
+	for b := choice; size <= maxThreadedPath && !slices.Contains(path, b); {
+		path, size = append([]*ir.Block{b}, path...), size+len(b.Instrs)
+		from := predecessors[b.Index]
+		afterChoice := slices.DeleteFunc(slices.Clone(from), func(p *ir.Block) bool {
+			return !tree.Dominates(int32(choice.Index), int32(p.Index)) || !slices.Contains(terminator(p).Targets, b)
+		})
+		switch {
+		case len(afterChoice) > 1:
+			return path, slices.DeleteFunc(afterChoice, func(p *ir.Block) bool { return terminator(p).Op != ir.OpJump })
+		case len(afterChoice) == 1:
+			b = afterChoice[0]
+		case len(from) == 1:
+			b = from[0]
+		default:
+			return nil, nil
+		}
+	}
+	return nil, nil
+}
+
+// keepsItsValues reports whether each value of a path is used only further along it, where a copy has its own.
+func keepsItsValues(path []*ir.Block, shared users) bool {
+	for i, b := range path {
+		if slices.ContainsFunc(shared[b], func(user *ir.Block) bool { return !slices.Contains(path[i:], user) }) {
+			return false
+		}
+	}
+	return true
+}
+
+func copyPath(f *ir.Func, path []*ir.Block) *ir.Block {
+	c := newCopier(f)
+	first := f.NewBlock()
+	c.block = first
+	for i, b := range path {
+		for _, in := range b.Instrs {
+			c.values[in] = c.copy(in)
+		}
+		if i+1 < len(path) {
+			exits := terminator(c.block).Targets
+			c.block = f.NewBlock()
+			exits[slices.Index(exits, path[i+1])] = c.block
+		}
+	}
+	return first
+}
