@@ -12,6 +12,9 @@ func (c *context) assignStmt(out *steps, s *syntax.Assign) {
 	if s.Prefixes != nil && !c.fn.Module {
 		c.errorf("declaration", s.Prefixes[0].Span, "only a global can be %s", s.Prefixes[0].ID)
 	}
+	if c.appendsToItself(out, s) {
+		return
+	}
 	if _, unpacks := sequenceItems(s.Targets[0]); len(s.Targets) == 1 && !unpacks {
 		c.assign(out, s.Targets[0], s.Value, s)
 		return

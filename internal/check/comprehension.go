@@ -18,7 +18,14 @@ func (c *context) comprehension(x *syntax.Comprehension, want types.Type) typed.
 	}
 	wanted := c.wantedElements(kind, want)
 	local := c.hidden(types.Invalid, x.Span)
-	loops := c.clauses(x.Clauses, func(c *context) []typed.Stmt {
+	reserve := func(c *context, count typed.Expr) []typed.Stmt {
+		isOneForEach := len(x.Clauses) == 1 && len(x.Clauses[0].Ifs) == 0
+		if kind != "list" || !isOneForEach || local.Type == types.Invalid {
+			return nil
+		}
+		return c.reserving(trusted(varOf(local, x.Span)), count)
+	}
+	loops := c.countedClauses(x.Clauses, reserve, func(c *context) []typed.Stmt {
 		var values []typed.Expr
 		var elements []types.Type
 		for _, item := range []syntax.Expr{x.Key, x.Item} {
@@ -51,6 +58,17 @@ func (c *context) comprehension(x *syntax.Comprehension, want types.Type) typed.
 	return &typed.Build{Node: at(t, x.Span), Base: c.zeroValue(t, x.Span), Local: local, Body: loops}
 }
 
+// mostReserved bounds the elements that a comprehension makes room for, since an early one may raise.
+const mostReserved = 1 << 22
+
+func (c *context) reserving(list, count typed.Expr) []typed.Stmt {
+	var s steps
+	span := list.Range()
+	count = c.hold(&s, count)
+	most := intConst(count.Type(), mostReserved, span)
+	return append(s, eval(c.callMethod(list, "reserve", span, choose(compare("<", count, most), count, most))))
+}
+
 // filtersOutNone reports whether an item is a field that the last condition finds not to be None, as in
 // [a.b for a in xs if a.b is not None]. A plain name is narrowed as anywhere else.
 func filtersOutNone(clauses []syntax.Clause, item syntax.Expr) bool {
@@ -79,6 +97,11 @@ func isSamePath(x, y syntax.Expr) bool {
 
 // clauses returns the loops of a comprehension around a body, with variables of their own.
 func (c *context) clauses(list []syntax.Clause, body func(*context) []typed.Stmt) []typed.Stmt {
+	return c.countedClauses(list, func(*context, typed.Expr) []typed.Stmt { return nil }, body)
+}
+
+// countedClauses also puts some statements before each loop whose count is known. They are written after the body.
+func (c *context) countedClauses(list []syntax.Clause, before func(*context, typed.Expr) []typed.Stmt, body func(*context) []typed.Stmt) []typed.Stmt {
 	inner, home, entry := c.in(c.scope.child()), c.home, c.flow
 	inner.scope.isolated, c.home = true, inner.scope
 	var nest func([]syntax.Clause) []typed.Stmt
@@ -88,15 +111,18 @@ func (c *context) clauses(list []syntax.Clause, body func(*context) []typed.Stmt
 		}
 		var setup steps
 		cur := inner.iterateClause(&setup, list[0].Iter, list[0].Async)
-		setup.add(inner.forEach(cur, list[0].Target, func() []typed.Stmt {
+		loop := inner.forEach(cur, list[0].Target, func() []typed.Stmt {
 			test := typed.Expr(boolConst(true, list[0].Iter.Range()))
 			for _, x := range list[0].Ifs {
 				cond, yes, _ := inner.condition(x)
 				test, c.flow = c.both(test, cond), yes
 			}
 			return steps{when(test, nest(list[1:])...)}
-		}, nothing))
-		return steps{block(setup...)}
+		}, nothing)
+		if cur.count != nil {
+			setup.add(before(inner, cur.count)...)
+		}
+		return steps{block(append(setup, loop)...)}
 	}
 	known := len(c.variables)
 	loops := nest(list)

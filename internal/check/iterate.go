@@ -71,7 +71,9 @@ func (c *context) iterate(setup *steps, x syntax.Expr) cursor {
 			start = c.convert(c.expr(call.Args[1].Value, nil), c.word(true))
 		}
 		i := c.keep(setup, start)
-		return cursor{inner.advance, &several{at(marker("tuple"), call.Span), []typed.Expr{asLength(i), inner.item}}, append(inner.step, increment(i, 1)...), inner.surely}
+		inner.item = &several{at(marker("tuple"), call.Span), []typed.Expr{asLength(i), inner.item}}
+		inner.step = append(inner.step, increment(i, 1)...)
+		return inner
 	case "zip":
 		return c.zipCursor(setup, call)
 	case "reversed":
@@ -119,7 +121,7 @@ func (c *context) zipCursor(setup *steps, call *syntax.Call) cursor {
 			list = append(list, cur.advance(exhausted)...)
 		}
 		return list
-	}, group, step, !slices.ContainsFunc(all, func(cur cursor) bool { return !cur.surely })}
+	}, group, step, !slices.ContainsFunc(all, func(cur cursor) bool { return !cur.surely }), nil}
 }
 
 // heldCursor finds a cursor's item as soon as it has advanced, since a later one may advance the same iterator.
@@ -158,9 +160,11 @@ func (c *context) cursorOver(setup *steps, e typed.Expr, reversed bool) cursor {
 	if reversed {
 		start = "__reversed__"
 	}
+	var container typed.Expr
 	switch t := e.Type(); {
 	case c.method(t, start) != nil:
-		e = c.object(c.callMethod(c.hold(setup, e), start, span))
+		container = c.hold(setup, e)
+		e = c.object(c.callMethod(container, start, span))
 	case c.method(t, "__len__") != nil && c.method(t, "__getitem__") != nil:
 		if !isExact(e) {
 			c.noteUndispatched(t, span, start)
@@ -169,7 +173,11 @@ func (c *context) cursorOver(setup *steps, e typed.Expr, reversed bool) cursor {
 	case reversed:
 		e = c.fail("type", span, "cannot iterate over a %s in reverse", t)
 	}
-	return c.protocolCursor(setup, e)
+	cur := c.protocolCursor(setup, e)
+	if container != nil && types.RoleOf(container.Type()) == types.List {
+		cur.count = part(container, c.fields(recordOf(container.Type()))[1])
+	}
+	return cur
 }
 
 func readyAll(values []typed.Expr) []syntax.Expr {
@@ -199,10 +207,10 @@ func (c *context) indexCursor(setup *steps, e typed.Expr, reversed bool) cursor 
 	surely := known && count.Sign() > 0
 	if reversed {
 		i := c.keep(setup, binary("-", length, intConst(word, 1, span)))
-		return cursor{stopUnless(compare(">=", i, intConst(word, 0, span))), c.element(e, asLength(i), span), increment(i, -1), surely}
+		return cursor{stopUnless(compare(">=", i, intConst(word, 0, span))), c.element(e, asLength(i), span), increment(i, -1), surely, length}
 	}
 	i := c.keep(setup, intConst(word, 0, span))
-	return cursor{stopUnless(compare("<", i, length)), c.element(e, asLength(i), span), increment(i, 1), surely}
+	return cursor{stopUnless(compare("<", i, length)), c.element(e, asLength(i), span), increment(i, 1), surely, length}
 }
 
 // protocolCursor drives an iterator: the library's, with __step__, or the user's, with __next__.

@@ -201,13 +201,18 @@ const manyValues = 8
 // collected returns a container of some values. Add takes one of them, and addAll an array.
 func (c *context) collected(kind, add, addAll string, values []typed.Expr, elem types.Type, span source.Span) typed.Expr {
 	return c.building(c.zeroValue(c.container(kind, span, elem), span), func(s *steps, container typed.Expr) {
+		if kind == "list" && c.isPlainData(elem) {
+			array := c.arrayOf(values, types.Array{Elem: elem, Len: int64(len(values))}, span)
+			s.add(eval(c.callMethod(container, "__fill__", span, storedConstant(array), number(int64(len(values)), span))))
+			return
+		}
 		stored := elem
 		if types.IsText(elem) {
 			stored = types.Str
 		}
 		if len(values) > manyValues && !slices.ContainsFunc(values, func(e typed.Expr) bool { return !typed.IsConstant(e) || !c.converts(e, stored) }) {
 			if array := c.arrayOf(values, types.Array{Elem: stored, Len: types.Flexible}, span); typed.IsConstant(array) {
-				s.add(eval(c.callMethod(container, addAll, span, &typed.Static{Node: at(array.Type(), span), X: array})))
+				s.add(eval(c.callMethod(container, addAll, span, storedConstant(array))))
 				return
 			}
 		}
@@ -215,6 +220,23 @@ func (c *context) collected(kind, add, addAll string, values []typed.Expr, elem 
 			s.add(eval(c.callMethod(container, add, e.Range(), c.convert(e, elem))))
 		}
 	})
+}
+
+// isPlainData reports whether a type's values are nothing but their bytes, and no name can refer to one.
+func (c *context) isPlainData(t types.Type) bool {
+	if t == types.Invalid || heldArray(t) {
+		return false
+	}
+	life := c.Lifecycle(t)
+	return !life.Drops && !life.Borrows && !life.HoldsObjects && !life.Custom
+}
+
+// storedConstant returns a constant array as data, and any other as it is.
+func storedConstant(array typed.Expr) typed.Expr {
+	if !typed.IsConstant(array) {
+		return array
+	}
+	return &typed.Static{Node: at(array.Type(), array.Range()), X: array}
 }
 
 func (c *context) dictLiteral(x *syntax.Dict, want types.Type) typed.Expr {

@@ -61,7 +61,8 @@ type cursor struct {
 	advance func(exhausted *typed.Label) []typed.Stmt // readies the item, or jumps
 	item    typed.Expr
 	step    []typed.Stmt
-	surely  bool // there is a first item
+	surely  bool       // there is a first item
+	count   typed.Expr // how many items there are, as an ssize_t that is only a hint; or nil
 }
 
 // loop assembles a loop. Head checks what starts each round, and returns what holds when there are no more.

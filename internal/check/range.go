@@ -82,6 +82,8 @@ func (c *context) rangeCursor(setup *steps, call *syntax.Call, reversed bool) cu
 	case isFixed && k.CmpAbs(one) == 0 && !reversed && allFit:
 		cur.advance = stopUnless(compare(pick(k.Sign() > 0, "<", ">"), i, renumber(b.stop, t, false)))
 		cur.step = increment(i, k.Int64())
+		first, last := renumber(i, c.word(true), false), renumber(b.stop, c.word(true), false)
+		cur.count = pick(k.Sign() > 0, binary("-", last, first), binary("-", first, last))
 		return cur
 	case isFixed && k.Sign() == 0:
 		c.errorf("type", b.step.Range(), "the step of a range cannot be zero")
@@ -98,6 +100,7 @@ func (c *context) rangeCursor(setup *steps, call *syntax.Call, reversed bool) cu
 	}
 	cur.advance = stopUnless(compare("!=", left, intConst(left.Type(), 0, span)))
 	cur.step = []typed.Stmt{set(i, binary("+", i, step)), set(left, binary("-", left, oneRound))}
+	cur.count = renumber(left, c.word(true), false)
 	return cur
 }
 

@@ -135,6 +135,7 @@ const (
 	RoleLookup  FuncRole = "lookup"  // returns the address of a value, or null
 	RoleLetter  FuncRole = "letter"  // returns a character of some text, or its address
 	RoleAssign  FuncRole = "assign"  // stores its last argument as one element
+	RoleLiteral FuncRole = "literal" // gives an empty list so many elements, from an array
 	RoleEmpty   FuncRole = "empty"   // removes every element
 	RoleReset   FuncRole = "reset"   // frees all that an arena has handed out
 	RoleMemory  FuncRole = "memory"  // obtains or returns raw memory, and keeps no argument
@@ -158,7 +159,7 @@ const (
 
 // DeclaredRoles lists the roles that @role can give a function.
 var DeclaredRoles = []FuncRole{
-	RoleElement, RoleItem, RoleStep, RoleLength, RoleLookup, RoleLetter, RoleAssign, RoleEmpty, RoleReset, RoleMemory, RoleShare, RoleBytes,
+	RoleElement, RoleItem, RoleStep, RoleLength, RoleLookup, RoleLetter, RoleAssign, RoleLiteral, RoleEmpty, RoleReset, RoleMemory, RoleShare, RoleBytes,
 	RoleFresh, RoleExtreme, RoleView, RoleUnsafe, RoleSwitch, RoleSettle, RoleLock, RoleReadLock, RoleUnlock, RoleJoin,
 	RoleSynchronized, RoleMainThread, RolePart,
 }

@@ -16,10 +16,14 @@ type homes struct {
 	live    ir.Value // a cell with the object's address while there is one; nil if no one needs to know
 	earlier ir.Value // likewise for the one before, which ends with the statement
 	hooked  bool
+
+	filledBy *ir.Instr  // for a list whose elements are in the frame, the call that would have allocated them
+	rooms    []ir.Value // where they are, for each home
 }
 
 // planObjects gives each of the function's objects its homes.
 func (f *function) planObjects() {
+	f.findRooms()
 	for _, b := range f.Blocks {
 		for _, in := range b.Instrs {
 			if in.Op == ir.OpMade {
@@ -35,6 +39,10 @@ func (f *function) planObjects() {
 func (f *function) plan(o *object, isAlwaysMade bool) {
 	o.hooked = f.isHooked(o.Type) && f.mayHoldTracked(o.root)
 	o.storage = []ir.Value{f.newHome(o, o.Type)}
+	if o.filledBy != nil {
+		o.Drop = nil
+		defer f.planRooms(o)
+	}
 	mustEnd := o.Drop != nil || o.hooked
 	if o.isStatic {
 		f.statics = append(f.statics, o)

@@ -104,6 +104,10 @@ func (r *rewriter) replace(in *ir.Instr, args []ir.Value) ir.Value {
 			r.launch(in, args)
 			return nil
 		}
+		if o := r.roomOf(in); o != nil {
+			r.fillRoom(o, args)
+			return nil
+		}
 		return r.keep(in, args)
 	}
 	return nil
