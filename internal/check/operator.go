@@ -328,7 +328,9 @@ func offerMethod(d *diag.Diagnostic, t types.Type, name string) {
 func (c *context) stringFor(e typed.Expr) typed.Expr {
 	switch e.Type() {
 	case types.Str:
-		return c.callLibrary("_string", "borrow", e.Range(), e)
+		var s steps
+		e = c.hold(&s, e)
+		return s.then(c.callLibrary("_string", "borrow", e.Range(), e, c.callLibrary("_text", "length", e.Range(), e)))
 	case types.Char:
 		return c.callLibrary("_string", "from_char", e.Range(), e)
 	}

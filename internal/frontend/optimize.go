@@ -1,6 +1,8 @@
 package frontend
 
 import (
+	"sync"
+
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/layout"
 	"github.com/viper/viper/internal/link"
@@ -11,14 +13,23 @@ import (
 func (c *compilation) optimize(linker *link.Linker) {
 	bodies := linker.Bodies()
 	opt.New(linker.Answers, opt.Config{
-		Small: c.Small, Unchecked: c.Unchecked, Reinterpreted: c.checker.Reinterpreted(foreignTypes(bodies)),
+		Small: c.Small, Unchecked: c.Unchecked, Reinterpreted: c.checker.Reinterpreted(c.foreignTypes(bodies)),
 		Overlaid: c.checker.Overlaid(),
 		SizeOf:   func(t types.Type) int64 { return layout.Size(c.Target, t) },
 	}).Run(bodies...)
 }
 
+func (c *compilation) rememberLengths(world *link.World) {
+	if c.Small {
+		return
+	}
+	reinterpreted := sync.OnceValue(func() map[types.Type]bool { return c.checker.Reinterpreted(c.foreignTypes(world.Funcs)) })
+	lengths := opt.Lengths{PointerSize: c.Target.PointerSize, Targets: world.Targets, Reinterpreted: reinterpreted}
+	lengths.Run(world.Funcs)
+}
+
 // foreignTypes returns the types that the user's code and C give each other.
-func foreignTypes(bodies []*ir.Func) (list []types.Type) {
+func (c *compilation) foreignTypes(bodies []*ir.Func) (list []types.Type) {
 	addSignature := func(t types.Type) {
 		if signature, _ := t.(*types.Callable); signature != nil {
 			list = append(append(list, signature.Result), signature.Params...)
@@ -28,7 +39,7 @@ func foreignTypes(bodies []*ir.Func) (list []types.Type) {
 		if f.Library {
 			continue
 		}
-		if f.Linkage == ir.Export {
+		if f.Linkage == ir.Export && f != c.start {
 			addSignature(f.C)
 		}
 		for in := range f.Instrs {

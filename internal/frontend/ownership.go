@@ -65,6 +65,7 @@ func (c *compilation) applyOwnership(p *ir.Program, analysis *own.Analysis, chec
 		world = link.Reach(p, extra)
 		analysis.Targets = world.Targets
 	}
+	c.rememberLengths(world)
 	splitter := split.New(p.Target, c.Release)
 	for _, f := range world.Funcs {
 		splitter.Run(f)

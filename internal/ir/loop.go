@@ -55,3 +55,38 @@ heads:
 	}
 	return loops
 }
+
+// InCycles returns the blocks that may lie on a cycle: those that one leads to, and that lead to one.
+func (f *Func) InCycles() []*Block {
+	// Peeling off the blocks that have no way in, and then those with no way out, leaves these.
+	type edges [2][]*Block
+	around := make([]edges, len(f.Blocks))
+	for _, b := range f.Blocks {
+		for _, in := range b.Instrs {
+			for _, to := range in.Targets {
+				around[b.Index][0], around[to.Index][1] = append(around[b.Index][0], to), append(around[to.Index][1], b)
+			}
+		}
+	}
+	isPeeled := make([]bool, len(f.Blocks))
+	for way := range 2 {
+		left := make([]int, len(f.Blocks))
+		var work []*Block
+		for _, b := range f.Blocks {
+			left[b.Index] = len(around[b.Index][1-way])
+			if left[b.Index] == 0 {
+				work = append(work, b)
+			}
+		}
+		for ; len(work) > 0; work = work[1:] {
+			isPeeled[work[0].Index] = true
+			for _, next := range around[work[0].Index][way] {
+				left[next.Index]--
+				if left[next.Index] == 0 {
+					work = append(work, next)
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(f.Blocks), func(b *Block) bool { return isPeeled[b.Index] })
+}

@@ -67,7 +67,7 @@ type Captured struct {
 }
 
 // Elements marks the load of a container's pointer to storage that it owns.
-type Elements struct{ Of *types.Record }
+type Elements InField
 
 // LoadsElements reports whether an instruction has that mark.
 func (i *Instr) LoadsElements() bool { return auxIs[Elements](i) }
@@ -99,11 +99,15 @@ type InField Scalar
 
 // FieldOf returns the field that a load or a store lies in. Its record is nil if that is not known.
 func FieldOf(access *Instr) InField {
-	if scalar, ok := access.Aux.(Scalar); ok {
-		return InField(scalar)
+	switch mark := access.Aux.(type) {
+	case InField:
+		return mark
+	case Scalar:
+		return InField(mark)
+	case Elements:
+		return InField(mark)
 	}
-	field, _ := access.Aux.(InField)
-	return field
+	return InField{}
 }
 
 // MemberOf describes a field of a record.
@@ -136,6 +140,8 @@ const (
 	RoleLetter  FuncRole = "letter"  // returns a character of some text, or its address
 	RoleAssign  FuncRole = "assign"  // stores its last argument as one element
 	RoleLiteral FuncRole = "literal" // gives an empty list so many elements, from an array
+	RoleMeasure FuncRole = "measure" // gives the length of a str; its second argument may be where to remember that
+	RoleCut     FuncRole = "cut"     // may put a NUL within a String's text
 	RoleEmpty   FuncRole = "empty"   // removes every element
 	RoleReset   FuncRole = "reset"   // frees all that an arena has handed out
 	RoleMemory  FuncRole = "memory"  // obtains or returns raw memory, and keeps no argument
@@ -159,7 +165,7 @@ const (
 
 // DeclaredRoles lists the roles that @role can give a function.
 var DeclaredRoles = []FuncRole{
-	RoleElement, RoleItem, RoleStep, RoleLength, RoleLookup, RoleLetter, RoleAssign, RoleLiteral, RoleEmpty, RoleReset, RoleMemory, RoleShare, RoleBytes,
+	RoleElement, RoleItem, RoleStep, RoleLength, RoleLookup, RoleLetter, RoleAssign, RoleLiteral, RoleMeasure, RoleCut, RoleEmpty, RoleReset, RoleMemory, RoleShare, RoleBytes,
 	RoleFresh, RoleExtreme, RoleView, RoleUnsafe, RoleSwitch, RoleSettle, RoleLock, RoleReadLock, RoleUnlock, RoleJoin,
 	RoleSynchronized, RoleMainThread, RolePart,
 }

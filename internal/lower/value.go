@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/viper/viper/internal/ir"
@@ -19,7 +20,7 @@ func (b *builder) value(e typed.Expr) ir.Value {
 	case *typed.Field:
 		v := b.load(e.T, b.place(e))
 		if load, ok := v.(*ir.Instr); ok && load.Op == ir.OpLoad && load.Of == ir.Ptr {
-			load.Aux = describeLoad(e)
+			load.Aux = cmp.Or(describeLoad(e), load.Aux)
 		}
 		return v
 	case *typed.Addr:
@@ -122,7 +123,7 @@ func describeLoad(e *typed.Field) any {
 		case outer.Role == types.Arena:
 			return ir.Arena{}
 		default:
-			return ir.Elements{Of: outer}
+			return ir.Elements{Field: e.Field, Record: outer}
 		}
 	}
 	return nil

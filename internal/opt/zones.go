@@ -49,9 +49,6 @@ func (o *Optimizer) isGenuineField(f ir.InField) bool {
 // listAt returns the type of the list whose field a load or a store is of, or nil.
 func listAt(access *ir.Instr) *types.Record {
 	r := ir.FieldOf(access).Record
-	if owner, isElements := access.Aux.(ir.Elements); isElements {
-		r = owner.Of
-	}
 	if r == nil || !isList(r) {
 		return nil
 	}
@@ -91,10 +88,9 @@ func (p inList) has(v ir.Value) bool {
 		callee, _ := in.Args[0].(*ir.Func)
 		return callee != nil && callee.Library && p.results.always(in, p.trace)
 	}
-	owner, isElements := in.Aux.(ir.Elements)
-	if !isElements || !p.isGenuine(listAt(in)) {
+	if !in.LoadsElements() || !p.isGenuine(listAt(in)) {
 		return false
 	}
-	element := owner.Of.Args[0]
+	element := listAt(in).Args[0]
 	return types.IsAggregate(element) == p.ofAggregates && !p.holdsList(element)
 }

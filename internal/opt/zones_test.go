@@ -16,7 +16,7 @@ func listOf(element types.Type) *types.Record {
 func accessor(element types.Type, fallback bool) (f *ir.Func, field *ir.Instr) {
 	b := irtest.New("at", ir.Ptr, ir.Ptr, ir.Ptr)
 	b.Library = true
-	field = b.With(ir.Elements{Of: listOf(element)}, ir.OpLoad, ir.Ptr, b.Params[0])
+	field = b.With(ir.Elements{Record: listOf(element)}, ir.OpLoad, ir.Ptr, b.Params[0])
 	if fallback {
 		b.If(b.Do(ir.OpNe, ir.Bool, b.Params[1], irtest.Null), func() { b.Return(b.Params[1]) })
 	}
