@@ -18,11 +18,11 @@ func (e *emitter) nameSymbols() {
 	e.names = make(map[ir.Value]string, len(p.Funcs)+len(p.Globals))
 	taken := make(map[string]bool, len(p.Funcs)+len(p.Globals))
 	for _, internal := range []bool{false, true} {
-		name := func(v ir.Value, linkage ir.Linkage, symbol string) {
+		name := func(v ir.Value, linkage ir.Linkage, isUsed bool, symbol string) {
 			if internal != (linkage == ir.Internal) {
 				return
 			}
-			if internal && !p.IsWhole() {
+			if internal && !p.IsWhole() && !isUsed { // assembly may know one that is marked used by its name
 				readable, tag := p.Name(v)
 				symbol = localName(linkage, readable+"."+tag, "")
 			}
@@ -32,10 +32,10 @@ func (e *emitter) nameSymbols() {
 			taken[symbol], e.names[v] = true, "@"+bareOrQuoted(symbol)
 		}
 		for _, f := range p.Funcs {
-			name(f, f.Linkage, localName(f.Linkage, f.Name, backend.Symbol(e.target, f)))
+			name(f, f.Linkage, f.Used, localName(f.Linkage, f.Name, backend.Symbol(e.target, f)))
 		}
 		for _, g := range p.Globals {
-			name(g, g.Linkage, localName(g.Linkage, g.Name, g.Name))
+			name(g, g.Linkage, g.Used, localName(g.Linkage, g.Name, g.Name))
 		}
 	}
 }
