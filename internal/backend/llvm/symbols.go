@@ -134,13 +134,14 @@ func (e *emitter) word() string { return classTypes[ir.IntClass(e.target.Pointer
 
 // declareForeignGlobal declares one that another unit defines.
 func (e *emitter) declareForeignGlobal(g *ir.Global) {
-	kind := "global "
+	scope, kind := "hidden ", "global "
 	if g.ThreadLocal {
-		kind = "thread_local global "
+		// LLVM lists a hidden symbol even if no code uses it, but not as thread-local, which GNU's linker refuses.
+		scope, kind = "dso_local ", "thread_local global "
 	} else if e.readOnly(g) && !g.Weak {
 		kind = "constant "
 	}
-	put(&e.globals, e.names[g], " = external ", when(g.Linkage == ir.Internal, "hidden "), kind, byteArray(max(g.Size, 1)),
+	put(&e.globals, e.names[g], " = external ", when(g.Linkage == ir.Internal, scope), kind, byteArray(max(g.Size, 1)),
 		", align ", itoa(g.Align), "\n")
 }
 
