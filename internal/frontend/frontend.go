@@ -71,8 +71,8 @@ func (c *compilation) compile(root *load.Module) {
 	world := c.reach(program, checked)
 	c.explainBroken(world)
 	c.enter("ownership")
-	analysis := c.analyse(world, c.start, c.lowerer.Func(checked.Fini))
 	c.checker.PlaceAll()
+	analysis := c.analyse(world, c.start, c.lowerer.Func(checked.Fini))
 	c.describe(checked)
 	if c.Diagnostics.HasErrors() || c.Goal == Check {
 		return

@@ -170,7 +170,7 @@ func (r *racer) following(set refs) refs {
 		return exact
 	}
 	r.graph.each(func(in *ir.Instr) {
-		for _, move := range r.effects[in.ID].moves {
+		for _, move := range r.effectsOf(in).moves {
 			for _, x := range exact {
 				if x.mayBeUnder(move.from) && !move.to.isWild() {
 					r.addRef(&exact, ref{place: partOf(x.place, move.from, move.to)})
@@ -185,7 +185,7 @@ func (c *collector) collectEnd() {
 	if c.hasBeenMovedAway() {
 		return
 	}
-	for _, e := range c.effects[c.in.ID].events {
+	for _, e := range c.effectsOf(c.in).events {
 		isReplacement := e.change >= shifted && e.change <= expired
 		if !e.direct || !isReplacement || e.isWild() || e.local {
 			continue
@@ -209,7 +209,7 @@ func (r *racer) destructorOf(in *ir.Instr) (*ir.Func, *call) {
 	switch {
 	case in.Op == ir.OpDrop && len(in.Args) > 1:
 		return in.Args[1].(*ir.Func), r.newCall(in, nil, in.Args[:1])
-	case (in.Op == ir.OpEnded || in.Op == ir.OpExpire) && o.Drop != nil && len(r.effects[in.ID].events) > 0:
+	case (in.Op == ir.OpEnded || in.Op == ir.OpExpire) && o.Drop != nil && len(r.effectsOf(in).events) > 0:
 		return o.Drop, &call{function: r.function, in: in, args: []refs{{{place: r.objectOf(o).root}}}}
 	}
 	return nil, nil

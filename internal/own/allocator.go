@@ -33,7 +33,7 @@ func (f *function) checkAllocator(l *link) {
 
 func (f *function) usesElements(in *ir.Instr, container *place) bool {
 	storage := container.then(step{kind: elements})
-	effects := &f.effects[in.ID]
+	effects := f.effectsOf(in)
 	isRead := func(p *place) bool { return p.mayBeUnder(storage) }
 	isChanged := func(e event) bool { return e.change != offered && e.isUnder(storage) }
 	return slices.ContainsFunc(effects.reads, isRead) || slices.ContainsFunc(effects.events, isChanged)
@@ -41,5 +41,5 @@ func (f *function) usesElements(in *ir.Instr, container *place) bool {
 
 // expires reports whether an instruction destroys what is at a place because the function ends.
 func (f *function) expires(in *ir.Instr, p *place) bool {
-	return slices.ContainsFunc(f.effects[in.ID].events, func(e event) bool { return e.change == expired && p.isUnder(e.place) })
+	return slices.ContainsFunc(f.effectsOf(in).events, func(e event) bool { return e.change == expired && p.isUnder(e.place) })
 }

@@ -15,7 +15,7 @@ type call struct {
 	callee   *ir.Func // nil for a dynamic call
 	operands []ir.Value
 	args     []refs
-	mapped   map[*place]refs
+	mapped   translations
 }
 
 // summaryOf returns the summary of what a call may reach, or nil if that is not known.
@@ -166,7 +166,7 @@ func (c *call) assumeWorst() refs {
 
 // translate returns the caller's places for one of a summary.
 func (c *call) translate(p *place) refs {
-	if known, ok := c.mapped[p]; ok {
+	if known, ok := c.mapped.find(p); ok {
 		return known
 	}
 	var result refs
@@ -189,11 +189,36 @@ func (c *call) translate(p *place) refs {
 	case p.origin != fromParam:
 		result = refs{{place: p}}
 	}
-	if c.mapped == nil {
-		c.mapped = map[*place]refs{}
-	}
-	c.mapped[p] = result
+	c.mapped.add(p, result)
 	return result
+}
+
+// translations are the places that a call has translated. Most have few, for which a map would be the main cost.
+type translations struct {
+	count int
+	first [16]*place
+	found [16]refs
+	rest  map[*place]refs
+}
+
+func (t *translations) find(p *place) (refs, bool) {
+	if i := slices.Index(t.first[:t.count], p); i >= 0 {
+		return t.found[i], true
+	}
+	found, ok := t.rest[p]
+	return found, ok
+}
+
+func (t *translations) add(p *place, found refs) {
+	if t.count < len(t.first) {
+		t.first[t.count], t.found[t.count] = p, found
+		t.count++
+		return
+	}
+	if t.rest == nil {
+		t.rest = map[*place]refs{}
+	}
+	t.rest[p] = found
 }
 
 // addLent adds the text that some Strings only borrow, which a callee takes for their own.
@@ -270,7 +295,7 @@ func (c *call) apply(s *summary) (result refs) {
 		c.interleave()
 	}
 	if s.dangles {
-		c.effects[c.in.ID].dangles = true
+		c.noting(c.in).dangles = true
 	}
 	// Everything is translated as it was before the call, and only then are the new links added.
 	for _, l := range s.stored {
@@ -337,7 +362,7 @@ func (c *call) inherit(h *hazard) {
 	if h.real {
 		return
 	}
-	effects := &c.effects[c.in.ID]
+	effects := c.noting(c.in)
 	for _, r := range c.translate(h.place) {
 		for _, at := range c.translate(h.at) {
 			if !r.has(guessed) && !at.has(guessed|sole) {

@@ -1,6 +1,7 @@
 package own
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
@@ -38,12 +39,17 @@ func (f *function) isLinked(root *place) bool {
 	return slices.ContainsFunc(f.linksTo[root], (*link).isReference) || slices.ContainsFunc(f.linksAt[root], (*link).isReference)
 }
 
+// withdrawExposedMoves keeps the copies of objects whose addresses C may have.
+func (f *function) withdrawExposedMoves() {
+	isExposed := func(r ref) bool {
+		return slices.ContainsFunc(f.index.writesAt[r.root], func(e *event) bool { return e.change == exposed })
+	}
+	maps.DeleteFunc(f.moves, func(in *ir.Instr, _ bool) bool { return slices.ContainsFunc(f.refsOf(in.Args[1]), isExposed) })
+}
+
 // canMove reports whether a copy can be a move.
 func (f *function) canMove(in *ir.Instr) bool {
-	return f.moves[in] && !slices.ContainsFunc(f.refsOf(in.Args[1]), func(r ref) bool {
-		isExposed := slices.ContainsFunc(f.index.writesAt[r.root], func(e *event) bool { return e.change == exposed })
-		return isExposed || f.mayHoldTracked(r.root) && f.isHooked(in.Type)
-	})
+	return f.moves[in] && !slices.ContainsFunc(f.refsOf(in.Args[1]), func(r ref) bool { return f.mayHoldTracked(r.root) && f.isHooked(in.Type) })
 }
 
 func (f *function) checkCopies() {
@@ -77,7 +83,7 @@ func (f *function) concernsCallers(l *link) bool {
 
 // separates reports whether an instruction replaces a copy or its original.
 func (f *function) separates(in *ir.Instr, l *link) bool {
-	effects := &f.effects[in.ID]
+	effects := f.effectsOf(in)
 	return effects.replaces(l.at) || effects.replaces(l.to.place)
 }
 
@@ -121,7 +127,7 @@ func (f *function) spanOfOriginal(p *place) span {
 		for _, e := range slices.Concat(f.index.writesAt[p.root], f.index.reordersAt[p.root]) {
 			uses = append(uses, e.in)
 		}
-		f.objectLives[p.root] = f.lifespanOf(p.root, uses, func(in *ir.Instr) bool { return !f.effects[in.ID].replaces(p.root) })
+		f.objectLives[p.root] = f.lifespanOf(p.root, uses, func(in *ir.Instr) bool { return !f.effectsOf(in).replaces(p.root) })
 	}
 	return f.spanOf(f.objectLives[p.root])
 }
@@ -160,7 +166,7 @@ func (f *function) mayBeReadLater(p *place) bool {
 func (f *function) checkDifference(l *link, from *ir.Instr, write *event) bool {
 	other, exits := l.other(write), false
 	readsOther := func(in *ir.Instr) bool {
-		return slices.ContainsFunc(f.effects[in.ID].reads, func(p *place) bool { return p.known().isUnder(other) })
+		return slices.ContainsFunc(f.effectsOf(in).reads, func(p *place) bool { return p.known().isUnder(other) })
 	}
 	use := from
 	if isUsersCall := l.spoiled == nil && !write.direct; !isUsersCall || !readsOther(from) {

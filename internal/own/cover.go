@@ -23,10 +23,10 @@ type coverage struct {
 
 // uncountCovered must follow the last analysis of every function, and precede the rewriting of any.
 func (f *function) uncountCovered() {
-	c := f.newCoverage()
-	if c == nil || f.MayResume() {
+	if !f.copiesAnyHandle() || f.MayResume() {
 		return
 	}
+	c := f.indexUses()
 	f.graph.each(func(in *ir.Instr) {
 		if in.Op == ir.OpMade {
 			c.uncountTemporary(in)
@@ -39,14 +39,13 @@ func (f *function) uncountCovered() {
 	}
 }
 
-// newCoverage returns nil for a function that copies no handle.
-func (f *function) newCoverage() *coverage {
+func (f *function) copiesAnyHandle() bool {
 	for in := range f.Instrs {
 		if copiesHandle(in) {
-			return f.indexUses()
+			return true
 		}
 	}
-	return nil
+	return false
 }
 
 func (f *function) indexUses() *coverage {

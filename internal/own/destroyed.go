@@ -90,7 +90,7 @@ func (f *function) findUse(storage ir.Value, after *ir.Instr) *ir.Instr {
 func (f *function) mayWrite(in *ir.Instr, storage ir.Value) bool {
 	p := f.refsOf(storage).only()
 	isGiven := in.Op == ir.OpCall && slices.Contains(in.Args, storage)
-	return isGiven || slices.ContainsFunc(f.effects[in.ID].events, func(e event) bool { return e.place == p })
+	return isGiven || slices.ContainsFunc(f.effectsOf(in).events, func(e event) bool { return e.place == p })
 }
 
 // usesPointerOf reports whether an instruction does more with a variable's pointer than compare it.

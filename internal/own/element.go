@@ -41,7 +41,7 @@ func (f *function) hasLeftItsPlace(source ir.Value, copied *ir.Instr) bool {
 		return false
 	}
 	for in := range h.armed {
-		isReplacement := slices.ContainsFunc(f.effects[in.ID].events, func(e event) bool { return e.change == overwritten })
+		isReplacement := slices.ContainsFunc(f.effectsOf(in).events, func(e event) bool { return e.change == overwritten })
 		if isReplacement && f.graph.position(in) < f.graph.position(copied) {
 			return true
 		}
@@ -69,7 +69,7 @@ func (f *function) checkOldElement(l *link, v *variable) bool {
 	changesElement := func(e event) bool { return e.change == written && e.known().isUnder(held[i].place) }
 	whileHeld := route{stops: func(in *ir.Instr) bool { return in.Op == ir.OpStore && in.Args[0] == v.storage }}
 	return f.search(l.in, whileHeld, func(in *ir.Instr) bool {
-		events := f.effects[in.ID].events
+		events := f.effectsOf(in).events
 		j := slices.IndexFunc(events, changesElement)
 		if j < 0 || f.namedWriter(&events[j]) != v.storage && !f.isLiveAfter(&v.lifespan, in) {
 			return false

@@ -17,7 +17,7 @@ func (f *function) endsBeforeReader(l *link, e *event) bool {
 		return false
 	}
 	isAmongElements := !commonOwner(l.at, l.to.place).isSingle()
-	return slices.ContainsFunc(f.effects[e.in.ID].reads, func(read *place) bool {
+	return slices.ContainsFunc(f.effectsOf(e.in).reads, func(read *place) bool {
 		if !read.isUnder(l.to.place) || read.isInline(l.to.place) && l.to.kind != elements {
 			return false // the bytes of a part outlast its destructor
 		}
@@ -75,10 +75,10 @@ func (f *function) checkLastDestructor(in *ir.Instr, made source.Pos) {
 			f.reportEndedFirst(made, "the global "+g.Variable)
 		}
 	}
-	for _, p := range f.effects[in.ID].reads {
+	for _, p := range f.effectsOf(in).reads {
 		check(p)
 	}
-	for _, e := range f.effects[in.ID].events {
+	for _, e := range f.effectsOf(in).events {
 		check(e.place)
 	}
 }

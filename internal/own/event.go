@@ -1,6 +1,7 @@
 package own
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 
@@ -65,9 +66,24 @@ type effects struct {
 // move says that a value may have left one place for another.
 type move struct{ from, to *place }
 
-func (e *effects) reset() {
-	e.moves = e.moves[:0]
-	e.events, e.reads, e.replaced, e.hazards = e.events[:0], e.reads[:0], e.replaced[:0], e.hazards[:0]
+// noEffects is never changed.
+var noEffects effects
+
+func (f *function) effectsOf(in *ir.Instr) *effects { return cmp.Or(f.effects[in.ID], &noEffects) }
+
+// noting returns the effects of an instruction, to add to them. Most instructions have none.
+func (f *function) noting(in *ir.Instr) *effects {
+	if f.effects[in.ID] == nil {
+		f.effects[in.ID] = &effects{}
+	}
+	return f.effects[in.ID]
+}
+
+func (f *function) forgetEffects(in *ir.Instr) {
+	if e := f.effects[in.ID]; e != nil {
+		e.moves = e.moves[:0]
+		e.events, e.reads, e.replaced, e.hazards = e.events[:0], e.reads[:0], e.replaced[:0], e.hazards[:0]
+	}
 }
 
 // replaces reports whether the instruction surely puts something new at a place.
@@ -108,7 +124,8 @@ func (f *function) addEvent(at ref, e event) {
 		return
 	}
 	e.place, e.unsure = at.place, e.unsure || at.has(doubtful)
-	f.effects[e.in.ID].events = append(f.effects[e.in.ID].events, e)
+	effects := f.noting(e.in)
+	effects.events = append(effects.events, e)
 }
 
 func (f *function) release(in *ir.Instr, isShared bool) {
@@ -118,7 +135,8 @@ func (f *function) release(in *ir.Instr, isShared bool) {
 }
 
 func (f *function) read(in *ir.Instr, p *place) {
-	f.effects[in.ID].reads = append(f.effects[in.ID].reads, p)
+	effects := f.noting(in)
+	effects.reads = append(effects.reads, p)
 }
 
 // overwrite notes that an instruction replaces all that a place held, if it is sure which place that is.
@@ -133,7 +151,8 @@ func (f *function) overwrite(in *ir.Instr, address ir.Value, at refs) {
 }
 
 func (f *function) replaceAll(in *ir.Instr, p *place) {
-	f.effects[in.ID].replaced = append(f.effects[in.ID].replaced, p)
+	effects := f.noting(in)
+	effects.replaced = append(effects.replaced, p)
 	if f.overwrites == nil {
 		f.overwrites = map[*place][]*ir.Instr{}
 	}
@@ -184,7 +203,7 @@ func (f *function) indexEffects() {
 	x := effectIndex{eventsAt: map[*place][]*event{}, writesAt: map[*place][]*event{}, readsAt: map[*place][]*ir.Instr{}}
 	x.reordersAt = map[*place][]*event{}
 	f.graph.each(func(in *ir.Instr) {
-		effects := &f.effects[in.ID]
+		effects := f.effectsOf(in)
 		for i := range effects.events {
 			e := &effects.events[i]
 			if e.change == written || e.change == exposed {

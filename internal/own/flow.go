@@ -33,7 +33,7 @@ func (f *function) flow() {
 func (f *function) visit(n *node) {
 	f.enterNode(n)
 	for _, in := range n.instrs {
-		f.effects[in.ID].reset()
+		f.forgetEffects(in)
 		f.grew(f.addRefs(&f.values[in.ID], f.evaluate(in), 0))
 		if f.sweepsAfter(in) {
 			f.release(in, false)
@@ -51,7 +51,7 @@ func (f *function) sweepsAfter(in *ir.Instr) bool {
 		h = f.holders[in.Args[0]]
 	}
 	hasWildCell := func(p *place) bool { return f.wildCells[p.root] }
-	return h != nil && h.isWild || slices.ContainsFunc(f.effects[in.ID].replaced, hasWildCell)
+	return h != nil && h.isWild || slices.ContainsFunc(f.effectsOf(in).replaced, hasWildCell)
 }
 
 func (f *function) grew(changed bool) { f.growing = f.growing || changed }
@@ -69,7 +69,7 @@ func (f *function) refsOf(v ir.Value) refs {
 			return refs{{place: f.common.param(v.Index)}}
 		}
 	case *ir.Slot:
-		return refs{{place: f.rootOf(v, place{origin: fromSlot, slot: v})}}
+		return refs{{place: f.rootOf(v, fromSlot, nil)}}
 	case *ir.Global:
 		if !v.Constant {
 			return refs{{place: f.common.global(v)}}
@@ -83,14 +83,20 @@ func (f *function) orWild(set refs) refs {
 	return set
 }
 
-func (f *function) rootOf(key any, root place) *place {
-	if f.roots[key] == nil {
-		f.roots[key] = newRoot(root)
+// rootOf returns the root for a slot, or for an instruction that allocates.
+func (f *function) rootOf(key ir.Value, from origin, o *ir.Object) *place {
+	root := f.roots[key]
+	if root == nil {
+		root = newRoot(&place{origin: from, object: o})
+		if from == fromSlot {
+			root.slot = key.(*ir.Slot)
+		}
+		f.roots[key] = root
 	}
-	return f.roots[key]
+	return root
 }
 
-func (f *function) heapOf(in *ir.Instr) *place { return f.rootOf(in, place{origin: fromHeap}) }
+func (f *function) heapOf(in *ir.Instr) *place { return f.rootOf(in, fromHeap, nil) }
 
 // evaluate notes what an instruction does, and returns what its result refers to. A store yields what it stores.
 func (f *function) evaluate(in *ir.Instr) refs {
@@ -151,7 +157,7 @@ func (f *function) evaluateLoad(in *ir.Instr) (result refs) {
 		return f.valueAfter(v, in)
 	}
 	if address == ir.Value(f.Exception) {
-		return refs{{place: f.rootOf(f.Exception, place{origin: fromCatch})}}
+		return refs{{place: f.rootOf(f.Exception, fromCatch, nil)}}
 	}
 	if _, isSlot := address.(*ir.Slot); in.Type == nil || isSlot && in.Of != ir.Ptr {
 		return nil
@@ -335,7 +341,7 @@ func (f *function) evaluateEnd(in *ir.Instr) {
 	case ir.OpEnded, ir.OpExpire:
 		if o := in.Aux.(*ir.Object); o.Drop != nil {
 			f.destroy(in, o.Type, o.Drop, refs{{place: f.objectOf(o).root}})
-			f.effects[in.ID].replaced = nil // the object ends at only one of the two, so nothing is sure
+			f.noting(in).replaced = nil // the object ends at only one of the two, so nothing is sure
 		}
 	case ir.OpLeave:
 		if f.hasBoxes {

@@ -14,15 +14,21 @@ type function struct {
 	*Analysis
 	summary
 
-	dirty        bool
-	addressTaken bool
-	meetsTasks   bool // it begins a coroutine, or lets others run
+	dirty         bool
+	addressTaken  bool
+	wave          int               // one more than that of any callee that was discovered first
+	inCompany     bool              // other functions are being analysed too
+	needsSolitude bool              // its analysis changes what they see
+	raisers       []*ir.Instr       // its throws, and the calls that have exception edges
+	indirect      []*types.Callable // what it calls through pointers
+	hasNewHazards bool              // since its summary was last passed on
+	meetsTasks    bool              // it begins a coroutine, or lets others run
 	generator
 
 	graph     *graph
 	variables map[ir.Value]*variable
 	byOrder   []*variable
-	roots     map[any]*place // by slot, object, or the instruction that allocates
+	roots     map[ir.Value]*place // by slot, or the instruction that allocates
 
 	holders   map[any]*holder
 	tracked   []*holder
@@ -42,8 +48,8 @@ type function struct {
 // facts are the results of one pass over a function.
 type facts struct {
 	memory
-	values  []refs    // by instruction
-	effects []effects // likewise
+	values  []refs     // by instruction
+	effects []*effects // likewise
 	index   effectIndex
 	growing bool // the loop in hand has learned something in this round
 	budget  int  // what the step in hand may still spend
@@ -62,7 +68,6 @@ type facts struct {
 	trackable      map[*place]bool // the cells that can be tracked
 	exported       []link          // those that outlast the call
 	sendsArguments bool
-	hasNewHazards  bool
 	savesResult    bool // its result may refer to an object of its frame, which is then saved
 	hasUnreported  bool // a kept reference may dangle, at a position that is not the user's
 }
@@ -71,6 +76,7 @@ type facts struct {
 type group struct {
 	summary
 	members []*function
+	wave    int // the last of theirs
 }
 
 // globalUses finds the globals that only a module's top level uses, which can be followed like its variables.
@@ -91,19 +97,28 @@ func (a *Analysis) discover(body *ir.Func) *function {
 	if body.Broken || len(body.Blocks) == 0 {
 		return nil
 	}
-	f := &function{Func: body, Analysis: a, dirty: true}
+	f := &function{Func: body, Analysis: a, dirty: true, roots: map[ir.Value]*place{}, holders: map[any]*holder{}, watched: map[*place]bool{}}
+	f.needsSolitude = f.Generator != nil || f.Async || f.Role == ir.RoleModule || body == a.Start || body == a.Finish
 	a.functions[body] = f
+	a.common.param(len(body.Params))
 	for _, b := range body.Reachable() {
 		for _, in := range b.Instrs {
 			f.discoverOperands(in)
 		}
 	}
+	f.wave++
 	a.order = append(a.order, f)
 	return f
 }
 
 func (f *function) discoverOperands(in *ir.Instr) {
 	f.noteThreads(in)
+	if in.Op == ir.OpThrow || !in.Op.IsTerminator() && len(in.Targets) > 0 {
+		f.raisers = append(f.raisers, in)
+	}
+	if signature := indirectSignature(in); signature != nil {
+		f.indirect = append(f.indirect, signature)
+	}
 	for i, arg := range in.Args {
 		switch arg := arg.(type) {
 		case *ir.Global:
@@ -114,6 +129,7 @@ func (f *function) discoverOperands(in *ir.Instr) {
 				continue
 			}
 			callee.addUser(f)
+			f.wave = max(f.wave, callee.wave)
 			callee.addressTaken = callee.addressTaken || arg.C != nil && (in.Op != ir.OpCall || i > 0)
 		}
 	}
@@ -122,7 +138,9 @@ func (f *function) discoverOperands(in *ir.Instr) {
 	}
 	if in.Op == ir.OpDispatch && f.isWhole() {
 		query := in.Aux.(*ir.Query)
-		f.groupOf(query, f.Targets(query)).addUser(f)
+		g := f.groupOf(query, f.Targets(query))
+		g.addUser(f)
+		f.wave = max(f.wave, g.wave)
 	}
 }
 
@@ -172,7 +190,7 @@ func (a *Analysis) groupOf(key any, targets []*ir.Func) *group {
 	a.dynamic[key] = g
 	for _, target := range targets {
 		if member := a.discover(target); member != nil {
-			g.members = append(g.members, member)
+			g.members, g.wave = append(g.members, member), max(g.wave, member.wave)
 			member.groups = append(member.groups, g)
 			a.include(g, &member.summary)
 		}
@@ -183,11 +201,9 @@ func (a *Analysis) groupOf(key any, targets []*ir.Func) *group {
 // linkIndirectCalls gives each call through a pointer the functions that have an address and could take its arguments.
 func (a *Analysis) linkIndirectCalls(added []*function) {
 	for _, f := range added {
-		for _, b := range f.Blocks {
-			for _, in := range b.Instrs {
-				if signature := indirectSignature(in); signature != nil && a.isWhole() {
-					a.callableGroup(signature).addUser(f)
-				}
+		for _, signature := range f.indirect {
+			if a.isWhole() {
+				a.callableGroup(signature).addUser(f)
 			}
 		}
 	}
@@ -237,9 +253,7 @@ func findRaising(added []*function) {
 }
 
 func (f *function) hasRaise() bool {
-	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool {
-		return slices.ContainsFunc(b.Instrs, func(in *ir.Instr) bool { return in.Op == ir.OpThrow || f.mayRaise(in) })
-	})
+	return slices.ContainsFunc(f.raisers, func(in *ir.Instr) bool { return in.Op == ir.OpThrow || f.mayRaise(in) })
 }
 
 func (f *function) mayRaise(in *ir.Instr) bool {
@@ -254,10 +268,9 @@ func (f *function) mayRaise(in *ir.Instr) bool {
 func (f *function) analyse() {
 	if f.graph == nil {
 		f.graph = newGraph(f.Func, f.mayRaise)
-		f.roots, f.holders, f.watched = map[any]*place{}, map[any]*holder{}, map[*place]bool{}
 		f.step(f.findVariables)
 	}
-	f.facts = facts{values: make([]refs, f.Values), effects: make([]effects, f.Values), cellLives: map[*place]*lifespan{}, objectLives: map[*place]*lifespan{}}
+	f.facts = facts{values: make([]refs, f.Values), effects: make([]*effects, f.Values), cellLives: map[*place]*lifespan{}, objectLives: map[*place]*lifespan{}}
 	f.findings = diag.List{}
 	f.flow()
 	f.promoteObjects()
@@ -272,9 +285,25 @@ func (f *function) analyse() {
 	f.step(f.checkCopies)
 	f.checkSentCopies()
 	f.step(f.checkDestroyed)
+	f.findRooms()
+	f.withdrawExposedMoves()
+}
+
+// conclude passes on what a pass has found, and lets go of the facts that nothing will ask for.
+func (f *function) conclude() {
 	f.exportFrame()
 	f.addInterference()
 	f.summarise()
+	switch {
+	case len(f.launches) > 0 || f.dirty:
+	case f.OnlyReports && len(f.holders) == 0:
+		f.facts, f.graph, f.variables, f.byOrder = facts{}, nil, nil, nil
+	case !f.copiesAnyHandle():
+		f.facts = facts{
+			memory: memory{linksAt: f.linksAt, linksTo: f.linksTo}, values: f.values,
+			copiesText: f.copiesText, moves: f.moves, aliased: f.aliased, wildResults: f.wildResults, savesResult: f.savesResult,
+		}
+	}
 }
 
 // isMachinery reports whether the function is the run time's, and works on raw pointers. If it switches coroutines or

@@ -302,6 +302,7 @@ func (f *function) checkSuspended(l *link) {
 	isChecked := f.completes(func() { isHarmed = f.watchHarms(l) || isHarmed })
 	if isHarmed || !isChecked {
 		f.watched[l.to.root] = true
+		f.beAlone()
 		holder.trackAcrossYields()
 	}
 }
@@ -347,6 +348,7 @@ func (f *function) saveForGenerator(l *link) {
 		return
 	}
 	f.saveForOuter(l)
+	f.beAlone()
 	l.at.holdingGenerator().trackAcrossYields()
 }
 

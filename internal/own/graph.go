@@ -18,6 +18,7 @@ type graph struct {
 type node struct {
 	instrs       []*ir.Instr
 	index        int
+	isSeen       bool
 	preds, succs []*node
 	loopEnd      int  // the last node that jumps back to this one, or -1
 	outermost    span // of the outermost loop around it, or else of itself
@@ -26,28 +27,36 @@ type node struct {
 }
 
 func newGraph(f *ir.Func, mayRaise func(*ir.Instr) bool) *graph {
-	first := map[*ir.Block]*node{}
-	for _, b := range f.Blocks {
-		first[b] = &node{}
+	// Only the blocks that can run get nodes: most cleanups are for calls that turn out not to raise.
+	first := make([]*node, len(f.Blocks))
+	var work []*ir.Block
+	nodeFor := func(b *ir.Block) *node {
+		if first[b.Index] == nil {
+			first[b.Index], work = &node{}, append(work, b)
+		}
+		return first[b.Index]
 	}
-	for _, b := range f.Blocks {
-		n, from := first[b], 0
+	entry := nodeFor(f.Blocks[0])
+	for len(work) > 0 {
+		b := work[len(work)-1]
+		work = work[:len(work)-1]
+		n, from := first[b.Index], 0
 		for i, in := range b.Instrs {
 			switch {
 			case in.Op.IsTerminator():
 				n.instrs = b.Instrs[from:]
 				for _, to := range in.Targets {
-					n.succs = append(n.succs, first[to])
+					n.succs = append(n.succs, nodeFor(to))
 				}
 			case mayRaise(in):
 				rest := &node{}
-				n.instrs, n.succs = b.Instrs[from:i+1], []*node{rest, first[in.Targets[0]]}
+				n.instrs, n.succs = b.Instrs[from:i+1], []*node{rest, nodeFor(in.Targets[0])}
 				n, from = rest, i+1
 			}
 		}
 	}
 	g := &graph{nodeOf: make([]*node, f.Values), positions: make([]int32, f.Values)}
-	g.order(first[f.Blocks[0]])
+	g.order(entry)
 	g.number()
 	g.findOutermost()
 	return g
@@ -59,7 +68,7 @@ func (g *graph) order(entry *node) {
 		*node
 		left int
 	}
-	seen := map[*node]bool{entry: true}
+	entry.isSeen = true
 	for stack := []visit{{entry, len(entry.succs)}}; len(stack) > 0; {
 		top := &stack[len(stack)-1]
 		if top.left == 0 {
@@ -68,8 +77,8 @@ func (g *graph) order(entry *node) {
 			continue
 		}
 		top.left--
-		if next := top.succs[top.left]; !seen[next] {
-			seen[next] = true
+		if next := top.succs[top.left]; !next.isSeen {
+			next.isSeen = true
 			stack = append(stack, visit{next, len(next.succs)})
 		}
 	}

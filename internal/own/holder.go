@@ -57,7 +57,7 @@ func (f *function) checkHolders() {
 		f.checkOperands()
 	}
 	f.graph.each(func(in *ir.Instr) {
-		for _, h := range f.effects[in.ID].hazards {
+		for _, h := range f.effectsOf(in).hazards {
 			f.resolveHazard(h)
 		}
 	})
@@ -143,7 +143,7 @@ func (f *function) checkOperands() {
 				waiting = append(waiting, operand)
 			}
 		}
-		if slices.ContainsFunc(f.effects[in.ID].events, func(e event) bool { return e.change != written }) {
+		if slices.ContainsFunc(f.effectsOf(in).events, func(e event) bool { return e.change != written }) {
 			latestEvent = g.position(in)
 		}
 		if f.wildResults[in] {
@@ -250,6 +250,9 @@ func (f *function) hasTrackableCells(root *place) bool {
 
 func (f *function) checkCell(c cell) {
 	h := f.cellHolder(c)
+	if h.isGlobal() {
+		f.beAlone()
+	}
 	if tracked := f.globalHolders[c.place]; tracked != nil && f.holders[c.place] == nil {
 		f.holders[c.place], f.dirty = tracked, true
 		tracked.functions = append(tracked.functions, f)
@@ -269,7 +272,7 @@ func (f *function) checkCell(c cell) {
 	life := f.cellLifespan(c.place)
 	f.checkLoans(h, all, life, func(_ ref, e *event) bool {
 		isItsOwnTest := e.in.Op == ir.OpSole && f.refsOf(e.in.Args[1]).only() == c.place
-		isReadThere := slices.ContainsFunc(f.effects[e.in.ID].reads, c.mayBe) && e.in.Op != ir.OpCopy
+		isReadThere := slices.ContainsFunc(f.effectsOf(e.in).reads, c.mayBe) && e.in.Op != ir.OpCopy
 		return !isItsOwnTest && (h.isGlobal() || isReadThere || f.isLiveAfter(life, e.in))
 	})
 }
@@ -357,6 +360,9 @@ func (f *function) assumeConflict(h holder, r ref, isFollowed bool) {
 
 // addHazard leaves it to the callers to say whether a loan and an event overlap.
 func (f *function) addHazard(l loan, e *event) *hazard {
+	if f.hasUnknownCallers() {
+		f.beAlone()
+	}
 	h, isNew := f.hazardFor(hazardKey{l, e.change, e.place, e.typ})
 	f.hasNewHazards = f.hasNewHazards || isNew
 	h.owner = f
@@ -369,9 +375,14 @@ func (f *function) addHazard(l loan, e *event) *hazard {
 func (f *function) resolveHazard(h inheritedHazard) {
 	switch f.relate(h.loan, &h.event) {
 	case overlaps:
+		f.beAlone()
 		h.cause.confirm()
 	case ifAliased:
-		f.addHazard(h.loan, &h.event).addCause(h.cause)
+		own := f.addHazard(h.loan, &h.event)
+		if own.real {
+			f.beAlone()
+		}
+		own.addCause(h.cause)
 	}
 }
 
@@ -401,6 +412,7 @@ func (f *function) conflict(h holder, r ref, e *event) {
 
 // track puts a holder on the run time's list, because of an event.
 func (f *function) track(candidate holder, e *event) *holder {
+	f.beAlone()
 	h := f.holders[candidate.key()]
 	if h == nil {
 		h = &candidate

@@ -23,7 +23,6 @@ type homes struct {
 
 // planObjects gives each of the function's objects its homes.
 func (f *function) planObjects() {
-	f.findRooms()
 	for _, b := range f.Blocks {
 		for _, in := range b.Instrs {
 			if in.Op == ir.OpMade {

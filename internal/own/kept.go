@@ -21,7 +21,7 @@ func (f *function) checkKept() {
 		return // a holder has just been tracked, so the next pass will say all that this one could
 	}
 	f.graph.each(func(in *ir.Instr) {
-		if f.effects[in.ID].dangles {
+		if f.effectsOf(in).dangles {
 			f.reportCallee(in)
 		}
 	})
@@ -152,7 +152,7 @@ func (f *function) checkStale(l *link) {
 		if f.endsBeforeReader(l, e) {
 			f.reportEndedFirst(l.pos, "what this refers to")
 		}
-		isRefreshed := f.effects[e.in.ID].replaces(l.at)
+		isRefreshed := f.effectsOf(e.in).replaces(l.at)
 		isHarmful := f.harms(e, l) || hasKnownTarget && f.harmsUnseen(e, l)
 		if l.to.isHitBy(e) && !isRefreshed && isHarmful && harmful[e.in] == nil {
 			harmful[e.in] = e
@@ -179,8 +179,8 @@ func (f *function) checkNextRound(l *link) {
 		return
 	}
 	f.search(born, f.whileNeeded(l), func(in *ir.Instr) bool {
-		j := slices.IndexFunc(f.effects[in.ID].events, func(e event) bool { return e.previous && e.root == l.to.root })
-		return j >= 0 && f.checkEvent(l, &f.effects[in.ID].events[j])
+		j := slices.IndexFunc(f.effectsOf(in).events, func(e event) bool { return e.previous && e.root == l.to.root })
+		return j >= 0 && f.checkEvent(l, &f.effectsOf(in).events[j])
 	})
 }
 
@@ -252,5 +252,5 @@ func (f *function) checkUseAfter(l *link, from *ir.Instr, e *event, sure bool) b
 }
 
 func (f *function) reads(in *ir.Instr, cell *place) bool {
-	return slices.ContainsFunc(f.effects[in.ID].reads, cell.mayBe)
+	return slices.ContainsFunc(f.effectsOf(in).reads, cell.mayBe)
 }

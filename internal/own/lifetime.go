@@ -19,10 +19,7 @@ type object struct {
 }
 
 func (a *Analysis) objectOf(o *ir.Object) *object {
-	if a.objects[o] == nil {
-		a.objects[o] = &object{Object: o, root: newRoot(place{origin: fromObject, object: o})}
-	}
-	return a.objects[o]
+	return a.objects.get(o, func() *object { return &object{Object: o, root: newRoot(&place{origin: fromObject, object: o})} })
 }
 
 func (f *function) evaluateBorn(in *ir.Instr) refs {
@@ -35,7 +32,7 @@ func (f *function) evaluateBorn(in *ir.Instr) refs {
 	if fromAllocator := f.refsOf(in.Args[0]); len(fromAllocator) > 0 {
 		return fromAllocator
 	}
-	return refs{{place: f.rootOf(in, place{origin: fromHeap, object: o})}}
+	return refs{{place: f.rootOf(in, fromHeap, o)}}
 }
 
 // promoteObjects keeps the temporaries that a name, the result or a lasting object refers to, and notes their ends.
@@ -103,7 +100,7 @@ func (f *function) noteEnd(in *ir.Instr) {
 	case in.Op == ir.OpExpire && o.promoted && o.Drop != nil:
 		e.change, e.previous, e.unsure = expired, false, true
 	case in.Op == ir.OpExpire, o.promoted && !o.InLoop:
-		f.effects[in.ID].reset() // its destructor runs at the other end
+		f.forgetEffects(in) // its destructor runs at the other end
 		return
 	}
 	f.addEvent(ref{place: o.root}, e)

@@ -143,5 +143,5 @@ func (f *function) lifespanOf(p *place, candidates []*ir.Instr, uses func(*ir.In
 // endsLinksAt reports whether nothing that a place held can be read after an instruction.
 func (f *function) endsLinksAt(in *ir.Instr, p *place) bool {
 	mayHaveSurvivor := in.Op == ir.OpBorn && f.watched[p.root]
-	return f.effects[in.ID].replaces(p) && !mayHaveSurvivor
+	return f.effectsOf(in).replaces(p) && !mayHaveSurvivor
 }

@@ -265,7 +265,7 @@ func (f *function) isOverwritten(p *place, after, before *ir.Instr) bool {
 	return slices.ContainsFunc(candidates[max(0, len(candidates)-latest):], func(in *ir.Instr) bool {
 		follows := after == nil || f.graph.dominates(after, in)
 		precedes := before == nil || f.graph.dominates(in, before)
-		return follows && precedes && f.effects[in.ID].replaces(p)
+		return follows && precedes && f.effectsOf(in).replaces(p)
 	})
 }
 
@@ -300,7 +300,8 @@ func (f *function) transfer(l link) {
 	if l.kind != moved {
 		return
 	}
-	f.effects[l.in.ID].moves = append(f.effects[l.in.ID].moves, move{from, l.at})
+	effects := f.noting(l.in)
+	effects.moves = append(effects.moves, move{from, l.at})
 	if from == from.root {
 		mark(&f.movedAway, from)
 	}

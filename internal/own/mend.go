@@ -30,6 +30,7 @@ type holding struct {
 
 // mendKept mends a kept reference, by letting what holds it own its text or share its object.
 func (f *function) mendKept(d *diag.Diagnostic, l *link) {
+	f.beAlone()
 	if d.Code == "" {
 		return // it is the library's, and is not reported
 	}
@@ -76,6 +77,7 @@ func (f *function) holdings(cell *place) (list []holding) {
 
 // mendSources mends a view whose holder is not declared anywhere, at the results that give views of their own text.
 func (f *function) mendSources(d *diag.Diagnostic) {
+	f.beAlone()
 	for _, source := range f.order {
 		if source.savesResult && source.Returns == types.Str {
 			f.Mender.OwnText(d, source.Pos, types.Str)
@@ -86,6 +88,7 @@ func (f *function) mendSources(d *diag.Diagnostic) {
 
 // mendReturned mends a result that refers to what the function has made.
 func (f *function) mendReturned(d *diag.Diagnostic) {
+	f.beAlone()
 	if d.Code != "" && f.C == nil && !f.Mender.OwnText(d, f.Pos, f.Returns) {
 		f.Mender.Share(d, f.Returns)
 	}
@@ -93,6 +96,7 @@ func (f *function) mendReturned(d *diag.Diagnostic) {
 
 // mendTwin shares the outermost object of the user's that has been copied and then changed.
 func (f *function) mendTwin(d *diag.Diagnostic, l *link, written *place) {
+	f.beAlone()
 	if f.Mender.Share(d, l.target) {
 		return
 	}

@@ -42,10 +42,12 @@
 //
 // A function cannot tell whether two parameters overlap. It records a hazard instead, which its callers either
 // rule out, pass on, or confirm. Only a confirmed hazard costs anything at run time.
+//
+// Functions that do not call each other are analysed at the same time (schedule.go).
 package own
 
 import (
-	"slices"
+	"sync"
 
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/ir"
@@ -78,6 +80,9 @@ type Config struct {
 	Start, Finish *ir.Func // the first and the last code to run; either may be nil
 	NoHeap        bool     // an object cannot be saved, so ending one that is in use is a panic
 
+	// OnlyReports says that neither Rewrite nor Explain will be called.
+	OnlyReports bool
+
 	// IsStrict reports whether what would be a warning about a kept reference is an error at a position.
 	IsStrict func(source.Pos) bool
 }
@@ -92,8 +97,11 @@ type Analysis struct {
 	rewritten int            // how many of those have been
 	dynamic   map[any]*group // by query or signature
 
+	lifecycles memo[types.Type, typed.Lifecycle]
+	asking     sync.Mutex // the checker
+
 	common        sharedRoots
-	objects       map[*ir.Object]*object
+	objects       memo[*ir.Object, *object]
 	statics       []*object    // those that last until the program ends
 	globalObjects []*ir.Object // that global variables own
 	allocated     []types.Type // what new and raise make
@@ -119,11 +127,10 @@ type Analysis struct {
 func New(config Config) *Analysis {
 	return &Analysis{
 		Config:        config,
-		shapes:        newShapes(config.Target),
+		shapes:        shapes{machine: config.Target, ranks: map[*types.Record]int64{}},
 		functions:     map[*ir.Func]*function{},
 		dynamic:       map[any]*group{},
 		common:        newSharedRoots(),
-		objects:       map[*ir.Object]*object{},
 		globals:       globalUses{user: map[*ir.Global]*ir.Func{}, shared: map[*ir.Global]bool{}, published: map[*ir.Global]bool{}},
 		globalHolders: map[*place]*holder{},
 		hooks:         hookFuncs{enders: map[*ir.Func]*ir.Func{}},
@@ -140,22 +147,8 @@ func (a *Analysis) Analyse(funcs []*ir.Func) bool {
 	added := a.order[known:]
 	a.linkIndirectCalls(added)
 	findRaising(added)
-	settle(added)
+	a.settle(inWaves(added))
 	return len(added) > 0
-}
-
-// settle analyses functions until none is dirty. They are in order, callees first, and each half settles before the
-// next is looked at: a long caller then waits for a cycle among its callees, and does not run once for each round of it.
-func settle(funcs []*function) {
-	for slices.ContainsFunc(funcs, func(f *function) bool { return f.dirty }) {
-		if len(funcs) == 1 {
-			funcs[0].dirty = false
-			funcs[0].analyse()
-			continue
-		}
-		settle(funcs[:len(funcs)/2])
-		settle(funcs[len(funcs)/2:])
-	}
 }
 
 // Rewrite replaces the ownership instructions of the functions analysed so far. They may then call functions

@@ -2,6 +2,7 @@ package own
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/source"
@@ -14,7 +15,11 @@ type place struct {
 	root   *place
 	base   *place // where the object that owns this one starts: the root, or the last step through a pointer
 	depth  int
-	next   map[step]*place
+
+	// The places one step on, which several functions may add to at once.
+	firstChild   atomic.Pointer[place]
+	sibling      *place
+	moreChildren atomic.Pointer[memo[step, *place]]
 
 	// Only a root has these.
 	origin origin
@@ -37,13 +42,13 @@ const (
 )
 
 type step struct {
+	declared  source.Pos // where a field is, which orders those of a record
 	kind      stepKind
-	name      string       // of a field
-	lends     bool         // the field is a container's pointer to its storage
-	allocates bool         // it is a container's reference to its allocator
-	overlaid  bool         // it is a variant's payload
-	held      bool         // it is inside an interface value, whose own place has the links
-	declared  source.Pos   // where it is, which orders the fields of a record
+	lends     bool // the field is a container's pointer to its storage
+	allocates bool // it is a container's reference to its allocator
+	overlaid  bool // it is a variant's payload
+	held      bool // it is inside an interface value, whose own place has the links
+	name      string
 	captured  *ir.Captured // the variable that a pointee is
 	generatorStep
 }
@@ -70,7 +75,7 @@ const (
 // sharedRoots are the roots that mean the same in every function.
 type sharedRoots struct {
 	params  []*place
-	globals map[*ir.Global]*place
+	globals *memo[*ir.Global, *place]
 	fresh   *place // whatever a callee puts on the heap
 	wild    *place
 
@@ -79,56 +84,73 @@ type sharedRoots struct {
 }
 
 func newSharedRoots() sharedRoots {
-	roots := sharedRoots{globals: map[*ir.Global]*place{}, fresh: newRoot(place{origin: fromHeap}), wild: newRoot(place{origin: wild})}
+	roots := sharedRoots{globals: &memo[*ir.Global, *place]{}, fresh: newRoot(&place{origin: fromHeap}), wild: newRoot(&place{origin: wild})}
 	roots.counted = roots.global(countedHeap).then(step{kind: elements})
 	return roots
 }
 
-func newRoot(p place) *place {
-	p.root, p.base = &p, &p
-	return &p
+func newRoot(p *place) *place {
+	p.root, p.base = p, p
+	return p
 }
 
 func (r *sharedRoots) param(index int) *place {
 	for len(r.params) <= index {
-		r.params = append(r.params, newRoot(place{origin: fromParam, index: len(r.params)}))
+		r.params = append(r.params, newRoot(&place{origin: fromParam, index: len(r.params)}))
 	}
 	return r.params[index]
 }
 
 func (r *sharedRoots) global(g *ir.Global) *place {
-	if r.globals[g] == nil {
-		r.globals[g] = newRoot(place{origin: fromGlobal, global: g})
-	}
-	return r.globals[g]
+	return r.globals.get(g, func() *place { return newRoot(&place{origin: fromGlobal, global: g}) })
 }
 
 // then returns the place one step on, or a vaguer one that covers it if the path would be too long.
 func (p *place) then(s step) *place {
-	if known := p.next[s]; known != nil {
-		return known
-	}
 	leaves := s.kind == pointee || s.kind == beyond
-	var q *place
 	switch {
 	case p.kind == beyond, p.kind == within && !leaves:
-		q = p
+		return p
 	case p.kind == within:
-		q = p.parent.then(step{kind: beyond})
+		return p.parent.then(step{kind: beyond})
 	case s.kind == pointee && p.goesTooFar():
-		q = p.base.then(step{kind: beyond})
+		return p.base.then(step{kind: beyond})
 	case !leaves && s.kind != within && (p.depth >= maxDepth || p.repeats(s)):
-		q = p.then(step{kind: within})
-	default:
-		q = &place{step: s, parent: p, root: p.root, base: p.base, depth: p.depth + 1}
-		if leaves {
-			q.base = q
+		return p.then(step{kind: within})
+	}
+	return p.child(s)
+}
+
+// maxListed is how many children of a place are found by going through them.
+const maxListed = 8
+
+func (p *place) child(s step) *place {
+	for {
+		first, listed := p.firstChild.Load(), 0
+		for q := first; q != nil; q = q.sibling {
+			if q.declared == s.declared && q.step == s {
+				return q
+			}
+			listed++
+		}
+		if listed == maxListed {
+			break
+		}
+		if q := p.newChild(s, first); p.firstChild.CompareAndSwap(first, q) {
+			return q
 		}
 	}
-	if p.next == nil {
-		p.next = map[step]*place{}
+	if p.moreChildren.Load() == nil {
+		p.moreChildren.CompareAndSwap(nil, &memo[step, *place]{})
 	}
-	p.next[s] = q
+	return p.moreChildren.Load().get(s, func() *place { return p.newChild(s, nil) })
+}
+
+func (p *place) newChild(s step, sibling *place) *place {
+	q := &place{step: s, parent: p, root: p.root, base: p.base, depth: p.depth + 1, sibling: sibling}
+	if s.kind == pointee || s.kind == beyond {
+		q.base = q
+	}
 	return q
 }
 

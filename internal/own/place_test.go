@@ -21,7 +21,7 @@ func follow(p *place, steps ...step) *place {
 }
 
 func TestPlacesAreInterned(t *testing.T) {
-	root := newRoot(place{origin: fromSlot})
+	root := newRoot(&place{origin: fromSlot})
 	first := follow(root, toField("items"), toElements)
 	if again := follow(root, toField("items"), toElements); again != first {
 		t.Error("one path gave two places")
@@ -32,7 +32,7 @@ func TestPlacesAreInterned(t *testing.T) {
 }
 
 func TestOwnershipStopsAtPointers(t *testing.T) {
-	root := newRoot(place{origin: fromSlot})
+	root := newRoot(&place{origin: fromSlot})
 	member := follow(root, toField("items"))
 	element := follow(member, toElements)
 	target := follow(root, toField("next"), toPointee)
@@ -52,7 +52,7 @@ func TestRecursivePathsEnd(t *testing.T) {
 		"tree": {toField("children"), toElements},
 		"list": {toField("next"), toPointee},
 	} {
-		p := newRoot(place{origin: fromParam})
+		p := newRoot(&place{origin: fromParam})
 		for range 4 {
 			p = follow(p, steps...)
 		}
@@ -66,7 +66,7 @@ func TestRecursivePathsEnd(t *testing.T) {
 func TestWideningLosesNoOverlap(t *testing.T) {
 	random := rand.New(rand.NewSource(1))
 	choices := []step{toField("a"), toField("b"), toElements, toPointee}
-	root := newRoot(place{origin: fromParam})
+	root := newRoot(&place{origin: fromParam})
 	walk := func(p *place) *place {
 		for range random.Intn(6) {
 			p = p.then(choices[random.Intn(len(choices))])

@@ -19,29 +19,37 @@ func (f *function) findRooms() {
 		return
 	}
 	var given map[*place]bool
-	made := map[*place]*ir.Instr{}
-	f.graph.each(func(in *ir.Instr) {
-		if in.Op == ir.OpMade && in.Args[0] == in.Args[1] {
-			made[f.objectOf(in.Aux.(*ir.Object)).root] = in
-		}
-	})
+	var made map[*place]*ir.Instr
 	f.graph.each(func(fill *ir.Instr) {
 		if roleOf(fill) != ir.RoleLiteral {
 			return
+		}
+		if given == nil {
+			given, made = f.givenAway(), f.whereMade()
 		}
 		root := f.refsOf(fill.Args[1]).only()
 		if made[root] == nil || !f.graph.dominates(fill, made[root]) {
 			return
 		}
-		if given == nil {
-			given = f.givenAway()
-		}
 		o := f.objectOf(root.object)
 		room := roomFor(fill)
-		if o.Type == fill.Args[0].(*ir.Func).Params[0].Type && f.size(room) <= maxRoom && !o.isStatic && !given[root] && f.staysPut(root, fill) {
+		isWholeList := o.Type == fill.Args[0].(*ir.Func).Params[0].Type
+		if isWholeList && f.size(room) <= maxRoom && !o.isStatic && !given[root] && f.staysPut(root, fill) {
 			o.filledBy = fill
 		}
 	})
+}
+
+// whereMade returns the instruction that finishes each object which is always a new one. It forgets their rooms.
+func (f *function) whereMade() map[*place]*ir.Instr {
+	made := map[*place]*ir.Instr{}
+	f.graph.each(func(in *ir.Instr) {
+		if in.Op == ir.OpMade && in.Args[0] == in.Args[1] {
+			o := f.objectOf(in.Aux.(*ir.Object))
+			made[o.root], o.filledBy = in, nil
+		}
+	})
+	return made
 }
 
 // roomFor returns the type of the array that a literal's elements need.

@@ -88,7 +88,7 @@ func (r *racer) cursorOf(call *ir.Instr) *place {
 func (r *racer) restartsIn(cursor *place, loop *node) bool {
 	isInLoop := func(in *ir.Instr) bool {
 		n := r.graph.nodeOf[in.ID]
-		return loop.index <= n.index && n.index <= loop.loopEnd && r.effects[in.ID].replaces(cursor)
+		return loop.index <= n.index && n.index <= loop.loopEnd && r.effectsOf(in).replaces(cursor)
 	}
 	return cursor == nil || slices.ContainsFunc(r.overwrites[cursor.root], isInLoop)
 }
@@ -143,7 +143,7 @@ func (r *racer) refills(loop *node, p *place) bool {
 	for _, n := range r.graph.nodes[loop.index : loop.loopEnd+1] {
 		for _, in := range n.instrs {
 			startsThere := slices.ContainsFunc(r.runsOf(in), func(started *run) bool { return slices.ContainsFunc(started.holders, isThere) })
-			if startsThere || slices.ContainsFunc(r.effects[in.ID].moves, func(m move) bool { return isThere(m.to) }) {
+			if startsThere || slices.ContainsFunc(r.effectsOf(in).moves, func(m move) bool { return isThere(m.to) }) {
 				return true
 			}
 		}

@@ -182,7 +182,7 @@ func (s *threadState) join(r *racer, joined []*place) {
 
 // joinedBy returns the places that surely hold no running thread after an instruction.
 func (r *racer) joinedBy(in *ir.Instr, hasRaised bool) (joined []*place) {
-	for _, e := range r.effects[in.ID].events {
+	for _, e := range r.effectsOf(in).events {
 		isEnd := e.direct && e.runsDestructor() && !e.previous && in.Op != ir.OpCall && in.Op != ir.OpDispatch
 		isSure := in.Op != ir.OpDrop || r.soleObject(r.refsOf(in.Args[0])) != nil
 		if isEnd && isSure && e.typ != nil && r.Lifecycle(e.typ).Joins && r.isOneObject(e.place) {
@@ -247,7 +247,7 @@ func (r *racer) followMoves(in *ir.Instr, state *threadState) {
 	for i := range state.running {
 		live := &state.running[i]
 		holders := slices.DeleteFunc(slices.Clone(live.holders), func(p *place) bool { return r.isVacated(p, in) })
-		for _, move := range r.effects[in.ID].moves {
+		for _, move := range r.effectsOf(in).moves {
 			for _, p := range live.holders {
 				if p.mayBeUnder(move.from) && !move.to.isWild() {
 					holders = union(holders, []*place{partOf(p, move.from, move.to)})

@@ -12,8 +12,8 @@ import (
 // shapes answers what can lie inside what. A nil type is one that is not known.
 type shapes struct {
 	machine *target.Target
-	partsOf map[partsKey][]types.Type
-	answers map[holdsKey]bool
+	partsOf memo[partsKey, []types.Type]
+	answers memo[holdsKey, bool]
 	ranks   map[*types.Record]int64
 }
 
@@ -27,34 +27,16 @@ type holdsKey struct {
 	inner types.Type
 }
 
-func newShapes(machine *target.Target) shapes {
-	return shapes{machine, map[partsKey][]types.Type{}, map[holdsKey]bool{}, map[*types.Record]int64{}}
-}
-
 func (s *shapes) size(t types.Type) int64 { return layout.Size(s.machine, t) }
 
 func (s *shapes) alignOf(t types.Type) int64 { return layout.Align(s.machine, t) }
 
-// members returns the types of a record's fields and of its variants.
-func members(r *types.Record) []types.Type {
-	var list []types.Type
-	for _, f := range r.Fields {
-		list = append(list, f.Type)
-	}
-	for _, v := range r.Variants {
-		if v.Payload != nil {
-			list = append(list, v.Payload)
-		}
-	}
-	return list
-}
-
 // parts returns a type and those among its bytes; with owned, also those in the storage of its containers.
 func (s *shapes) parts(t types.Type, owned bool) []types.Type {
-	key := partsKey{t, owned}
-	if known := s.partsOf[key]; known != nil {
-		return known
-	}
+	return s.partsOf.get(partsKey{t, owned}, func() []types.Type { return findParts(t, owned) })
+}
+
+func findParts(t types.Type, owned bool) []types.Type {
 	list, seen := []types.Type{t}, map[types.Type]bool{t: true}
 	add := func(part types.Type) {
 		if !seen[part] {
@@ -69,7 +51,7 @@ func (s *shapes) parts(t types.Type, owned bool) []types.Type {
 		case types.Array:
 			add(t.Elem)
 		case *types.Record:
-			for _, member := range members(t) {
+			for _, member := range types.Parts(t) {
 				add(member)
 				if p, ok := member.(types.Pointer); ok && owned && t.Owner {
 					add(p.Elem)
@@ -77,7 +59,6 @@ func (s *shapes) parts(t types.Type, owned bool) []types.Type {
 			}
 		}
 	}
-	s.partsOf[key] = list
 	return list
 }
 
@@ -86,15 +67,11 @@ func (s *shapes) holds(outer, inner types.Type, owned bool) bool {
 	if outer == nil || inner == nil {
 		return true
 	}
-	key := holdsKey{partsKey{outer, owned}, inner}
-	answer, known := s.answers[key]
-	if !known {
-		answer = slices.ContainsFunc(s.parts(outer, owned), func(part types.Type) bool {
+	return s.answers.get(holdsKey{partsKey{outer, owned}, inner}, func() bool {
+		return slices.ContainsFunc(s.parts(outer, owned), func(part types.Type) bool {
 			return passesFor(part, inner) || owned && mayOwnAnything(part)
 		})
-		s.answers[key] = answer
-	}
-	return answer
+	})
 }
 
 // passesFor reports whether safe code can refer to a value of one type as another.
@@ -124,7 +101,7 @@ func (s *shapes) rank(t types.Type) int64 {
 	case *types.Record:
 		if s.ranks[t] == 0 {
 			deepest := int64(0)
-			for _, member := range members(t) {
+			for _, member := range types.Parts(t) {
 				deepest = max(deepest, s.rank(member))
 			}
 			s.ranks[t] = deepest + 1

@@ -210,7 +210,7 @@ func (f *function) isOutward(p *place) bool {
 func (f *function) summarise() {
 	s := &f.summary
 	grew := f.hasNewHazards || f.hasUnreported && !s.dangles || f.meetsTasks && !s.switches
-	s.switches = f.meetsTasks
+	s.switches, f.hasNewHazards = f.meetsTasks, false
 	if f.Library && f.sendsArguments && !s.sendsAway {
 		s.sendsAway, grew = true, true
 	}
@@ -240,7 +240,7 @@ func (f *function) summarise() {
 }
 
 func (f *function) summariseEffects(in *ir.Instr) (grew bool) {
-	s, effects := &f.summary, &f.effects[in.ID]
+	s, effects := &f.summary, f.effectsOf(in)
 	for _, e := range effects.events {
 		isOwnEnd := f.Role == ir.RoleDrop && e.base == f.common.param(0)
 		isUnsafe := e.change == destroyed

@@ -88,6 +88,7 @@ func (c *call) addHeld(all *refs, values refs) {
 
 // interleave notes that other coroutines may run during a call.
 func (c *call) interleave() {
+	c.beAlone()
 	if !c.meetsTasks {
 		c.meetsTasks = true
 		c.interference.addUser(c.function)
@@ -184,6 +185,7 @@ func (f *function) addInterference() {
 }
 
 func (f *function) interfere(e event) {
+	f.beAlone()
 	if e.change == expired {
 		e.change = ended
 	}
