@@ -56,37 +56,41 @@ heads:
 	return loops
 }
 
-// InCycles returns the blocks that may lie on a cycle: those that one leads to, and that lead to one.
-func (f *Func) InCycles() []*Block {
-	// Peeling off the blocks that have no way in, and then those with no way out, leaves these.
-	type edges [2][]*Block
-	around := make([]edges, len(f.Blocks))
-	for _, b := range f.Blocks {
+// InCycles says, by index, which blocks can be reached again from themselves. It is Kosaraju's algorithm: in the
+// reverse of the order in which a search finishes them, the blocks that lead to each one, and are not yet taken, form a cycle with it.
+func (f *Func) InCycles() []bool {
+	predecessors, isFree := make([][]int, len(f.Blocks)), make([]bool, len(f.Blocks))
+	var finished []int
+	var search func(b *Block)
+	search = func(b *Block) {
+		isFree[b.Index] = true
 		for _, in := range b.Instrs {
 			for _, to := range in.Targets {
-				around[b.Index][0], around[to.Index][1] = append(around[b.Index][0], to), append(around[to.Index][1], b)
-			}
-		}
-	}
-	isPeeled := make([]bool, len(f.Blocks))
-	for way := range 2 {
-		left := make([]int, len(f.Blocks))
-		var work []*Block
-		for _, b := range f.Blocks {
-			left[b.Index] = len(around[b.Index][1-way])
-			if left[b.Index] == 0 {
-				work = append(work, b)
-			}
-		}
-		for ; len(work) > 0; work = work[1:] {
-			isPeeled[work[0].Index] = true
-			for _, next := range around[work[0].Index][way] {
-				left[next.Index]--
-				if left[next.Index] == 0 {
-					work = append(work, next)
+				predecessors[to.Index] = append(predecessors[to.Index], b.Index)
+				if !isFree[to.Index] {
+					search(to)
 				}
 			}
 		}
+		finished = append(finished, b.Index)
 	}
-	return slices.DeleteFunc(slices.Clone(f.Blocks), func(b *Block) bool { return isPeeled[b.Index] })
+	search(f.Blocks[0])
+
+	inLoop := make([]bool, len(f.Blocks))
+	var take func(block int)
+	take = func(block int) {
+		for _, from := range predecessors[block] {
+			if isFree[from] {
+				isFree[from], inLoop[from] = false, true
+				take(from)
+			}
+		}
+	}
+	for _, block := range slices.Backward(finished) {
+		if isFree[block] {
+			take(block)
+			isFree[block] = false
+		}
+	}
+	return inLoop
 }

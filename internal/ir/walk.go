@@ -116,3 +116,23 @@ func (f *Func) hasBlock(b *Block) bool { return b != nil && holds(f.Blocks, b.In
 func holds[T comparable](list []T, index int, item T) bool {
 	return index >= 0 && index < len(list) && list[index] == item
 }
+
+// PruneBlocks deletes the blocks that control cannot reach, and keeps the order of the others.
+func (f *Func) PruneBlocks() {
+	for i, b := range f.Blocks {
+		b.Index = i
+	}
+	f.Blocks = f.Reachable()
+	for i, b := range f.Blocks {
+		b.Index = i
+	}
+}
+
+// Callee returns the function that an instruction calls by name, or nil.
+func (i *Instr) Callee() *Func {
+	if i.Op != OpCall {
+		return nil
+	}
+	callee, _ := i.Args[0].(*Func)
+	return callee
+}

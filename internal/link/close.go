@@ -33,7 +33,7 @@ func (l *Linker) closeFunc(f *ir.Func) {
 	f.Blocks = append(c.hot, c.cold...)
 	c.endExceptions()
 	c.substitute()
-	PruneBlocks(f)
+	f.PruneBlocks()
 	pruneSlots(f)
 	c.protectFrame()
 }

@@ -75,6 +75,7 @@ func (l *Linker) Close() {
 	for _, f := range l.bodies {
 		l.closeFunc(f)
 	}
+	l.fold()
 	l.collect()
 	l.listLiveTypes()
 }

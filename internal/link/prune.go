@@ -6,17 +6,6 @@ import (
 	"github.com/viper/viper/internal/ir"
 )
 
-// PruneBlocks deletes the blocks that control cannot reach, and keeps the order of the others.
-func PruneBlocks(f *ir.Func) {
-	for i, b := range f.Blocks {
-		b.Index = i
-	}
-	f.Blocks = f.Reachable()
-	for i, b := range f.Blocks {
-		b.Index = i
-	}
-}
-
 // pruneSlots deletes the slots that nothing uses. Variables stay, for the debugger.
 func pruneSlots(f *ir.Func) {
 	used := make([]bool, len(f.Slots))
@@ -47,7 +36,7 @@ func (l *Linker) dropDeadEdges(f *ir.Func) {
 			}
 		}
 	}
-	PruneBlocks(f)
+	f.PruneBlocks()
 }
 
 // collect lists what the closed program's roots refer to, directly or not.

@@ -177,7 +177,7 @@ func (w *World) function(f *ir.Func) *function {
 		if f.Broken || len(f.Blocks) == 0 {
 			return
 		}
-		PruneBlocks(f)
+		f.PruneBlocks()
 		fn.arrivals = make([]arrival, len(f.Blocks))
 		if w.earlier != nil {
 			fn.selectors = findSelectors(f)

@@ -31,7 +31,7 @@ func (b *builder) call(e *typed.Call, result ir.Value) ir.Value {
 		signature = e.Func.C
 	}
 	args := make([]ir.Value, len(e.Args))
-	var handed []ir.Value
+	var handed []*cleanup
 	var original ir.Value // of the last object that is copied for the callee
 	var copied types.Type
 	prepare := b.beforeCall
@@ -60,7 +60,7 @@ func (b *builder) call(e *typed.Call, result ir.Value) ir.Value {
 			op, callee = ir.OpDispatch, b.value(e.Number)
 		}
 	}
-	b.release(handed)
+	b.release(handed...)
 	b.at(e.Span)
 	if isPrepared {
 		prepare.write()

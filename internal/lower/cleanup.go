@@ -10,6 +10,7 @@ import (
 type cleanup struct {
 	run                   func()
 	normalOnly, errorOnly bool
+	isReleased            bool      // it was a guard, and its value now has an owner
 	abandons              bool      // it destroys the result of a return that a finally has interrupted
 	deferred              *deferred // instead of run
 	landing               *ir.Block // does it for an exception, and goes on to the next
@@ -52,24 +53,43 @@ func (b *builder) atEnd(addr ir.Value, end func(ir.Value)) ir.Value {
 	return cell
 }
 
-// onError is atEnd for exceptions only. The caller clears the cell.
-func (b *builder) onError(addr ir.Value, end func(ir.Value)) ir.Value {
-	cell := b.atEnd(addr, end)
+// onError is atEnd for exceptions only.
+func (b *builder) onError(addr ir.Value, end func(ir.Value)) {
+	b.atEnd(addr, end)
 	b.cleanups[len(b.cleanups)-1].errorOnly = true
-	return cell
+}
+
+// guardWith ends the value at an address, if an exception comes before the guard is released. That happens in the
+// same expression, so no flag need tell whether it has.
+func (b *builder) guardWith(addr ir.Value, end func(ir.Value)) *cleanup {
+	guard := &cleanup{run: func() { end(addr) }, errorOnly: true}
+	if in, isComputed := addr.(*ir.Instr); isComputed && in.Op != ir.OpBorn { // package own would track it as an operand
+		cell := b.cell(ir.Ptr)
+		b.put(cell, addr)
+		guard.run = func() { end(b.get(ir.Ptr, cell)) }
+	}
+	b.cleanups = append(b.cleanups, guard)
+	return guard
 }
 
 // guard destroys a value that has no owner yet, if an exception comes before the list is released.
-func (b *builder) guard(list []ir.Value, t types.Type, addr ir.Value) []ir.Value {
+func (b *builder) guard(list []*cleanup, t types.Type, addr ir.Value) []*cleanup {
 	if !b.drops(t) {
 		return list
 	}
-	return append(list, b.onError(addr, func(addr ir.Value) { b.drop(t, addr) }))
+	return append(list, b.guardWith(addr, func(addr ir.Value) { b.drop(t, addr) }))
 }
 
-func (b *builder) release(list []ir.Value) {
-	for _, cell := range list {
-		b.put(cell, null)
+// release ends some guards, which are in order. The landings that lead through them are written anew when needed.
+func (b *builder) release(guards ...*cleanup) {
+	if len(guards) == 0 {
+		return
+	}
+	for _, guard := range guards {
+		guard.isReleased = true
+	}
+	for i := len(b.cleanups) - 1; b.cleanups[i] != guards[0]; i-- {
+		b.cleanups[i].landing = nil
 	}
 }
 
@@ -144,7 +164,7 @@ func (b *builder) exception() *ir.Slot {
 
 // landing returns the block where an exception goes while the cleanups below a depth are active.
 func (b *builder) landing(depth int) *ir.Block {
-	for depth > 0 && b.cleanups[depth-1].normalOnly {
+	for depth > 0 && (b.cleanups[depth-1].normalOnly || b.cleanups[depth-1].isReleased) {
 		depth--
 	}
 	if depth == 0 {

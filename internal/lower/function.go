@@ -140,7 +140,9 @@ func (b *builder) function(f *typed.Func, sealed bool) {
 	b.epilogue()
 	b.unwinding()
 	b.block, b.pos = entry, b.out.Pos
-	b.release(b.flags)
+	for _, cell := range b.flags {
+		b.put(cell, null)
+	}
 	b.jump(start)
 }
 

@@ -81,7 +81,7 @@ func (b *builder) composite(e *typed.Composite, to place) {
 	for last > 0 && !typed.RunsCode(e.Items[last].Value) {
 		last--
 	}
-	var built []ir.Value
+	var built []*cleanup
 	for i, item := range e.Items {
 		var p place
 		if item.Field != nil {
@@ -96,20 +96,20 @@ func (b *builder) composite(e *typed.Composite, to place) {
 			built = b.guard(built, item.Value.Type(), p.addr)
 		}
 	}
-	b.release(built)
+	b.release(built...)
 }
 
 func (b *builder) build(e *typed.Build, to place) {
 	b.into(e.Base, to)
 	b.put(b.variable(e.Local), to.addr).Type = e.Local.Stored()
-	var built []ir.Value
+	var built []*cleanup
 	if !e.Partial {
 		built = b.guard(nil, e.T, to.addr)
 	} else if b.drops(e.T) {
-		built = []ir.Value{b.onError(to.addr, func(object ir.Value) { b.abandon(e.T, object) })}
+		built = []*cleanup{b.guardWith(to.addr, func(object ir.Value) { b.abandon(e.T, object) })}
 	}
 	b.stmts(e.Body)
-	b.release(built)
+	b.release(built...)
 }
 
 // abandon ends an object whose constructor has raised, and which that may have given out.
@@ -135,10 +135,10 @@ func (b *builder) allocate(e *typed.New) ir.Value {
 	object := &ir.Object{Span: e.Span, Type: e.X.Type(), Kind: ir.Heap, InLoop: b.loops > 0}
 	addr := b.mark(ir.OpBorn, ir.Ptr, object, storage)
 	b.put(local, addr).Type = e.T
-	unbuilt := b.onError(addr, free)
+	unbuilt := b.guardWith(addr, free)
 	if e.OrExisting {
 		found := b.make(e.X, addr)
-		b.put(unbuilt, null)
+		b.release(unbuilt)
 		b.when(b.test(ir.OpNe, found, addr), func() {
 			free(addr)
 			b.put(local, null)
@@ -146,7 +146,7 @@ func (b *builder) allocate(e *typed.New) ir.Value {
 		return found
 	}
 	b.into(e.X, b.natural(e.X.Type(), addr))
-	b.put(unbuilt, null)
+	b.release(unbuilt)
 	if e.Destroy != nil {
 		b.freeOnReturn(object, addr, destroy)
 	}
@@ -174,12 +174,12 @@ func (b *builder) assign(s *typed.Assign) {
 	default:
 		from := b.natural(t, b.slot(t))
 		original := b.intoStore(s.Value, from)
-		var pending []ir.Value
+		var pending []*cleanup
 		if typed.RunsCode(s.Target) {
 			pending = b.guard(nil, t, from.addr)
 		}
 		to := b.place(s.Target)
-		b.release(pending)
+		b.release(pending...)
 		if s.Mode == typed.InPlace && b.hasEnd(t) {
 			original = to.addr
 		}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
-	"github.com/viper/viper/internal/link"
 	"github.com/viper/viper/internal/types"
 )
 
@@ -66,7 +65,7 @@ func (o *Optimizer) hoistFromLoops(f *ir.Func) {
 			h.copyLoop()
 		}
 	}
-	link.PruneBlocks(f) // the guards that were not worth it
+	f.PruneBlocks() // the guards that were not worth it
 }
 
 // indexes reports whether a block has a bounds check.

@@ -52,9 +52,10 @@ const maxRemembered = 8
 // repeatedMeasures returns the calls that may run again, by the variable or the name of the field that they measure.
 func repeatedMeasures(f *ir.Func, frame *frame) (calls [][]*ir.Instr) {
 	var sources []any
-	for _, b := range f.InCycles() {
+	inCycle := f.InCycles()
+	for _, b := range f.Blocks {
 		for _, in := range b.Instrs {
-			if !isMeasure(in) {
+			if !inCycle[b.Index] || !isMeasure(in) {
 				continue
 			}
 			source := sourceOf(in.Args[1], frame)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/viper/viper/internal/ir"
-	"github.com/viper/viper/internal/link"
 )
 
 // pass is one rewriting of a function.
@@ -24,7 +23,7 @@ var passes = []pass{
 	{name: "make switches", run: (*Optimizer).makeSwitches},
 	{name: "thread switches", run: forSpeed(stateless(threadSwitches))},
 	{name: "devirtualize", run: forSpeed((*Optimizer).devirtualize)},
-	{name: "prune blocks", run: stateless(link.PruneBlocks)}, // last, since the linker takes no unreachable block
+	{name: "prune blocks", run: stateless((*ir.Func).PruneBlocks)}, // last, since the linker takes no unreachable block
 }
 
 // stateless adapts a pass that needs to know nothing of the rest of the program.

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
-	"github.com/viper/viper/internal/link"
 )
 
 // An interpreter or a state machine is a loop around a large match. Threading gives each of its cases a copy of the
@@ -27,7 +26,7 @@ func threadSwitches(f *ir.Func) {
 		return
 	}
 	choice := f.Blocks[first]
-	link.PruneBlocks(f)
+	f.PruneBlocks()
 	path, ends := pathTo(f, choice)
 	isWorthIt := len(ends) >= fewestThreadedCases/2 && len(ends)*len(terminator(choice).Targets) <= maxThreadedEntries
 	if !isWorthIt || !keepsItsValues(path, sharedValues(f)) {

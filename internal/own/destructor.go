@@ -45,7 +45,7 @@ func objectIn(g *ir.Global) types.Type {
 
 // mustEndAside reports whether an OpDrop's object has to leave its place before it is destroyed.
 func (r *rewriter) mustEndAside(drop *ir.Instr, glue *ir.Func) bool {
-	if glue == nil || drop.Aux == ir.Destroyed || r.Role == ir.RoleDrop || !r.canRun(drop) {
+	if glue == nil || drop.Aux == ir.Destroyed || r.Role == ir.RoleDrop {
 		return false
 	}
 	isInFrame := func(x ref) bool { return r.isOfFrame(x.place) && x.isInline(x.root) }

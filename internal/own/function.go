@@ -264,10 +264,22 @@ func (f *function) mayRaise(in *ir.Instr) bool {
 	return callee == nil || callee.raises
 }
 
+// dropDeadEdges deletes the cleanups for calls that turn out not to raise, which are most of them.
+func (f *function) dropDeadEdges() {
+	for _, in := range f.raisers {
+		if in.Op != ir.OpThrow && !f.mayRaise(in) {
+			in.Targets = nil
+		}
+	}
+	f.raisers = nil
+	f.PruneBlocks()
+}
+
 // analyse finds the function's facts, given the summaries of its callees and the holders tracked so far.
 func (f *function) analyse() {
 	if f.graph == nil {
-		f.graph = newGraph(f.Func, f.mayRaise)
+		f.dropDeadEdges()
+		f.graph = newGraph(f.Func)
 		f.step(f.findVariables)
 	}
 	f.facts = facts{values: make([]refs, f.Values), effects: make([]*effects, f.Values), cellLives: map[*place]*lifespan{}, objectLives: map[*place]*lifespan{}}
@@ -295,8 +307,8 @@ func (f *function) conclude() {
 	f.addInterference()
 	f.summarise()
 	switch {
-	case len(f.launches) > 0 || f.dirty:
-	case f.OnlyReports && len(f.holders) == 0:
+	case len(f.launches) > 0 || f.dirty || len(f.holders) > 0:
+	case f.OnlyReports:
 		f.facts, f.graph, f.variables, f.byOrder = facts{}, nil, nil, nil
 	case !f.copiesAnyHandle():
 		f.facts = facts{

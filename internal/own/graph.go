@@ -9,7 +9,7 @@ import (
 // graph is a function's control flow, in which a call that may raise ends its node.
 type graph struct {
 	nodes     []*node // in reverse postorder, so that only loops lead backwards
-	nodeOf    []*node // by instruction; nil for one that cannot run
+	nodeOf    []*node // by instruction
 	positions []int32 // by instruction: its place in the order of the nodes
 	dominance ir.Dominance
 	returns   []*ir.Instr
@@ -26,37 +26,27 @@ type node struct {
 	variables []*variable // that have a value on entry which is read later
 }
 
-func newGraph(f *ir.Func, mayRaise func(*ir.Instr) bool) *graph {
-	// Only the blocks that can run get nodes: most cleanups are for calls that turn out not to raise.
-	first := make([]*node, len(f.Blocks))
-	var work []*ir.Block
-	nodeFor := func(b *ir.Block) *node {
-		if first[b.Index] == nil {
-			first[b.Index], work = &node{}, append(work, b)
-		}
-		return first[b.Index]
-	}
-	entry := nodeFor(f.Blocks[0])
-	for len(work) > 0 {
-		b := work[len(work)-1]
-		work = work[:len(work)-1]
-		n, from := first[b.Index], 0
+// newGraph takes a function whose blocks are all reachable.
+func newGraph(f *ir.Func) *graph {
+	first := make([]node, len(f.Blocks))
+	for _, b := range f.Blocks {
+		n, from := &first[b.Index], 0
 		for i, in := range b.Instrs {
 			switch {
 			case in.Op.IsTerminator():
 				n.instrs = b.Instrs[from:]
 				for _, to := range in.Targets {
-					n.succs = append(n.succs, nodeFor(to))
+					n.succs = append(n.succs, &first[to.Index])
 				}
-			case mayRaise(in):
+			case len(in.Targets) > 0:
 				rest := &node{}
-				n.instrs, n.succs = b.Instrs[from:i+1], []*node{rest, nodeFor(in.Targets[0])}
+				n.instrs, n.succs = b.Instrs[from:i+1], []*node{rest, &first[in.Targets[0].Index]}
 				n, from = rest, i+1
 			}
 		}
 	}
 	g := &graph{nodeOf: make([]*node, f.Values), positions: make([]int32, f.Values)}
-	g.order(entry)
+	g.order(&first[0])
 	g.number()
 	g.findOutermost()
 	return g

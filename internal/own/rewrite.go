@@ -12,13 +12,13 @@ type rewriter struct {
 	*function
 	builder
 	frame
-	replacements map[*ir.Instr]ir.Value
+	replacements []ir.Value // by ID
 	postponed    postponedEnd
 	restored     ir.Value // the address that is being assigned in place
 }
 
 func (f *function) rewrite() {
-	r := &rewriter{function: f, builder: builder{out: f.Func, pointer: f.Target.PointerSize}, replacements: map[*ir.Instr]ir.Value{}}
+	r := &rewriter{function: f, builder: builder{out: f.Func, pointer: f.Target.PointerSize}, replacements: make([]ir.Value, f.Values)}
 	for i, b := range slices.Clone(f.Blocks) {
 		open := b.Instrs
 		b.Instrs, r.block = make([]*ir.Instr, 0, len(open)), b
@@ -32,7 +32,7 @@ func (f *function) rewrite() {
 		}
 	}
 	r.substitute()
-	f.Objects, f.facts, f.graph = nil, facts{}, nil
+	f.Objects, f.facts, f.graph, f.variables, f.byOrder, f.roots = nil, facts{}, nil, nil, nil, nil
 }
 
 func (r *rewriter) prologue() {
@@ -46,7 +46,7 @@ func (r *rewriter) instruction(in *ir.Instr) {
 	args := r.reloaded(in)
 	r.arm(in, true)
 	if value := r.replace(in, args); value != nil {
-		r.replacements[in] = value
+		r.replacements[in.ID] = value
 	}
 	if !in.Op.IsTerminator() {
 		r.afterwards(in, args)
@@ -131,7 +131,9 @@ func (r *rewriter) keep(in *ir.Instr, args []ir.Value) ir.Value {
 	isDiscard := in.Op == ir.OpCall && callee != nil && callee.Role == ir.RoleDiscard
 	write := func() {
 		r.add(in)
-		r.pending = append(r.pending, pendingArgs{in, args})
+		if len(r.spills) > 0 {
+			r.pending = append(r.pending, pendingArgs{in, args})
+		}
 	}
 	if isDiscard && r.mayHoldTracked(r.roots[r.Exception]) {
 		r.when(r.not(r.adoptException(callee, args[1])), write)
@@ -166,15 +168,12 @@ func (r *rewriter) substitute() {
 func (r *rewriter) resolve(v ir.Value) ir.Value {
 	for {
 		in, ok := v.(*ir.Instr)
-		if !ok || r.replacements[in] == nil {
+		if !ok || int(in.ID) >= len(r.replacements) || r.replacements[in.ID] == nil {
 			return v
 		}
-		v = r.replacements[in]
+		v = r.replacements[in.ID]
 	}
 }
-
-// canRun reports whether the analysis found a way to an instruction. Link deletes the others.
-func (r *rewriter) canRun(in *ir.Instr) bool { return r.graph.nodeOf[in.ID] != nil }
 
 func (r *rewriter) copyBytes(t types.Type, to, from ir.Value, align int64) {
 	const largestAlign = 128 // that an instruction records
@@ -232,7 +231,7 @@ func (r *rewriter) end(t types.Type, address ir.Value, glue *ir.Func, why ir.End
 
 // sole yields the address of some text if changing it in place is the same as making a new one, and otherwise null.
 func (r *rewriter) sole(in *ir.Instr, args []ir.Value) ir.Value {
-	if r.aliased[in] || !r.canRun(in) {
+	if r.aliased[in] {
 		return null
 	}
 	isSole := ir.Value(yes)

@@ -110,7 +110,7 @@ func (f *function) planRooms(o *object) {
 
 // roomOf returns the object whose elements a call would put on the heap, if they go in the frame.
 func (r *rewriter) roomOf(in *ir.Instr) *object {
-	if roleOf(in) != ir.RoleLiteral || !r.canRun(in) {
+	if roleOf(in) != ir.RoleLiteral {
 		return nil
 	}
 	root := r.refsOf(in.Args[1]).only()

@@ -38,7 +38,7 @@ func (f *function) mayHoldTracked(root *place) bool {
 
 // needsHook reports whether an instruction must report what it does to the values at an address.
 func (r *rewriter) needsHook(in *ir.Instr, address ir.Value, t types.Type) bool {
-	if !r.isHooked(t) || !r.canRun(in) {
+	if !r.isHooked(t) {
 		return false
 	}
 	set := r.refsOf(address)
@@ -250,9 +250,6 @@ func storesPointersTarget(store *ir.Instr) bool {
 
 // afterwards puts a tracked operand where the run time can reach it, and ends the objects that a store lets go of.
 func (r *rewriter) afterwards(in *ir.Instr, args []ir.Value) {
-	if !r.canRun(in) {
-		return
-	}
 	spilled := r.holders[in]
 	if spilled != nil {
 		r.put(r.pointerIn(spilled, r.spills[in]), in)
@@ -280,9 +277,6 @@ func (r *rewriter) isTrackedElsewhere(cell ref) bool {
 
 // leaveFrame saves what is still in use of the values that need no destroying, and takes the holders off the list.
 func (r *rewriter) leaveFrame(in *ir.Instr) {
-	if !r.canRun(in) {
-		return
-	}
 	for _, slot := range r.Slots {
 		if root := r.roots[slot]; root != nil {
 			r.saveIfPlain(root, slot, slot.Type)

@@ -131,7 +131,7 @@ func (c *coroutines) largest(funcs []*ir.Func) (size int64, isKnown bool) {
 }
 
 func (c *coroutines) splitCoroutine(f *ir.Func, out *frame) {
-	link.PruneBlocks(f)
+	f.PruneBlocks()
 	base := &ir.Param{Name: "frame", Of: ir.Ptr, Type: types.VoidPointer}
 	g := &splitting{Splitter: c.Splitter, f: f, entry: &ir.Block{}, start: f.Blocks[0]}
 	a := &awaiting{coroutines: c, splitting: g, base: base}
@@ -141,7 +141,7 @@ func (c *coroutines) splitCoroutine(f *ir.Func, out *frame) {
 	g.resume(g.entry, g.load(g.entry, ir.I32, g.state), g.start)
 	f.Params, f.Result, f.Returns, f.NoReturn, f.Moved = []*ir.Param{base}, ir.Bool, types.Bool, false, nil
 	f.Blocks = slices.Insert(f.Blocks, 0, g.entry)
-	link.PruneBlocks(f)
+	f.PruneBlocks()
 	g.spillValues()
 	g.moveSlots(base, out)
 }

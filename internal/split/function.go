@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
-	"github.com/viper/viper/internal/link"
 )
 
 // heapAlign is the alignment that a frame on the heap has.
@@ -21,7 +20,7 @@ type splitting struct {
 }
 
 func (s *Splitter) split(f *ir.Func, out *frame) {
-	link.PruneBlocks(f)
+	f.PruneBlocks()
 	g := &splitting{Splitter: s, f: f, entry: &ir.Block{}, start: f.Blocks[0]}
 	g.state = g.emit(g.entry, ir.OpOffset, ir.Ptr, f.Params[0], s.word(f.Generator.State))
 	frameCell := g.emit(g.entry, ir.OpOffset, ir.Ptr, f.Params[0], s.word(f.Generator.Frame))
@@ -31,7 +30,7 @@ func (s *Splitter) split(f *ir.Func, out *frame) {
 	}
 	g.dispatch()
 	f.Blocks = slices.Insert(f.Blocks, 0, g.entry)
-	link.PruneBlocks(f)
+	f.PruneBlocks()
 	g.spillValues()
 	if s.merges {
 		out.template = g.keep()

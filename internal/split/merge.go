@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
-	"github.com/viper/viper/internal/link"
 )
 
 // This file merges a generator into the loop that walks it, for a release build.
@@ -85,7 +84,7 @@ func (t *template) merge(f *ir.Func, walk *ir.Walk) {
 	for _, call := range closers {
 		m.mergeCloser(call, body)
 	}
-	link.PruneBlocks(f)
+	f.PruneBlocks()
 }
 
 func callsOf(f *ir.Func, walk *ir.Walk) (calls []*ir.Instr) {

@@ -77,15 +77,6 @@ func (s *symbol) use(other *symbol) {
 	}
 }
 
-// directCallee returns the function that an instruction calls by name, or nil.
-func directCallee(in *ir.Instr) *ir.Func {
-	if in.Op != ir.OpCall {
-		return nil
-	}
-	callee, _ := in.Args[0].(*ir.Func)
-	return callee
-}
-
 // scan notes what a function mentions.
 func (g *graph) scan(s *symbol, f *ir.Func) {
 	if f.Alias != nil {
@@ -104,7 +95,7 @@ func (g *graph) scan(s *symbol, f *ir.Func) {
 					}
 				}
 			}
-			if callee := directCallee(in); callee != nil && mustInline(callee) {
+			if callee := in.Callee(); callee != nil && mustInline(callee) {
 				s.calls = append(s.calls, g.symbols[callee])
 			}
 			if in.Op == ir.OpAsm && !f.Library && in.Aux != ir.Reveal {

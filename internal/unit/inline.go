@@ -1,8 +1,6 @@
 package unit
 
 import (
-	"slices"
-
 	"github.com/viper/viper/internal/ir"
 )
 
@@ -58,11 +56,11 @@ func (g *graph) findKeptCalls() map[*ir.Instr]bool {
 }
 
 func (g *graph) sitesOf(f *ir.Func) (sites []site) {
-	inLoop := blocksInLoops(f)
+	inLoop := f.InCycles()
 	for _, b := range f.Blocks {
 		mayReturn := b.Instrs[len(b.Instrs)-1].Op != ir.OpUnreachable
 		for _, in := range b.Instrs {
-			if callee := directCallee(in); callee != nil && (mayReturn || mustInline(callee)) {
+			if callee := in.Callee(); callee != nil && (mayReturn || mustInline(callee)) {
 				sites = append(sites, site{in, g.symbols[callee], inLoop[b.Index]})
 			}
 		}
@@ -126,41 +124,4 @@ func isLarge(f *ir.Func, size int, isHot bool) bool {
 		return size > largeGlue
 	}
 	return size > largeCallee
-}
-
-// blocksInLoops says, by index, which blocks can be reached again from themselves. It is Kosaraju's algorithm: in the
-// reverse of the order in which a search finishes them, the blocks that lead to each one, and are not yet taken, form a cycle with it.
-func blocksInLoops(f *ir.Func) []bool {
-	predecessors, isFree := make([][]int, len(f.Blocks)), make([]bool, len(f.Blocks))
-	var finished []int
-	var search func(b *ir.Block)
-	search = func(b *ir.Block) {
-		isFree[b.Index] = true
-		for _, to := range b.Instrs[len(b.Instrs)-1].Targets {
-			predecessors[to.Index] = append(predecessors[to.Index], b.Index)
-			if !isFree[to.Index] {
-				search(to)
-			}
-		}
-		finished = append(finished, b.Index)
-	}
-	search(f.Blocks[0])
-
-	inLoop := make([]bool, len(f.Blocks))
-	var take func(block int)
-	take = func(block int) {
-		for _, from := range predecessors[block] {
-			if isFree[from] {
-				isFree[from], inLoop[from] = false, true
-				take(from)
-			}
-		}
-	}
-	for _, block := range slices.Backward(finished) {
-		if isFree[block] {
-			take(block)
-			isFree[block] = false
-		}
-	}
-	return inLoop
 }
