@@ -10,7 +10,7 @@ import (
 // Nearly all that a compiler allocates stays in use until it exits, so collecting early only costs time.
 const (
 	firstCollection = 380 << 20
-	laterGrowth     = 50 // percent
+	laterGrowth     = 80 // percent
 )
 
 // tuneCollector holds back the garbage collector until the heap is large, and from then on keeps the heap tight.

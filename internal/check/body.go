@@ -115,9 +115,20 @@ func (k *Checker) checkBody(f *function, diagnostics *diag.List) {
 		for _, d := range c.nested {
 			c.checkEagerly(d, nil)
 		}
+		if !inferred && c.canRecheck() {
+			f.Recheck = func() { k.checkBody(f, &diag.List{}) }
+		}
 		k.Working = working
 		return
 	}
+}
+
+// canRecheck reports whether the function that has been checked stands alone, and no one is listening to the checker.
+func (c *context) canRecheck() bool {
+	f := c.fn
+	isPlain := f.decl != nil && f.decl.outer == nil && f.decl.closure == nil && f.Generator == nil && !f.Module && !f.Broken
+	hasInner := len(c.nested) > 0 || f.Shared != nil
+	return isPlain && !hasInner && c.Observer == nil && c.Safety == nil
 }
 
 // dryRun checks a function only for what it shows about fields, globals and captured variables.

@@ -54,6 +54,7 @@ func (c *compilation) compile(root *load.Module) {
 		Safety: c.safety, Observer: c.Observer, RootOnly: c.RootOnly, Compiler: c.Compiler, TrapOverflow: c.TrapOverflow,
 	})
 	c.lowerer = c.newLowerer()
+	c.lowerer.Forgets = true
 	c.checker.Interpreter = c.newInterpreter()
 
 	c.enter("check")
@@ -151,8 +152,10 @@ func (c *compilation) explainBroken(world *link.World) {
 }
 
 func (c *compilation) describe(checked *check.Program) {
-	c.Types, c.Tests, c.Methods, c.Exports = checked.Types, checked.Tests, c.checker.DispatchedMethods, checked.Exports
-	c.Classes, c.Exceptions = checked.Classes, c.checker.ExceptionClasses
+	c.Types, c.Tests, c.Exports, c.Classes = checked.Types, checked.Tests, checked.Exports, checked.Classes
+	if c.Goal != Executable { // they keep the checker in memory
+		c.Methods, c.Exceptions = c.checker.DispatchedMethods, c.checker.ExceptionClasses
+	}
 	c.Inputs, c.Absent = c.checker.Headers, c.checker.Absent
 	c.Libraries, c.Shims = c.checker.Libraries, cimport.JoinShims(c.checker.Shims)
 }

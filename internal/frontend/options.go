@@ -71,7 +71,7 @@ type Result struct {
 	Exports []Export
 	Classes []ExportedClass
 	Tests   []string // the names of the root file's test_* functions
-	// Exceptions lists the classes that a bridge may report, each after its bases.
+	// Exceptions lists the classes that a bridge may report, each after its bases. It and Methods are nil for an Executable.
 	Exceptions func() []*types.Record
 	// Methods lists the dispatched methods of a virtual class, each as "Owner.name".
 	Methods func(*types.Record) []string

@@ -26,7 +26,6 @@ func (c *compilation) analyse(world *link.World, start, finish *ir.Func) *own.An
 	config := c.ownConfig(c.lowerer)
 	config.Start, config.Finish, config.Targets = start, finish, world.Targets
 	config.NoHeap = c.Freestanding && !slices.ContainsFunc(world.Funcs, func(f *ir.Func) bool { return f.Role == ir.RoleMemory })
-	config.OnlyReports = c.Goal == Check && !c.ExplainCopies
 	analysis := own.New(config)
 	if c.isPastLimit() {
 		return analysis // refuse quickly: the program may be huge, and is not whole

@@ -15,6 +15,8 @@ import (
 
 // Lowerer lowers one program.
 type Lowerer struct {
+	// Forgets has it drop each typed body that it has lowered. Only compile-time code could need that again.
+	Forgets   bool
 	checker   typed.Checker
 	target    *target.Target
 	unchecked bool
@@ -116,6 +118,9 @@ func (l *Lowerer) declare(out *ir.Func, f *typed.Func, keepsSeal bool) {
 					l.newBuilder(out).seal(f)
 				default:
 					l.newBuilder(out).function(f, f.Sealed && keepsSeal)
+					if l.Forgets {
+						f.Forget()
+					}
 				}
 			})
 		}

@@ -74,6 +74,7 @@ func (f *function) findReadParams() {
 	if !slices.ContainsFunc(f.Params, isHandle) {
 		return
 	}
+	f.recall()
 	c := f.indexUses()
 	for _, p := range f.Params {
 		if isHandle(p) && c.isOnlyRead(p) {

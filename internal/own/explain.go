@@ -34,6 +34,7 @@ func (a *Analysis) Explain(list *diag.List) {
 		if !f.isUsers() {
 			continue
 		}
+		f.recall()
 		f.graph.each(func(in *ir.Instr) { explain(f.positionOfCopy(in), f.explainCopy(in), 0) })
 		for _, h := range f.tracked {
 			explain(h.pos, explainHolder(h), h.cause)

@@ -20,6 +20,7 @@ type function struct {
 	inCompany     bool              // other functions are being analysed too
 	needsSolitude bool              // its analysis changes what they see
 	raisers       []*ir.Instr       // its throws, and the calls that have exception edges
+	made          []*object         // by its expressions
 	indirect      []*types.Callable // what it calls through pointers
 	hasNewHazards bool              // since its summary was last passed on
 	meetsTasks    bool              // it begins a coroutine, or lets others run
@@ -97,7 +98,7 @@ func (a *Analysis) discover(body *ir.Func) *function {
 	if body.Broken || len(body.Blocks) == 0 {
 		return nil
 	}
-	f := &function{Func: body, Analysis: a, dirty: true, roots: map[ir.Value]*place{}, holders: map[any]*holder{}, watched: map[*place]bool{}}
+	f := &function{Func: body, Analysis: a, dirty: true, holders: map[any]*holder{}, watched: map[*place]bool{}}
 	f.needsSolitude = f.Generator != nil || f.Async || f.Role == ir.RoleModule || body == a.Start || body == a.Finish
 	a.functions[body] = f
 	a.common.param(len(body.Params))
@@ -133,8 +134,11 @@ func (f *function) discoverOperands(in *ir.Instr) {
 			callee.addressTaken = callee.addressTaken || arg.C != nil && (in.Op != ir.OpCall || i > 0)
 		}
 	}
-	if o, ok := in.Aux.(*ir.Object); ok && o.Kind == ir.Heap {
+	o, _ := in.Aux.(*ir.Object)
+	if o != nil && o.Kind == ir.Heap {
 		f.allocated = append(f.allocated, o.Type)
+	} else if in.Op == ir.OpBorn {
+		f.made = append(f.made, f.objectOf(o))
 	}
 	if in.Op == ir.OpDispatch && f.isWhole() {
 		query := in.Aux.(*ir.Query)
@@ -277,12 +281,8 @@ func (f *function) dropDeadEdges() {
 
 // analyse finds the function's facts, given the summaries of its callees and the holders tracked so far.
 func (f *function) analyse() {
-	if f.graph == nil {
-		f.dropDeadEdges()
-		f.graph = newGraph(f.Func)
-		f.step(f.findVariables)
-	}
-	f.facts = facts{values: make([]refs, f.Values), effects: make([]*effects, f.Values), cellLives: map[*place]*lifespan{}, objectLives: map[*place]*lifespan{}}
+	f.facts = facts{cellLives: map[*place]*lifespan{}, objectLives: map[*place]*lifespan{}}
+	f.prepare()
 	f.findings = diag.List{}
 	f.flow()
 	f.promoteObjects()
@@ -306,16 +306,37 @@ func (f *function) conclude() {
 	f.exportFrame()
 	f.addInterference()
 	f.summarise()
-	switch {
-	case len(f.launches) > 0 || f.dirty || len(f.holders) > 0:
-	case f.OnlyReports:
-		f.facts, f.graph, f.variables, f.byOrder = facts{}, nil, nil, nil
-	case !f.copiesAnyHandle():
-		f.facts = facts{
-			memory: memory{linksAt: f.linksAt, linksTo: f.linksTo}, values: f.values,
-			copiesText: f.copiesText, moves: f.moves, aliased: f.aliased, wildResults: f.wildResults, savesResult: f.savesResult,
-		}
+	isInUse := len(f.launches) > 0 || f.dirty || f.needsSolitude || len(f.watched) > 0 || f.copiesAnyHandle()
+	if !isInUse {
+		f.forget()
 	}
+}
+
+// forget keeps only what has been decided. The rest would be half of the compiler's memory, and recall finds it again.
+func (f *function) forget() {
+	for _, o := range f.made {
+		o.root.dropChildren()
+	}
+	f.facts = facts{copiesText: f.copiesText, moves: f.moves, aliased: f.aliased}
+	f.graph, f.variables, f.byOrder, f.roots = nil, nil, nil, nil
+}
+
+// recall finds what the pointers refer to, if that has been forgotten.
+func (f *function) recall() {
+	if f.graph == nil {
+		f.prepare()
+		f.flow()
+	}
+}
+
+// prepare readies the function for a pass.
+func (f *function) prepare() {
+	if f.graph == nil {
+		f.dropDeadEdges()
+		f.graph, f.roots = newGraph(f.Func), map[ir.Value]*place{}
+		f.step(f.findVariables)
+	}
+	f.values, f.effects = make([]refs, f.Values), make([]*effects, f.Values)
 }
 
 // isMachinery reports whether the function is the run time's, and works on raw pointers. If it switches coroutines or

@@ -47,6 +47,7 @@
 package own
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/viper/viper/internal/diag"
@@ -79,9 +80,6 @@ type Config struct {
 
 	Start, Finish *ir.Func // the first and the last code to run; either may be nil
 	NoHeap        bool     // an object cannot be saved, so ending one that is in use is a panic
-
-	// OnlyReports says that neither Rewrite nor Explain will be called.
-	OnlyReports bool
 
 	// IsStrict reports whether what would be a warning about a kept reference is an error at a position.
 	IsStrict func(source.Pos) bool
@@ -163,11 +161,20 @@ func (a *Analysis) Rewrite() {
 		f.findReadParams()
 	}
 	for _, f := range pending {
-		f.step(f.uncountCovered)
-		f.planObjects()
+		if f.graph != nil { // among these are the top levels, whose objects others may end
+			f.step(f.uncountCovered)
+			f.planObjects()
+		}
 	}
-	for _, f := range pending {
-		f.rewrite()
+	for batch := range slices.Chunk(pending, maxCompany) {
+		forgetful := slices.DeleteFunc(slices.Clone(batch), func(f *function) bool { return f.graph != nil })
+		a.each(forgetful, (*function).recall)
+		for _, f := range forgetful {
+			f.planObjects()
+		}
+		for _, f := range batch {
+			f.rewrite()
+		}
 	}
 }
 

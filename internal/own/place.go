@@ -146,6 +146,12 @@ func (p *place) child(s step) *place {
 	return p.moreChildren.Load().get(s, func() *place { return p.newChild(s, nil) })
 }
 
+// dropChildren is for a root that nothing refers into any more.
+func (p *place) dropChildren() {
+	p.firstChild.Store(nil)
+	p.moreChildren.Store(nil)
+}
+
 func (p *place) newChild(s step, sibling *place) *place {
 	q := &place{step: s, parent: p, root: p.root, base: p.base, depth: p.depth + 1, sibling: sibling}
 	if s.kind == pointee || s.kind == beyond {

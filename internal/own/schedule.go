@@ -46,12 +46,12 @@ func (a *Analysis) settle(waves [][]*function) {
 func (a *Analysis) analyseWave(wave []*function) {
 	var company []*function
 	for _, f := range wave {
-		f.inCompany = f.dirty && !f.needsSolitude && a.isWhole() // compile-time code is analysed while the checker is at work
+		f.inCompany = f.dirty && !f.needsSolitude
 		if f.inCompany {
 			company, f.dirty = append(company, f), false
 		}
 	}
-	parallel.Each(company, (*function).analyseInCompany)
+	a.each(company, (*function).analyseInCompany)
 	for _, f := range wave {
 		isAnalysed := f.inCompany && !f.needsSolitude
 		f.inCompany = false
@@ -62,6 +62,17 @@ func (a *Analysis) analyseWave(wave []*function) {
 		if isAnalysed {
 			f.conclude()
 		}
+	}
+}
+
+// each does some work that changes nothing which other functions see.
+func (a *Analysis) each(funcs []*function, do func(*function)) {
+	if a.isWhole() {
+		parallel.Each(funcs, do)
+		return
+	}
+	for _, f := range funcs { // compile-time code is analysed while the checker is at work
+		do(f)
 	}
 }
 

@@ -72,9 +72,10 @@ type Func struct {
 	Outer  *Func    // for a nested function that captures; its last parameter is then Outer's Env
 	Shared []*Local // what its own Env holds
 
-	Body   []Stmt
-	Broken bool
-	Check  func() // fills in Body; use Define
+	Body    []Stmt
+	Broken  bool
+	Check   func() // fills in Body; use Define
+	Recheck func() // does that once more; nil if the Body must be kept
 }
 
 // Generator describes a body that can be suspended. A call of it passes the address of its Record and an ir.Resumption,
@@ -90,6 +91,13 @@ func (f *Func) Define() {
 	if check := f.Check; check != nil {
 		f.Check = nil
 		check()
+	}
+}
+
+// Forget lets go of the body, if Define can make it again. A large program's would be a quarter of the compiler's memory.
+func (f *Func) Forget() {
+	if f.Recheck != nil {
+		f.Body, f.Check = nil, f.Recheck
 	}
 }
 
