@@ -33,9 +33,15 @@ func (f *function) summaryOf(in *ir.Instr) *summary {
 }
 
 func (f *function) newCall(in *ir.Instr, callee *ir.Func, operands []ir.Value) *call {
-	c := &call{function: f, in: in, callee: callee, operands: operands, args: make([]refs, len(operands))}
-	for i, operand := range operands {
-		c.args[i] = f.refsOf(operand)
+	return new(call).start(f, in, callee, operands)
+}
+
+// start readies a call, which may have been another.
+func (c *call) start(f *function, in *ir.Instr, callee *ir.Func, operands []ir.Value) *call {
+	c.function, c.in, c.callee, c.operands, c.args = f, in, callee, operands, c.args[:0]
+	c.mapped.count, c.mapped.rest = 0, nil
+	for _, operand := range operands {
+		c.args = append(c.args, f.refsOf(operand))
 	}
 	return c
 }
@@ -43,13 +49,13 @@ func (f *function) newCall(in *ir.Instr, callee *ir.Func, operands []ir.Value) *
 // apply notes the effects of some glue that an ownership instruction runs.
 func (f *function) apply(in *ir.Instr, glue *ir.Func, operands []ir.Value) {
 	if callee := f.functions[glue]; callee != nil {
-		f.newCall(in, glue, operands).apply(&callee.summary)
+		f.call.start(f, in, glue, operands).apply(&callee.summary)
 	}
 }
 
 func (f *function) evaluateCall(in *ir.Instr) refs {
 	callee, _ := in.Args[0].(*ir.Func)
-	c := f.newCall(in, callee, in.Args[1:])
+	c := f.call.start(f, in, callee, in.Args[1:])
 	switch c.role() {
 	case ir.RoleMemory, ir.RoleLock, ir.RoleReadLock, ir.RoleUnlock, ir.RoleJoin:
 		return nil
@@ -278,6 +284,29 @@ func (c *call) apply(s *summary) (result refs) {
 		}
 		c.addRefs(&result, c.translate(r.place), r.marks&^(item|newborn)|c.itemMark(ir.RoleItem))
 	}
+	if !c.isRecalled {
+		c.applyEffects(s)
+	}
+	// Everything is translated as it was before the call, and only then are the new links added.
+	for _, l := range s.stored {
+		c.translate(l.at)
+		c.translate(l.to.place)
+	}
+	for _, p := range s.replaced {
+		if !runsLater(c.in) {
+			c.overwrite(c.in, c.operandFor(p), c.translate(p))
+		}
+	}
+	for _, l := range s.stored {
+		isFromStart := l.at.isSuspended && c.callee != nil && c.callee.Generator != nil && l.at.parent == c.common.param(0)
+		if !isFromStart {
+			c.applyLink(l)
+		}
+	}
+	return result
+}
+
+func (c *call) applyEffects(s *summary) {
 	for _, p := range s.reads {
 		for _, r := range c.translate(p) {
 			c.read(c.in, r.place)
@@ -297,23 +326,6 @@ func (c *call) apply(s *summary) (result refs) {
 	if s.dangles {
 		c.noting(c.in).dangles = true
 	}
-	// Everything is translated as it was before the call, and only then are the new links added.
-	for _, l := range s.stored {
-		c.translate(l.at)
-		c.translate(l.to.place)
-	}
-	for _, p := range s.replaced {
-		if !runsLater(c.in) {
-			c.overwrite(c.in, c.operandFor(p), c.translate(p))
-		}
-	}
-	for _, l := range s.stored {
-		isFromStart := l.at.isSuspended && c.callee != nil && c.callee.Generator != nil && l.at.parent == c.common.param(0)
-		if !isFromStart {
-			c.applyLink(l)
-		}
-	}
-	return result
 }
 
 // itemMark returns the mark of what a call gives, if it has a role.

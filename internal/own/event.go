@@ -74,7 +74,7 @@ func (f *function) effectsOf(in *ir.Instr) *effects { return cmp.Or(f.effects[in
 // noting returns the effects of an instruction, to add to them. Most instructions have none.
 func (f *function) noting(in *ir.Instr) *effects {
 	if f.effects[in.ID] == nil {
-		f.effects[in.ID] = &effects{}
+		f.effects[in.ID] = f.newEffects()
 	}
 	return f.effects[in.ID]
 }
@@ -120,7 +120,7 @@ func (f *function) operandAbove(in *ir.Instr) ir.Value {
 
 func (f *function) addEvent(at ref, e event) {
 	isHarmless := at.has(guessed) || at.has(sole|newborn) && e.change != written
-	if isHarmless {
+	if isHarmless || f.isRecalled {
 		return
 	}
 	e.place, e.unsure = at.place, e.unsure || at.has(doubtful)
@@ -135,6 +135,9 @@ func (f *function) release(in *ir.Instr, isShared bool) {
 }
 
 func (f *function) read(in *ir.Instr, p *place) {
+	if f.isRecalled {
+		return
+	}
 	effects := f.noting(in)
 	effects.reads = append(effects.reads, p)
 }

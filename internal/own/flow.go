@@ -367,7 +367,8 @@ func (f *function) evaluateVacate(in *ir.Instr) {
 // destroy notes what the user's destructors do. The library's only end what they own, which is one event already.
 func (f *function) destroy(in *ir.Instr, t types.Type, glue *ir.Func, object refs) {
 	if callee := f.functions[glue]; callee != nil && f.Lifecycle(t).Observed {
-		c := &call{function: f, in: in, callee: glue, args: []refs{object}}
+		c := f.call.start(f, in, glue, nil)
+		c.args = append(c.args, object)
 		c.apply(&callee.summary)
 	}
 }

@@ -49,12 +49,12 @@ type function struct {
 // facts are the results of one pass over a function.
 type facts struct {
 	memory
-	values  []refs     // by instruction
-	effects []*effects // likewise
-	index   effectIndex
-	growing bool // the loop in hand has learned something in this round
-	budget  int  // what the step in hand may still spend
-	givenUp int  // how many questions have gone unanswered for want of it
+	*workspace
+	isRecalled bool // the pass only follows pointers
+	index      effectIndex
+	growing    bool // the loop in hand has learned something in this round
+	budget     int  // what the step in hand may still spend
+	givenUp    int  // how many questions have gone unanswered for want of it
 
 	cellLives       map[*place]*lifespan
 	objectLives     map[*place]*lifespan // by root
@@ -281,6 +281,7 @@ func (f *function) dropDeadEdges() {
 
 // analyse finds the function's facts, given the summaries of its callees and the holders tracked so far.
 func (f *function) analyse() {
+	f.free()
 	f.facts = facts{cellLives: map[*place]*lifespan{}, objectLives: map[*place]*lifespan{}}
 	f.prepare()
 	f.findings = diag.List{}
@@ -317,6 +318,7 @@ func (f *function) forget() {
 	for _, o := range f.made {
 		o.root.dropChildren()
 	}
+	f.free()
 	f.facts = facts{copiesText: f.copiesText, moves: f.moves, aliased: f.aliased}
 	f.graph, f.variables, f.byOrder, f.roots = nil, nil, nil, nil
 }
@@ -324,6 +326,7 @@ func (f *function) forget() {
 // recall finds what the pointers refer to, if that has been forgotten.
 func (f *function) recall() {
 	if f.graph == nil {
+		f.isRecalled = true
 		f.prepare()
 		f.flow()
 	}
@@ -336,7 +339,7 @@ func (f *function) prepare() {
 		f.graph, f.roots = newGraph(f.Func), map[ir.Value]*place{}
 		f.step(f.findVariables)
 	}
-	f.values, f.effects = make([]refs, f.Values), make([]*effects, f.Values)
+	f.workspace = newWorkspace(f.Values)
 }
 
 // isMachinery reports whether the function is the run time's, and works on raw pointers. If it switches coroutines or

@@ -126,20 +126,18 @@ func (f *function) checkOperands() {
 		return
 	}
 	g := f.graph
-	uses := map[*ir.Instr][]access{}
 	latestEvent := int32(-1)
 	var waiting []*ir.Instr
-	isWaiting := map[*ir.Instr]bool{}
+	uses := map[*ir.Instr][]access{} // of those
 	g.each(func(in *ir.Instr) {
 		for _, arg := range in.Args {
 			operand, ok := arg.(*ir.Instr)
 			if !ok || operand.Of != ir.Ptr || operand.Op == ir.OpBorn || len(f.values[operand.ID]) == 0 {
 				continue
 			}
-			uses[operand] = append(uses[operand], access{Instr: in})
 			mayWait := latestEvent > g.position(operand) || g.nodeOf[in.ID] != g.nodeOf[operand.ID]
-			if mayWait && !isWaiting[operand] {
-				isWaiting[operand] = true
+			if mayWait && uses[operand] == nil {
+				uses[operand] = []access{}
 				waiting = append(waiting, operand)
 			}
 		}
@@ -148,6 +146,16 @@ func (f *function) checkOperands() {
 		}
 		if f.wildResults[in] {
 			f.trackWildResult(in)
+		}
+	})
+	if len(waiting) == 0 {
+		return
+	}
+	g.each(func(in *ir.Instr) {
+		for _, arg := range in.Args {
+			if operand, _ := arg.(*ir.Instr); uses[operand] != nil {
+				uses[operand] = append(uses[operand], access{Instr: in})
+			}
 		}
 	})
 	for _, operand := range waiting {

@@ -32,7 +32,8 @@ func (f *function) rewrite() {
 		}
 	}
 	r.substitute()
-	f.Objects, f.facts, f.graph, f.variables, f.byOrder, f.roots = nil, facts{}, nil, nil, nil, nil
+	f.Objects = nil
+	f.forget()
 }
 
 func (r *rewriter) prologue() {
