@@ -62,7 +62,7 @@ type session struct {
 }
 
 func main() {
-	tuneCollector()
+	tuneCollector(os.Args[1:])
 	os.Exit(execute(os.Args[1:]))
 }
 
