@@ -51,6 +51,9 @@ func (c *context) comparison(x *syntax.Compare) typed.Expr {
 				c.linter().Comparison(cmp.Or(mirrored[op], op), right, left, x.Span)
 			}
 			link, left = c.compared(op, left, right, x.Span), right
+			if len(x.Ops) > 1 { // a method may give anything, as a simd's gives a mask
+				link = c.truth(link)
+			}
 		}
 		result = c.both(result, s.then(link))
 	}

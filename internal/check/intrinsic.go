@@ -42,6 +42,9 @@ func intrinsics() map[string]builtinFunc {
 			return steps{&typed.Drop{Span: p.Range(), X: c.rawTarget(p), Why: ir.Destroyed}}.done(p.Range())
 		}),
 		"__trusted__": ofOneValue("__trusted__", func(c *context, p typed.Expr) typed.Expr { return c.rawTarget(p) }),
+		"__seldom__": ofOneValue("__seldom__", func(c *context, test typed.Expr) typed.Expr {
+			return &typed.Unary{Node: at(types.Bool, test.Range()), Op: "seldom", X: c.truth(test)}
+		}),
 		"__key__": ofOneValue("__key__", func(c *context, key typed.Expr) typed.Expr {
 			if p, ok := key.Type().(types.Pointer); ok && p.Raw == types.RawInLibrary {
 				return deref(key)

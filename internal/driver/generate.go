@@ -34,6 +34,7 @@ func newPrinter(p *ir.Program, r *Request, tools *toolchain.Toolchain) printer {
 	case EmitLLVM:
 		return llvm.NewPrinter(p, llvm.Options{
 			Debug: r.hasDebugInfo(), Optimize: r.optimizes(), Small: r.isSmall(), Archive: isArchive, Attributes: attributes,
+			Executable: r.Emit == Emit(toolchain.Executable) && p.Target.OS == "linux",
 		}).Print
 	case EmitC:
 		return c.NewPrinter(p, c.Options{Debug: r.hasDebugInfo(), Small: r.isSmall(), Archive: isArchive}).Print

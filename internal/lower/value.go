@@ -207,6 +207,11 @@ func (b *builder) condition(e typed.Expr, then, otherwise *ir.Block) {
 			b.condition(e.X, otherwise, then)
 			return
 		}
+		if e.Op == "seldom" {
+			branch := b.emit(ir.OpBranch, ir.Void, b.op(ir.OpXor, b.value(e.X), yes))
+			branch.Targets, branch.Aux = []*ir.Block{otherwise, then}, ir.Likely{}
+			return
+		}
 	case *typed.Logic:
 		second := b.out.NewBlock()
 		if e.And {

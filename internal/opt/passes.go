@@ -23,7 +23,8 @@ var passes = []pass{
 	{name: "make switches", run: (*Optimizer).makeSwitches},
 	{name: "thread switches", run: forSpeed(stateless(threadSwitches))},
 	{name: "devirtualize", run: forSpeed((*Optimizer).devirtualize)},
-	{name: "prune blocks", run: stateless((*ir.Func).PruneBlocks)}, // last, since the linker takes no unreachable block
+	{name: "prune blocks", run: stateless((*ir.Func).PruneBlocks)}, // the linker takes no unreachable block
+	{name: "mark raises rare", run: stateless(markRaisesRare)},
 }
 
 // stateless adapts a pass that needs to know nothing of the rest of the program.

@@ -40,7 +40,8 @@ type function struct {
 
 	readParams map[int]bool // the handles that it only reads, so that a caller need not count them
 
-	flags []*ir.Slot // the cells that its objects need, which start as null
+	resultObject *object    // what it always returns, which can then be made in the result's slot
+	flags        []*ir.Slot // the cells that its objects need, which start as null
 
 	facts
 	findings diag.List

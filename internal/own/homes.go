@@ -23,6 +23,7 @@ type homes struct {
 
 // planObjects gives each of the function's objects its homes.
 func (f *function) planObjects() {
+	f.resultObject = f.findResultObject()
 	for _, b := range f.Blocks {
 		for _, in := range b.Instrs {
 			if in.Op == ir.OpMade {
@@ -37,7 +38,11 @@ func (f *function) planObjects() {
 
 func (f *function) plan(o *object, isAlwaysMade bool) {
 	o.hooked = f.isHooked(o.Type) && f.mayHoldTracked(o.root)
-	o.storage = []ir.Value{f.newHome(o, o.Type)}
+	if o == f.resultObject && !o.hooked {
+		o.storage = []ir.Value{f.Params[0]}
+	} else {
+		o.storage = []ir.Value{f.newHome(o, o.Type)}
+	}
 	if o.filledBy != nil {
 		o.Drop = nil
 		defer f.planRooms(o)
@@ -266,7 +271,8 @@ func (r *rewriter) handOver(in *ir.Instr, args []ir.Value) ir.Value {
 	object, slot, t := args[0], args[1], in.Type
 	owners := slices.DeleteFunc(r.ownersOf(in.Args[0], t), func(o owner) bool { return o.isScoped })
 	isOwned := r.giveUp(owners, object)
-	r.when(isOwned, func() {
+	isInPlace := r.resultObject != nil && r.resultObject.storage[0] == slot
+	r.when(r.both(isOwned, boolean(!isInPlace)), func() {
 		r.copyBytes(t, slot, object, r.alignOf(t))
 		if r.needsHook(in, in.Args[0], t) {
 			r.moved(t, slot, object, r.word(1), ir.MovedOut)

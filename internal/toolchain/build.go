@@ -220,7 +220,13 @@ func (b *builder) generatedFlags() []string {
 	if b.Kind == Assembly && b.clang > 0 && b.Target.OS == "linux" {
 		args = append(args, "-fno-integrated-as") // in a form that GNU's assembler reads too
 	}
-	if b.Optimize && !b.Small && b.clang > 0 && b.Target.Arch == "x86_64" {
+	favoursSpeed := b.Optimize && !b.Small && b.clang > 0
+	canAffordMore := b.Backend == LLVM && len(b.Units) == 0 && !b.Freestanding // time, and code
+	if favoursSpeed && canAffordMore {
+		// -O3 passes small aggregates in registers. LLVM's own threshold, 325, is for code without checks.
+		args = append(args, "-O3", "-mllvm", "-inlinehint-threshold=600")
+	}
+	if favoursSpeed && b.Target.Arch == "x86_64" {
 		// A few compares are predicted far better than one indirect jump. LLVM's own threshold here is 4, and on AArch64 13.
 		args = append(args, "-mllvm", "-min-jump-table-entries=9")
 		// LLVM would turn a loop's conditional moves, such as those of min and max, back into branches on the data.

@@ -95,7 +95,7 @@ type (
 		Node
 		Func *Func
 	}
-	// Unary is -, ~, "not" or "sqrt". Two more only tell how X may be narrowed: "len" marks a length,
+	// Unary is -, ~, "not" or "sqrt"; "seldom" is a test that seldom holds. Two more only tell how X may be narrowed: "len" marks a length,
 	// and "+" a result whose widest operand had Width bits.
 	Unary struct {
 		Node

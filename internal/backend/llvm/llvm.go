@@ -20,10 +20,11 @@ import (
 
 // Options choose what the text carries.
 type Options struct {
-	Debug    bool // DWARF
-	Optimize bool // the text is meant for the optimiser, and not for the quickest translation
-	Small    bool // the optimiser is to make the least code
-	Archive  bool // it is for a static library, which on Windows must not add to the exports of what links it
+	Debug      bool // DWARF
+	Optimize   bool // the text is meant for the optimiser, and not for the quickest translation
+	Small      bool // the optimiser is to make the least code
+	Archive    bool // it is for a static library, which on Windows must not add to the exports of what links it
+	Executable bool // it is linked into a program, and no library
 
 	Attributes []string // more of them, for every function
 }

@@ -87,10 +87,18 @@ func (e *emitter) section(a ir.Attributes, code bool) string {
 	return when(!code, ",") + " section " + quote(backend.Section(e.target, a.Section, code))
 }
 
+// threadLocal lets an executable reach its own variable at a fixed offset, and not by a call.
+func (e *emitter) threadLocal(g *ir.Global) string {
+	if e.Executable && g.Linkage != ir.Extern {
+		return "thread_local(localexec) "
+	}
+	return "thread_local "
+}
+
 func (e *emitter) defineGlobal(g *ir.Global) {
 	words, kind := e.linkage(g, g.Name, g.Linkage, g.Attributes), "global "
 	if g.ThreadLocal {
-		kind = "thread_local global "
+		kind = e.threadLocal(g) + "global "
 	} else if e.readOnly(g) {
 		kind = when(g.Literal, "unnamed_addr ") + "constant "
 		isAnonymous := g.Linkage == ir.Internal && !g.Used && g.Section == "" && g.Pos == 0
@@ -198,6 +206,10 @@ func (e *emitter) declareExterns() {
 	}
 }
 
+func (e *emitter) favoursInlining() bool {
+	return e.Optimize && e.unit.IsWhole() && !e.program.Freestanding
+}
+
 func (e *emitter) funcAttributes(f *ir.Func) string {
 	text := "nounwind" + when(f.NoReturn, " noreturn") + when(f.Cold, " cold") + e.machineAttributes(f)
 	switch {
@@ -207,7 +219,11 @@ func (e *emitter) funcAttributes(f *ir.Func) string {
 		text += " noinline"
 	case f.AlwaysInline && (e.Optimize && !e.Small || !f.Library): // the library asks only for speed
 		text += " alwaysinline"
-	case f.Inline && !e.Small:
+	case e.Small:
+	case f.Inline:
+		text += " inlinehint"
+	case e.favoursInlining() && !f.Library && !f.Glue && !f.Cold:
+		// LLVM counts each check's call as if it ran, and so takes the user's small functions for large ones.
 		text += " inlinehint"
 	}
 	text += when(e.Small, " optsize minsize")
