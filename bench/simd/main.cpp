@@ -53,18 +53,17 @@ static float dot(std::span<const float> a, std::span<const float> b) {
 
 static void contrast(std::span<const uint8_t> source, std::span<uint8_t> target, int16_t sixteenths) {
     size_t at = 0;
+    int16_t offset = 128 * (16 - sixteenths);  // which keeps the middle grey as it is
 #ifdef __AVX2__
-    __m256i zero = _mm256_setzero_si256(), middle = _mm256_set1_epi16(128), gain = _mm256_set1_epi16(sixteenths);
-    auto scale = [&](__m256i wide) {
-        return _mm256_add_epi16(_mm256_srai_epi16(_mm256_mullo_epi16(_mm256_sub_epi16(wide, middle), gain), 4), middle);
-    };
+    __m256i zero = _mm256_setzero_si256(), offsets = _mm256_set1_epi16(offset), gain = _mm256_set1_epi16(sixteenths);
+    auto scale = [&](__m256i wide) { return _mm256_srai_epi16(_mm256_add_epi16(_mm256_mullo_epi16(wide, gain), offsets), 4); };
     for (; at + 32 <= source.size(); at += 32) {
         __m256i bytes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(&source[at]));
         __m256i low = scale(_mm256_unpacklo_epi8(bytes, zero)), high = scale(_mm256_unpackhi_epi8(bytes, zero));
         _mm256_storeu_si256(reinterpret_cast<__m256i*>(&target[at]), _mm256_packus_epi16(low, high));
     }
 #endif
-    for (; at < source.size(); at++) target[at] = uint8_t(std::clamp((((source[at] - 128) * sixteenths) >> 4) + 128, 0, 255));
+    for (; at < source.size(); at++) target[at] = uint8_t(std::clamp((source[at] * sixteenths + offset) >> 4, 0, 255));
 }
 
 int main(int argc, char** argv) {

@@ -15,9 +15,10 @@ import (
 
 // These sizes are in instructions. Starting a compiler costs as much as 3,000 of them do in a debug build.
 const (
-	wholeSize     = 40_000 // a program of at most this size is one unit
-	debugUnit     = 40_000
-	optimizedUnit = 30_000
+	wholeSize          = 40_000 // a program of at most this size is one unit
+	wholeOptimizedSize = 80_000 // likewise, since one unit runs faster, and copies of callees take time too
+	debugUnit          = 40_000
+	optimizedUnit      = 30_000
 )
 
 // printer writes a unit in a back end's language.
@@ -45,13 +46,13 @@ func newPrinter(p *ir.Program, r *Request, tools *toolchain.Toolchain) printer {
 // split cuts up only what gets its final link here. An object or an archive would carry the symbols that units share
 // into someone else's link, where they could clash. The smallest code needs the optimizer to see all of it.
 func (d *Driver) split(p *ir.Program, r *Request) []*unit.Unit {
-	isWorthIt := d.UnitSize > 0 || !r.isSmall() && unit.Size(p) > wholeSize
+	whole, size := wholeSize, debugUnit
+	if r.optimizes() {
+		whole, size = wholeOptimizedSize, optimizedUnit
+	}
+	isWorthIt := d.UnitSize > 0 || !r.isSmall() && unit.Size(p) > whole
 	if !r.Emit.Links() || !isWorthIt {
 		return []*unit.Unit{unit.Whole(p)}
-	}
-	size := debugUnit
-	if r.optimizes() {
-		size = optimizedUnit
 	}
 	return unit.Split(p, unit.Options{Size: cmp.Or(d.UnitSize, size), Optimize: r.optimizes()})
 }

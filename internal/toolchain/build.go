@@ -232,6 +232,9 @@ func (b *builder) generatedFlags() []string {
 		// LLVM would turn a loop's conditional moves, such as those of min and max, back into branches on the data.
 		args = append(args, "-mllvm", "-x86-cmov-converter=false")
 	}
+	if favoursSpeed && canAffordMore && b.Target.Arch == "x86_64" {
+		args = append(args, "-mllvm", "-align-all-nofallthru-blocks=4") // to 16 bytes, as gcc aligns what is jumped to
+	}
 	return append(args, b.generatedCodeFlags()...)
 }
 
