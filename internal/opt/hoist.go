@@ -297,7 +297,7 @@ func (h *hoister) planElement(call *ir.Instr, list *types.Record) {
 	}
 	if index := h.invariant(call.Args[2]); index != nil {
 		h.require(h.emit(ir.OpULt, ir.Bool, index, length))
-		address := element(&h.guards.emitter, index)
+		address := element(&h.emitter, index)
 		h.replace(call, address)
 		h.isPresent[address] = true
 		return
