@@ -12,7 +12,7 @@ func TestLargeProgramsKeepOneOfEachInstance(t *testing.T) {
 		inner := irtest.Returning(name+".inner", i32(result))
 		outer := irtest.New(name, ir.I32)
 		outer.Return(outer.Call(inner))
-		inner.Library, outer.Func.Library = true, true
+		inner.Library, outer.Library = true, true
 		return outer.Func
 	}
 	callees := []*ir.Func{instance("b", 1), instance("a", 1), instance("other", 2), irtest.Returning("users", i32(1))}
