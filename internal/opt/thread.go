@@ -17,16 +17,14 @@ const (
 )
 
 func threadSwitches(f *ir.Func) {
-	for _, b := range slices.Clone(f.Blocks) {
-		chainToSwitch(b)
-	}
+	chainsToSwitches(f)
+	f.PruneBlocks()
 	isLarge := func(b *ir.Block) bool { return len(terminator(b).Targets) > fewestThreadedCases }
 	first := slices.IndexFunc(f.Blocks, isLarge)
 	if first < 0 {
 		return
 	}
 	choice := f.Blocks[first]
-	f.PruneBlocks()
 	path, ends := pathTo(f, choice)
 	isWorthIt := len(ends) >= fewestThreadedCases/2 && len(ends)*len(terminator(choice).Targets) <= maxThreadedEntries
 	if !isWorthIt || !keepsItsValues(path, sharedValues(f)) {
@@ -36,53 +34,6 @@ func threadSwitches(f *ir.Func) {
 		exits := terminator(end).Targets
 		exits[slices.Index(exits, path[0])] = copyPath(f, path)
 	}
-}
-
-// chainToSwitch turns a long chain of tests of one variable against constants, which ends a block, into a switch.
-func chainToSwitch(b *ir.Block) {
-	branch := terminator(b)
-	subject, variable := testedVariable(b)
-	if subject == nil {
-		return
-	}
-	var cases []uint64
-	targets := []*ir.Block{nil}
-	for next := b; ; {
-		test := terminator(next)
-		value := test.Args[0].(*ir.Instr).Args[1].(ir.Const).Bits
-		if slices.Contains(cases, value) {
-			break
-		}
-		cases, targets = append(cases, value), append(targets, test.Targets[0])
-		next, targets[0] = test.Targets[1], test.Targets[1]
-		again, other := testedVariable(next)
-		if other != variable || again.Op != subject.Op || again.Of != subject.Of || len(next.Instrs) > 4 {
-			break
-		}
-	}
-	if len(cases) >= fewestThreadedCases {
-		branch.Op, branch.Args, branch.Aux, branch.Targets = ir.OpSwitch, []ir.Value{subject}, cases, targets
-	}
-}
-
-// testedVariable returns the slot whose value, perhaps widened, the last instructions of a block compare with a constant.
-func testedVariable(b *ir.Block) (subject *ir.Instr, variable ir.Value) {
-	n := len(b.Instrs)
-	if n < 3 || b.Instrs[n-1].Op != ir.OpBranch {
-		return nil, nil
-	}
-	test, subject := b.Instrs[n-2], b.Instrs[n-3]
-	if b.Instrs[n-1].Args[0] != test || test.Op != ir.OpEq || test.Args[0] != subject || !subject.Of.IsInteger() {
-		return nil, nil
-	}
-	load := subject
-	if isWidened := subject.Op == ir.OpZeroExt || subject.Op == ir.OpSignExt; isWidened && n > 3 && subject.Args[0] == b.Instrs[n-4] {
-		load = b.Instrs[n-4]
-	}
-	if _, isConstant := test.Args[1].(ir.Const); !isConstant || load.Op != ir.OpLoad || load.Volatile || !isSlot(load.Args[0]) {
-		return nil, nil
-	}
-	return subject, load.Args[0]
 }
 
 // pathTo returns the blocks that lead from where the cases of a switch meet, round the loop, to the switch; and the
