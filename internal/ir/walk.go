@@ -128,6 +128,9 @@ func (f *Func) PruneBlocks() {
 	}
 }
 
+// Terminator returns the last instruction of a finished block.
+func (b *Block) Terminator() *Instr { return b.Instrs[len(b.Instrs)-1] }
+
 // Callee returns the function that an instruction calls by name, or nil.
 func (i *Instr) Callee() *Func {
 	if i.Op != OpCall {

@@ -89,7 +89,7 @@ func (c *closer) call(in *ir.Instr, raises bool) {
 // inboxFor returns the empty inbox that a call is given. Where code is to be inlined, each call has its own, so that
 // the path on which nothing raises touches no memory.
 func (c *closer) inboxFor(call *ir.Instr) (inbox *ir.Slot) {
-	callee, _ := call.Args[0].(*ir.Func)
+	callee := call.Callee()
 	if isInlined := c.f.Inline || callee != nil && callee.Inline; !isInlined {
 		return c.pointerSlot(&c.inbox)
 	}

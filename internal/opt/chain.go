@@ -76,7 +76,7 @@ func switchOver(chain []constantTest) {
 }
 
 func testAtEnd(b *ir.Block) (test constantTest, ok bool) {
-	branch := terminator(b)
+	branch := b.Terminator()
 	comparison, _ := firstArg(branch).(*ir.Instr)
 	if branch.Op != ir.OpBranch || comparison == nil || comparison.Op != ir.OpEq {
 		return test, false

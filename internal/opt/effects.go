@@ -107,7 +107,7 @@ func (o *Optimizer) summarise(funcs []*ir.Func) {
 func (o *Optimizer) callees(in *ir.Instr) (list []*ir.Func) {
 	switch in.Op {
 	case ir.OpCall:
-		if f, isDirect := in.Args[0].(*ir.Func); isDirect {
+		if f := in.Callee(); f != nil {
 			return []*ir.Func{f}
 		}
 	case ir.OpDispatch:

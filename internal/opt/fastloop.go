@@ -38,7 +38,7 @@ func (h *hoister) copyLoop() {
 				fast.values[in] = fast.copy(in)
 			}
 		}
-		copied, original := terminator(fast.block).Targets, terminator(b).Targets
+		copied, original := fast.block.Terminator().Targets, b.Terminator().Targets
 		for i, to := range original {
 			copied[i] = cmp.Or(copies[to], to)
 			if to == head {

@@ -78,7 +78,7 @@ func listOf(in *ir.Instr, role ir.FuncRole) *types.Record {
 	if in.Op != ir.OpCall || !hasRole(in.Args[0], role) {
 		return nil
 	}
-	self, _ := in.Args[0].(*ir.Func).Params[0].Type.(*types.Record)
+	self, _ := in.Callee().Params[0].Type.(*types.Record)
 	if self == nil || !isList(self) {
 		return nil
 	}
@@ -111,7 +111,7 @@ func inOrder(loop ir.Loop) []*ir.Block {
 	waiting := map[*ir.Block]int{}
 	for _, b := range loop.Blocks {
 		size += len(b.Instrs)
-		for _, to := range terminator(b).Targets {
+		for _, to := range b.Terminator().Targets {
 			waiting[to]++
 		}
 	}
@@ -122,13 +122,13 @@ func inOrder(loop ir.Loop) []*ir.Block {
 	order := []*ir.Block{head}
 	for next := 0; next < len(order); next++ {
 		for _, in := range order[next].Instrs {
-			callee, _ := firstArg(in).(*ir.Func)
+			callee := in.Callee()
 			isCaught := !in.Op.IsTerminator() && slices.ContainsFunc(in.Targets, func(b *ir.Block) bool { return b == head || isLater(b) })
 			if isCaught || callee != nil && callee.Twice || in.Op == ir.OpAsm || in.Op == ir.OpAlloca {
 				return nil
 			}
 		}
-		for _, to := range terminator(order[next]).Targets {
+		for _, to := range order[next].Terminator().Targets {
 			waiting[to]--
 			if waiting[to] == 0 && isLater(to) {
 				order = append(order, to)
@@ -140,8 +140,6 @@ func inOrder(loop ir.Loop) []*ir.Block {
 	}
 	return order
 }
-
-func terminator(b *ir.Block) *ir.Instr { return b.Instrs[len(b.Instrs)-1] }
 
 func firstArg(in *ir.Instr) ir.Value {
 	if len(in.Args) == 0 {
@@ -263,7 +261,7 @@ func (h *hoister) planBranch(branch *ir.Instr) {
 func (h *hoister) hasOneWayIn(b *ir.Block) bool {
 	ways := 0
 	for _, from := range h.Blocks {
-		if slices.Contains(terminator(from).Targets, b) {
+		if slices.Contains(from.Terminator().Targets, b) {
 			ways++
 		}
 	}

@@ -27,8 +27,8 @@ func (o *Optimizer) inlineAccessors(f *ir.Func) {
 }
 
 func (o *Optimizer) isAccessorCall(in *ir.Instr) bool {
-	callee, _ := firstArg(in).(*ir.Func)
-	return in.Op == ir.OpCall && callee != nil && len(in.Targets) == 0 && o.accessorSize(callee) > 0
+	callee := in.Callee()
+	return callee != nil && len(in.Targets) == 0 && o.accessorSize(callee) > 0
 }
 
 // accessorSize returns the size of a function that is worth inlining, and otherwise 0.
@@ -45,7 +45,7 @@ func (o *Optimizer) accessorSize(f *ir.Func) int {
 	for in := range f.Instrs {
 		size++
 		if o.isAccessorCall(in) {
-			size, doesIndex = size+o.accessors[in.Args[0].(*ir.Func)], true
+			size, doesIndex = size+o.accessors[in.Callee()], true
 		}
 	}
 	if doesIndex && size <= maxAccessor {
@@ -62,7 +62,7 @@ func canInline(f *ir.Func) bool {
 	}
 	returns := 0
 	for in := range f.Instrs {
-		callee, _ := firstArg(in).(*ir.Func)
+		callee := in.Callee()
 		raises := in.Op == ir.OpThrow || in.Op == ir.OpResume || !in.Op.IsTerminator() && len(in.Targets) > 0
 		if raises || in.Op == ir.OpAsm || in.Op == ir.OpAlloca || callee != nil && callee.Twice {
 			return false
@@ -77,7 +77,7 @@ func canInline(f *ir.Func) bool {
 // inline puts a copy of the callee in place of a call, and returns the new blocks.
 func inline(f *ir.Func, b *ir.Block, at int) []*ir.Block {
 	call := b.Instrs[at]
-	callee := call.Args[0].(*ir.Func)
+	callee := call.Callee()
 	c := newCopier(f)
 	for i, p := range callee.Params {
 		c.values[p] = call.Args[i+1]

@@ -130,8 +130,8 @@ func (l *Lengths) remember(f *ir.Func, frame *frame, calls [][]*ir.Instr) {
 }
 
 func (l *Lengths) mayLeadToCut(f *ir.Func, frame *frame, in *ir.Instr) bool {
-	callee, _ := firstArg(in).(*ir.Func)
-	letsOthersRun := in.Op == ir.OpYield || in.Op == ir.OpPause || in.Op == ir.OpCall && callee != nil && callee.Async
+	callee := in.Callee()
+	letsOthersRun := in.Op == ir.OpYield || in.Op == ir.OpPause || callee != nil && callee.Async
 	if letsOthersRun {
 		return len(l.cutters) > 0
 	}
@@ -182,14 +182,13 @@ func (l *Lengths) findCutters(funcs []*ir.Func) {
 
 // isIndirect reports whether an instruction runs code that it does not name.
 func isIndirect(in *ir.Instr) bool {
-	_, isDirect := firstArg(in).(*ir.Func)
-	return in.Op == ir.OpAdvance || in.Op == ir.OpCall && !isDirect
+	return in.Op == ir.OpAdvance || in.Op == ir.OpCall && in.Callee() == nil
 }
 
 // isCut takes the library to write only into texts of its own, and into the bytes that it is given.
 func (l *Lengths) isCut(f *ir.Func, frame *frame, in *ir.Instr) bool {
-	callee, _ := firstArg(in).(*ir.Func)
-	isCall := in.Op == ir.OpCall && callee != nil
+	callee := in.Callee()
+	isCall := callee != nil
 	switch {
 	case in.Op == ir.OpStore && isUsersText(in), isCall && callee.Role == ir.RoleCut:
 		return true

@@ -13,12 +13,12 @@ func markRaisesRare(f *ir.Func) {
 	isRaising := func(b *ir.Block) bool { return raises[b.Index] }
 	mayNotRaise := func(b *ir.Block) bool { return !raises[b.Index] }
 	for _, b := range slices.Backward(f.Blocks) { // the code of a raise statement is mostly in order
-		last := terminator(b)
+		last := b.Terminator()
 		allRaise := len(last.Targets) > 0 && !slices.ContainsFunc(last.Targets, mayNotRaise)
 		raises[b.Index] = last.Op == ir.OpThrow || allRaise
 	}
 	for _, b := range f.Blocks {
-		branch := terminator(b)
+		branch := b.Terminator()
 		if branch.Op != ir.OpBranch || isRaising(branch.Targets[0]) == isRaising(branch.Targets[1]) {
 			continue
 		}

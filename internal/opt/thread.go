@@ -19,19 +19,19 @@ const (
 func threadSwitches(f *ir.Func) {
 	chainsToSwitches(f)
 	f.PruneBlocks()
-	isLarge := func(b *ir.Block) bool { return len(terminator(b).Targets) > fewestThreadedCases }
+	isLarge := func(b *ir.Block) bool { return len(b.Terminator().Targets) > fewestThreadedCases }
 	first := slices.IndexFunc(f.Blocks, isLarge)
 	if first < 0 {
 		return
 	}
 	choice := f.Blocks[first]
 	path, ends := pathTo(f, choice)
-	isWorthIt := len(ends) >= fewestThreadedCases/2 && len(ends)*len(terminator(choice).Targets) <= maxThreadedEntries
+	isWorthIt := len(ends) >= fewestThreadedCases/2 && len(ends)*len(choice.Terminator().Targets) <= maxThreadedEntries
 	if !isWorthIt || !keepsItsValues(path, sharedValues(f)) {
 		return
 	}
 	for _, end := range ends[1:] {
-		exits := terminator(end).Targets
+		exits := end.Terminator().Targets
 		exits[slices.Index(exits, path[0])] = copyPath(f, path)
 	}
 }
@@ -45,11 +45,11 @@ func pathTo(f *ir.Func, choice *ir.Block) (path, ends []*ir.Block) {
 		path, size = append([]*ir.Block{b}, path...), size+len(b.Instrs)
 		from := predecessors[b.Index]
 		afterChoice := slices.DeleteFunc(slices.Clone(from), func(p *ir.Block) bool {
-			return !tree.Dominates(int32(choice.Index), int32(p.Index)) || !slices.Contains(terminator(p).Targets, b)
+			return !tree.Dominates(int32(choice.Index), int32(p.Index)) || !slices.Contains(p.Terminator().Targets, b)
 		})
 		switch {
 		case len(afterChoice) > 1:
-			return path, slices.DeleteFunc(afterChoice, func(p *ir.Block) bool { return terminator(p).Op != ir.OpJump })
+			return path, slices.DeleteFunc(afterChoice, func(p *ir.Block) bool { return p.Terminator().Op != ir.OpJump })
 		case len(afterChoice) == 1:
 			b = afterChoice[0]
 		case len(from) == 1:
@@ -80,7 +80,7 @@ func copyPath(f *ir.Func, path []*ir.Block) *ir.Block {
 			c.values[in] = c.copy(in)
 		}
 		if i+1 < len(path) {
-			exits := terminator(c.block).Targets
+			exits := c.block.Terminator().Targets
 			c.block = f.NewBlock()
 			exits[slices.Index(exits, path[i+1])] = c.block
 		}

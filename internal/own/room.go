@@ -33,7 +33,7 @@ func (f *function) findRooms() {
 		}
 		o := f.objectOf(root.object)
 		room := roomFor(fill)
-		isWholeList := o.Type == fill.Args[0].(*ir.Func).Params[0].Type
+		isWholeList := o.Type == fill.Callee().Params[0].Type
 		if isWholeList && f.size(room) <= maxRoom && !o.isStatic && !given[root] && f.staysPut(root, fill) {
 			o.filledBy = fill
 		}
@@ -54,7 +54,7 @@ func (f *function) whereMade() map[*place]*ir.Instr {
 
 // roomFor returns the type of the array that a literal's elements need.
 func roomFor(fill *ir.Instr) types.Array {
-	list := fill.Args[0].(*ir.Func).Params[0].Type.(*types.Record)
+	list := fill.Callee().Params[0].Type.(*types.Record)
 	return types.Array{Elem: list.Args[0], Len: fill.Args[3].(ir.Const).Signed()}
 }
 
@@ -67,11 +67,11 @@ func (f *function) givenAway() map[*place]bool {
 		}
 	}
 	f.graph.each(func(in *ir.Instr) {
-		callee, _ := firstOf(in.Args).(*ir.Func)
+		callee := in.Callee()
 		switch {
 		case in.Op == ir.OpHandOver || in.Op == ir.OpDisown:
 			give(in.Args[0])
-		case in.Op == ir.OpCall && callee != nil:
+		case callee != nil:
 			for i, p := range callee.Params {
 				if p.Role == ir.Owned {
 					give(in.Args[i+1])

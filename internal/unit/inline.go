@@ -58,7 +58,7 @@ func (g *graph) findKeptCalls() map[*ir.Instr]bool {
 func (g *graph) sitesOf(f *ir.Func) (sites []site) {
 	inLoop := f.InCycles()
 	for _, b := range f.Blocks {
-		mayReturn := b.Instrs[len(b.Instrs)-1].Op != ir.OpUnreachable
+		mayReturn := b.Terminator().Op != ir.OpUnreachable
 		for _, in := range b.Instrs {
 			if callee := in.Callee(); callee != nil && (mayReturn || mustInline(callee)) {
 				sites = append(sites, site{in, g.symbols[callee], inLoop[b.Index]})

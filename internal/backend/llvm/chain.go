@@ -14,7 +14,7 @@ type chains struct {
 func newChains(f *ir.Func, mayMove bool) chains {
 	c := chains{f.Reachable(), make([]int, len(f.Blocks))}
 	for _, b := range c.blocks {
-		for _, to := range successors(b) {
+		for _, to := range b.Terminator().Targets {
 			c.entries[to.Index]++
 		}
 	}
@@ -37,11 +37,9 @@ func newChains(f *ir.Func, mayMove bool) chains {
 	return c
 }
 
-func successors(b *ir.Block) []*ir.Block { return b.Instrs[len(b.Instrs)-1].Targets }
-
 // follower returns the block that b jumps to and nothing else leads to, or nil.
 func (c chains) follower(b *ir.Block) *ir.Block {
-	if last := b.Instrs[len(b.Instrs)-1]; last.Op == ir.OpJump && c.entries[last.Targets[0].Index] == 1 {
+	if last := b.Terminator(); last.Op == ir.OpJump && c.entries[last.Targets[0].Index] == 1 {
 		return last.Targets[0]
 	}
 	return nil

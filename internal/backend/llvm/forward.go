@@ -51,7 +51,7 @@ func (p *forwarding) plan(f *ir.Func, order chains, showsVariables bool) {
 	}
 	path, isEntry := 0, true
 	for n, b := range blocks {
-		continuesPath := n > 0 && order.entries[b.Index] == 1 && slices.Contains(successors(blocks[n-1]), b)
+		continuesPath := n > 0 && order.entries[b.Index] == 1 && slices.Contains(blocks[n-1].Terminator().Targets, b)
 		if !continuesPath {
 			path++
 		}
