@@ -165,7 +165,8 @@ const (
 
 // DeclaredRoles lists the roles that @role can give a function.
 var DeclaredRoles = []FuncRole{
-	RoleElement, RoleItem, RoleStep, RoleLength, RoleLookup, RoleLetter, RoleAssign, RoleLiteral, RoleMeasure, RoleCut, RoleEmpty, RoleReset, RoleMemory, RoleShare, RoleBytes,
+	RoleElement, RoleItem, RoleStep, RoleLength, RoleLookup, RoleLetter, RoleAssign, RoleLiteral, RoleMeasure, RoleCut,
+	RoleEmpty, RoleReset, RoleMemory, RoleShare, RoleBytes,
 	RoleFresh, RoleExtreme, RoleView, RoleUnsafe, RoleSwitch, RoleSettle, RoleLock, RoleReadLock, RoleUnlock, RoleJoin,
 	RoleSynchronized, RoleMainThread, RolePart,
 }

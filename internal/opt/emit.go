@@ -43,6 +43,13 @@ func (e *emitter) expect(condition ir.Value, otherwise *ir.Block) {
 	e.block = next
 }
 
+// resistsCopying reports whether an instruction must stay the only one of itself, in its own frame.
+func resistsCopying(in *ir.Instr) bool {
+	callee := in.Callee()
+	returnsTwice := callee != nil && callee.Twice
+	return returnsTwice || in.Op == ir.OpAsm || in.Op == ir.OpAlloca
+}
+
 // copier emits instructions that stand for others.
 type copier struct {
 	emitter

@@ -122,9 +122,8 @@ func inOrder(loop ir.Loop) []*ir.Block {
 	order := []*ir.Block{head}
 	for next := 0; next < len(order); next++ {
 		for _, in := range order[next].Instrs {
-			callee := in.Callee()
 			isCaught := !in.Op.IsTerminator() && slices.ContainsFunc(in.Targets, func(b *ir.Block) bool { return b == head || isLater(b) })
-			if isCaught || callee != nil && callee.Twice || in.Op == ir.OpAsm || in.Op == ir.OpAlloca {
+			if isCaught || resistsCopying(in) {
 				return nil
 			}
 		}
@@ -234,7 +233,9 @@ func (h *hoister) planCheck(check *ir.Instr) {
 // cannot, or if the guard might well fail, as for the xs[i - 1] of "if i > 0".
 func (h *hoister) keepsInRange(in *ir.Instr, index, length ir.Value) *progression {
 	b, p := h.blockOf[in], h.progressionOf(index)
-	if p == nil || length == nil || h.counted == nil || !h.Dominates(h.counted, b) || h.hasEdges && !h.isInEveryRound(b) {
+	isCounted := h.counted != nil && h.Dominates(h.counted, b)
+	maySkipEdges := h.hasEdges && !h.isInEveryRound(b)
+	if p == nil || length == nil || !isCounted || maySkipEdges {
 		return nil
 	}
 	p = h.widened(ir.OpZeroExt, p)
@@ -251,7 +252,8 @@ func (h *hoister) planBranch(branch *ir.Instr) {
 	x, y := h.progressionOf(test.Args[0]), h.progressionOf(test.Args[1])
 	stay, exit := branch.Targets[0], branch.Targets[1]
 	isOnlyWayOn := slices.Contains(h.Blocks[1:], stay) && !slices.Contains(h.Blocks, exit) && h.hasOneWayIn(stay)
-	if h.counted == nil && h.isCertain && isOnlyWayOn && x != nil && y != nil && h.countRounds(test.Op, x, y) {
+	mayCount := h.counted == nil && h.isCertain && isOnlyWayOn && x != nil && y != nil
+	if mayCount && h.countRounds(test.Op, x, y) {
 		h.counted = stay
 	} else if x.moves() || y.moves() {
 		h.hasEdges = true

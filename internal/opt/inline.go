@@ -62,9 +62,8 @@ func canInline(f *ir.Func) bool {
 	}
 	returns := 0
 	for in := range f.Instrs {
-		callee := in.Callee()
 		raises := in.Op == ir.OpThrow || in.Op == ir.OpResume || !in.Op.IsTerminator() && len(in.Targets) > 0
-		if raises || in.Op == ir.OpAsm || in.Op == ir.OpAlloca || callee != nil && callee.Twice {
+		if raises || resistsCopying(in) {
 			return false
 		}
 		if in.Op == ir.OpReturn {

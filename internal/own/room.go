@@ -91,7 +91,8 @@ func (f *function) staysPut(root *place, fill *ir.Instr) bool {
 	isHarmless := func(e *event) bool {
 		isOwnEnd := e.in.Op == ir.OpEnded || e.in.Op == ir.OpExpire
 		isInElements := e.hasStep(root, elements) && e.change != shifted
-		return e.in == fill || isOwnEnd && e.place == root && e.direct || e.change == written && e.place == root || isInElements
+		isOfList := e.place == root && (isOwnEnd && e.direct || e.change == written)
+		return e.in == fill || isOfList || isInElements
 	}
 	isHarmful := func(e *event) bool { return !isHarmless(e) }
 	wild := f.common.wild
