@@ -27,7 +27,8 @@ func threadSwitches(f *ir.Func) {
 	choice := f.Blocks[first]
 	path, ends := pathTo(f, choice)
 	isWorthIt := len(ends) >= fewestThreadedCases/2 && len(ends)*len(choice.Terminator().Targets) <= maxThreadedEntries
-	if !isWorthIt || !keepsItsValues(path, sharedValues(f)) {
+	mustStay := func(b *ir.Block) bool { return slices.ContainsFunc(b.Instrs, resistsCopying) }
+	if !isWorthIt || slices.ContainsFunc(path, mustStay) || !keepsItsValues(path, sharedValues(f)) {
 		return
 	}
 	for _, end := range ends[1:] {
@@ -45,14 +46,14 @@ func pathTo(f *ir.Func, choice *ir.Block) (path, ends []*ir.Block) {
 		path, size = append([]*ir.Block{b}, path...), size+len(b.Instrs)
 		from := predecessors[b.Index]
 		afterChoice := slices.DeleteFunc(slices.Clone(from), func(p *ir.Block) bool {
-			return !tree.Dominates(int32(choice.Index), int32(p.Index)) || !slices.Contains(p.Terminator().Targets, b)
+			return !tree.Dominates(int32(choice.Index), int32(p.Index)) || !endsAt(p, b)
 		})
 		switch {
 		case len(afterChoice) > 1:
 			return path, slices.DeleteFunc(afterChoice, func(p *ir.Block) bool { return p.Terminator().Op != ir.OpJump })
 		case len(afterChoice) == 1:
 			b = afterChoice[0]
-		case len(from) == 1:
+		case len(from) == 1 && endsAt(from[0], b):
 			b = from[0]
 		default:
 			return nil, nil
@@ -60,6 +61,9 @@ func pathTo(f *ir.Func, choice *ir.Block) (path, ends []*ir.Block) {
 	}
 	return nil, nil
 }
+
+// endsAt reports whether a block leads to another by its last instruction, and not only by an exception from a call.
+func endsAt(from, to *ir.Block) bool { return slices.Contains(from.Terminator().Targets, to) }
 
 // keepsItsValues reports whether each value of a path is used only further along it, where a copy has its own.
 func keepsItsValues(path []*ir.Block, shared users) bool {
