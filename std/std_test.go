@@ -16,12 +16,8 @@ import (
 // parseAll returns the top-level statements of each module, with the arms of cif flattened.
 func parseAll(t *testing.T) map[string][]syntax.Stmt {
 	t.Helper()
-	names, err := fs.Glob(std.Files, "*.vp")
-	if err != nil {
-		t.Fatal(err)
-	}
 	modules := map[string][]syntax.Stmt{}
-	for _, name := range names {
+	for _, name := range std.Paths() {
 		text, err := fs.ReadFile(std.Files, name)
 		if err != nil {
 			t.Fatal(err)
@@ -36,7 +32,7 @@ func parseAll(t *testing.T) map[string][]syntax.Stmt {
 			}
 			t.Error(report.String())
 		}
-		modules[strings.TrimSuffix(name, ".vp")] = flatten(file.Body)
+		modules[std.ModuleName(name)] = flatten(file.Body)
 	}
 	return modules
 }

@@ -67,8 +67,9 @@ func (l *Loader) Root(path string) (*Module, error) {
 func (l *Loader) Standard(name string) *Module {
 	m, known := l.library[name]
 	if !known {
-		if text, err := fs.ReadFile(std.Files, name+extension); err == nil {
-			m = l.parse(name, "std/"+name+extension, string(text), true)
+		if file, exists := std.Find(name); exists {
+			text, _ := fs.ReadFile(std.Files, file) // it is embedded
+			m = l.parse(name, "std/"+file, string(text), true)
 		}
 		l.library[name] = m
 	}
@@ -149,8 +150,8 @@ func (l *Loader) shadows(from *Module, file, name string) bool {
 }
 
 func isStandard(name string) bool {
-	_, err := fs.Stat(std.Files, name+extension)
-	return err == nil
+	_, exists := std.Find(name)
+	return exists
 }
 
 // nameOf names a module by its path from the first search folder that holds it.

@@ -116,15 +116,15 @@ func TestOverlay(t *testing.T) {
 }
 
 func TestLibraryParses(t *testing.T) {
-	names, err := fs.Glob(std.Files, "*"+extension)
-	if err != nil || names == nil {
-		t.Fatal("no library:", err)
+	names := std.Paths()
+	if names == nil {
+		t.Fatal("no library")
 	}
 	var files source.Set
 	var diagnostics diag.List
 	l := New(&files, &diagnostics, nil, nil)
 	for _, name := range names {
-		if m := l.Standard(strings.TrimSuffix(name, extension)); m == nil || !m.File.Source.Library {
+		if m := l.Standard(std.ModuleName(name)); m == nil || !m.File.Source.Library {
 			t.Errorf("%s is not found as part of the library", name)
 		}
 	}

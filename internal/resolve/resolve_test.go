@@ -257,7 +257,7 @@ func TestSyntaxErrors(t *testing.T) {
 }
 
 func TestLibrary(t *testing.T) {
-	paths, _ := fs.Glob(std.Files, "*.vp")
+	paths := std.Paths()
 	if len(paths) == 0 {
 		t.Fatal("the library is empty")
 	}
