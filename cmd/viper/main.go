@@ -25,11 +25,18 @@ type commands struct {
 	Build      buildCommand      `cmd:"" help:"Build a program, an object or a library."`
 	Check      checkCommand      `cmd:"" help:"Report errors and warnings without building."`
 	Test       testCommand       `cmd:"" help:"Run the test_* functions."`
+	Bench      benchCommand      `cmd:"" help:"Time the bench_* functions."`
+	Debug      debugCommand      `cmd:"" help:"Build a program and start gdb on it."`
+	Repl       replCommand       `cmd:"" help:"Try Viper a line at a time."`
+	Doc        docCommand        `cmd:"" help:"Write pages of documentation, or print one entry."`
 	Fmt        fmtCommand        `cmd:"" help:"Format source files."`
 	Layout     layoutCommand     `cmd:"" help:"Show where the bytes and bits of records go."`
 	Bindgen    bindgenCommand    `cmd:"" help:"Write C, Go or Python bindings for a library."`
 	Lsp        lspCommand        `cmd:"" help:"Serve an editor, as a language server."`
 	Init       initCommand       `cmd:"" help:"Start a project."`
+	Add        addCommand        `cmd:"" help:"Add a package to the project."`
+	Remove     removeCommand     `cmd:"" help:"Remove a package from the project."`
+	Update     updateCommand     `cmd:"" help:"Fetch the packages' newest commits, and lock them."`
 	Completion completionCommand `cmd:"" help:"Print the script that makes a shell complete viper's commands."`
 	Version    versionCommand    `cmd:"" help:"Show the version, the C compiler, the cache and the targets."`
 }
@@ -57,7 +64,7 @@ func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 // session is what every command is given.
 type session struct {
 	ctx       context.Context // ends at Ctrl-C
-	arguments []string        // those after -- in viper run
+	arguments []string        // those after -- in viper run and viper debug
 	driver    *driver.Driver
 }
 
@@ -82,7 +89,7 @@ func execute(args []string) (status int) {
 		args = append(slices.Clone(args[min(len(args), 1):]), "--help")
 	case args[0] == "--version":
 		args = []string{"version"}
-	case args[0] == "run" && dashes >= 0:
+	case (args[0] == "run" || args[0] == "debug") && dashes >= 0:
 		args, s.arguments = args[:dashes], args[dashes+1:]
 	}
 	parser := kong.Must(&commands{}, kong.Name("viper"), kong.Description(description), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))

@@ -44,6 +44,8 @@ type Config struct {
 	Observer Observer
 	// RootOnly checks of the other modules, as of the library, only what the root needs.
 	RootOnly bool
+	// Benchmarks has Program.Tests and Entry take the bench_* functions.
+	Benchmarks bool
 }
 
 // Interpreter runs code at compile time.

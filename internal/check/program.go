@@ -128,10 +128,27 @@ func (c *context) checkMain(d *funcDecl) {
 	}
 }
 
+// testKind returns the word that starts the names of the functions that a build of tests runs, and what one is called.
+func (k *Checker) testKind() (prefix, noun string) {
+	if k.Benchmarks {
+		return "bench_", "benchmark"
+	}
+	return "test_", "test"
+}
+
 func (k *Checker) tests() []*funcDecl {
+	prefix, _ := k.testKind()
 	return slices.DeleteFunc(slices.Clone(k.root.funcs), func(d *funcDecl) bool {
-		return !strings.HasPrefix(d.name(), "test_")
+		return !strings.HasPrefix(d.name(), prefix)
 	})
+}
+
+// runTest calls a test, or has the library time a benchmark.
+func (c *context) runTest(d *funcDecl, span source.Span) typed.Expr {
+	if c.Benchmarks {
+		return c.callLibrary("_bench", "measure", span, funcAt(d, span))
+	}
+	return c.apply(funcAt(d, span), nil, span, nil)
 }
 
 // initialiser returns a function that runs the top level of each module, imports first.
@@ -174,10 +191,11 @@ func (k *Checker) Entry(tests bool) *typed.Func {
 			index := c.keep(&s, c.parsed(types.Int32, arguments(c.element(args[1], number(1, span), span)), span))
 			for i, d := range k.tests() {
 				if d.isGeneric() || len(d.params()) > 0 || d.has("comptime") {
-					c.errorf("declaration", d.syntax.Name.Span, "a test takes no parameters, and is not comptime")
+					_, noun := k.testKind()
+					c.errorf("declaration", d.syntax.Name.Span, "a %s takes no parameters, and is not comptime", noun)
 					continue
 				}
-				s.add(when(compare("==", index, intConst(types.Int32, int64(i), span)), eval(c.apply(funcAt(d, span), nil, span, nil))))
+				s.add(when(compare("==", index, intConst(types.Int32, int64(i), span)), eval(c.runTest(d, span))))
 			}
 		} else if main != nil {
 			// The library's may differ from C's, which on Windows are not UTF-8.

@@ -72,6 +72,8 @@ type Request struct {
 	Name  string // of a shared library's file
 	Tests bool   // make the executable that runs tests
 	Local bool   // the executable is only run from the cache, so it may remember where its libraries are
+	// Benchmarks, with Tests, runs the bench_* functions instead.
+	Benchmarks bool
 	// Fallback holds folders to search for a module that is nowhere else.
 	Fallback []string
 	Source
@@ -138,7 +140,7 @@ func (r *Request) Options(goal frontend.Goal) (frontend.Options, error) {
 		Root: r.Root, Includes: r.Includes, Fallback: r.Fallback, Defines: macros, Target: t, Goal: goal,
 		Release: r.optimizes(), Small: r.isSmall(), Unchecked: r.Unchecked, Leaks: r.Leaks, Freestanding: r.Freestanding || t.OS == "none",
 		ComptimeSteps: r.ComptimeSteps, ComptimeMemory: r.ComptimeMemory, TrapOverflow: r.TrapOverflow,
-		Compiler: compiler,
+		Compiler: compiler, Benchmarks: r.Benchmarks,
 	}, err
 }
 

@@ -52,6 +52,7 @@ func (c *compilation) compile(root *load.Module) {
 		Files: c.Files, Diagnostics: c.Diagnostics, Loader: c.loader, Target: c.Target, Includes: c.Includes, Defines: c.Defines,
 		CacheDir: c.CacheDir, Release: c.Release, Unchecked: c.Unchecked, Leaks: c.Leaks, Freestanding: c.Freestanding,
 		Safety: c.safety, Observer: c.Observer, RootOnly: c.RootOnly, Compiler: c.Compiler, TrapOverflow: c.TrapOverflow,
+		Benchmarks: c.Benchmarks,
 	})
 	c.lowerer = c.newLowerer()
 	c.lowerer.Forgets = true

@@ -39,6 +39,8 @@ type Options struct {
 	CacheDir                                string // for translated C headers; empty for no cache
 	KeepOpen                                bool   // leave Result.Program open, for the interpreter
 
+	// Benchmarks has the goal Tests take the bench_* functions, and pass each to _bench.measure.
+	Benchmarks bool
 	// Small has a release build leave out the passes that trade size for speed.
 	Small bool
 	// TrapOverflow makes signed overflow a panic, in any build.

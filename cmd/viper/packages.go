@@ -1,0 +1,7 @@
+package main
+
+type addCommand struct{}
+
+type removeCommand struct{}
+
+type updateCommand struct{}
