@@ -105,6 +105,7 @@ const (
 	OpDispatch // calls its answer with the other arguments, as OpCall does
 	OpCheck    // condition, *Func that never returns, arguments: calls it unless the condition holds
 	OpHost     // only at compile time: Aux is a Host, called with the arguments
+	OpReached  // the statement at its position starts; package cover replaces it
 
 	// The instructions of generators, which package split replaces. See generator.go.
 

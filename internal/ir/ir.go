@@ -233,6 +233,8 @@ type Asm struct {
 	Outputs, Inputs []AsmOperand
 	Clobbers        []string
 	Pos             source.Pos
+	// IsLLVM says that the template is one instruction of LLVM's, whose result is its only output, if it has one.
+	IsLLVM bool
 }
 
 // Reveal is assembly that does nothing, but that a compiler must take to read and write what its argument points to.

@@ -22,7 +22,7 @@ var opNames = map[Op]string{
 	OpBitcast: "bitcast", OpLoad: "load", OpStore: "store", OpOffset: "offset", OpCopy: "copy", OpZero: "zero",
 	OpCall: "call", OpAsm: "asm", OpAlloca: "alloca", OpTest: "test", OpLookup: "lookup", OpDispatch: "dispatch", OpCheck: "check",
 	OpAtomic: "atomic", OpVector: "vector", OpPause: "pause", OpAdvance: "advance", OpCrosses: "crosses",
-	OpHost: "host", OpYield: "yield", OpFrame: "frame", OpFrameSize: "framesize",
+	OpHost: "host", OpReached: "reached", OpYield: "yield", OpFrame: "frame", OpFrameSize: "framesize",
 	OpBorn: "born", OpMade: "made", OpEnded: "ended", OpExpire: "expire", OpLeave: "leave",
 	OpDrop: "drop", OpVacate: "vacate", OpMoved: "moved", OpClone: "clone", OpRestore: "restore", OpDisown: "disown",
 	OpHandOver: "handover", OpSole: "sole", OpRelease: "release",

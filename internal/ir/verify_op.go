@@ -215,7 +215,7 @@ func openForm(i *Instr) bool {
 		return auxIs[*Object](i) && i.Of == Ptr
 	case OpEnded, OpExpire:
 		return auxIs[*Object](i) && i.Of == Void
-	case OpLeave, OpPause, OpCrosses:
+	case OpLeave, OpPause, OpCrosses, OpReached:
 		return takes(i.Args)
 	}
 	return classAt(i, 0) == Ptr
