@@ -29,6 +29,8 @@ type Request struct {
 	Target   *target.Target // nil for the host
 	Compiler toolchain.Choice
 	CacheDir string // empty for no cache
+	// Search, if not nil, tells the package that a file is from, or "", and the folders that it has in place of Includes.
+	Search func(file string, includes []string) (pkg string, folders []string)
 }
 
 // Session imports the headers of one compilation, so that a C record is one type in all of them.
@@ -110,6 +112,7 @@ type job struct {
 	Path       string   // where that is found
 	From       string   // searched first for the header itself
 	Includes   []string // absolute
+	Package    string   // the one that has the header, or empty
 	System     []string
 	Predefined string
 	Defines    string // as #define lines
@@ -125,13 +128,8 @@ func newJob(req Request, c *compiler) (*job, error) {
 		req.From, req.Header = filepath.Split(req.Header)
 	}
 	j := &job{Name: filepath.ToSlash(req.Header), From: ospath.Abs(req.From), System: c.dirs, Predefined: c.macros}
-	for _, dir := range absolutePaths(req.Includes) {
-		// As in C, naming a system folder does not move it in the search.
-		isSame := func(other string) bool { return ospath.Real(other) == ospath.Real(dir) }
-		if !slices.ContainsFunc(c.dirs, isSame) && !slices.Contains(j.Includes, dir) {
-			j.Includes = append(j.Includes, dir)
-		}
-	}
+	_, folders := req.search(ospath.Join(req.From, filepath.Base(req.Header)))
+	j.setIncludes(folders)
 	for _, name := range slices.Sorted(maps.Keys(req.Defines)) {
 		value := req.Defines[name]
 		if !identifier.MatchString(name) {
@@ -160,7 +158,29 @@ func newJob(req Request, c *compiler) (*job, error) {
 	case strings.ContainsAny(j.Name, "\"\r\n"):
 		return nil, fmt.Errorf("no #include can name %q: it has a quote or a line break", req.Header)
 	}
+	if pkg, folders := req.search(j.Path); pkg != "" { // a package's header means the same, whoever imports it
+		j.Package = pkg
+		j.setIncludes(folders)
+	}
 	return j, nil
+}
+
+func (req *Request) search(file string) (pkg string, folders []string) {
+	if req.Search == nil {
+		return "", req.Includes
+	}
+	return req.Search(file, req.Includes)
+}
+
+func (j *job) setIncludes(folders []string) {
+	j.Includes = nil
+	for _, dir := range absolutePaths(folders) {
+		// As in C, naming a system folder does not move it in the search.
+		isSame := func(other string) bool { return ospath.Real(other) == ospath.Real(dir) }
+		if !slices.ContainsFunc(j.System, isSame) && !slices.Contains(j.Includes, dir) {
+			j.Includes = append(j.Includes, dir)
+		}
+	}
 }
 
 // isSystem reports whether a file belongs to the C library or the compiler.

@@ -28,6 +28,16 @@ func JoinShims(shims []string) []string {
 	return files
 }
 
+// packageMark ends the first line of the shims of a package's header, and is followed by the package's name.
+const packageMark = " // in the package "
+
+// ShimPackage returns the package whose header a shim includes, or "". It must be compiled with that package's folders.
+func ShimPackage(shim string) string {
+	guard, _, _ := strings.Cut(shim, "\n")
+	_, name, _ := strings.Cut(guard, packageMark)
+	return name
+}
+
 // wrap makes f a C function that passes its arguments on to callee, a function or macro of type t.
 func (h *Header) wrap(f *Func, name, callee string, t *ctype, definition []token) error {
 	var params, arguments []string
@@ -85,12 +95,16 @@ func (h *Header) shim(f *Func, name string, definition []token, result, params, 
 		text, err := strconv.Unquote(t.Text)
 		return err == nil && slices.Contains(h.scope.files, text)
 	})
-	f.Symbol = fmt.Sprintf("viper_c_%s_%.10s", name, digest(h.job.Name, spell(definition), result, params))
+	mark := ""
+	if h.job.Package != "" {
+		mark = packageMark + h.job.Package
+	}
+	f.Symbol = fmt.Sprintf("viper_c_%s_%.10s", name, digest(h.job.Name+mark, spell(definition), result, params))
 	attributes := "__weak__, __flatten__"
 	if h.scope.target.OS == "windows" { // where GNU's linker does not find a weak definition in another file
 		attributes = "__flatten__"
 	}
-	f.Shim = fmt.Sprintf(`#ifndef VIPER_INCLUDED_%.16[1]s
+	f.Shim = fmt.Sprintf(`#ifndef VIPER_INCLUDED_%.16[1]s%[9]s
 #define VIPER_INCLUDED_%.16[1]s
 %[2]s#include %[3]s
 #endif
@@ -99,7 +113,7 @@ func (h *Header) shim(f *Func, name string, definition []token, result, params, 
 #line 1 "%[4]s"
 __attribute__((%[8]s)) %[5]s %[4]s(%[6]s) { %[7]s }
 #endif
-`, digest(h.job.Path), h.job.Defines, include, f.Symbol, result, params, body, attributes)
+`, digest(h.job.Path), h.job.Defines, include, f.Symbol, result, params, body, attributes, mark)
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/viper/viper/internal/frontend"
+	"github.com/viper/viper/internal/load"
 	"github.com/viper/viper/internal/target"
 	"github.com/viper/viper/internal/toolchain"
 )
@@ -76,6 +77,9 @@ type Request struct {
 	Benchmarks bool
 	// Fallback holds folders to search for a module that is nowhere else.
 	Fallback []string
+	Packages load.Packages
+	// PackageFlags holds, by a package's name, the flags for its own C files.
+	PackageFlags map[string][]string
 	Source
 	Code
 	Linking
@@ -137,7 +141,7 @@ func (r *Request) Options(goal frontend.Goal) (frontend.Options, error) {
 		macros["__SANITIZE_ADDRESS__"] = "1"
 	}
 	return frontend.Options{
-		Root: r.Root, Includes: r.Includes, Fallback: r.Fallback, Defines: macros, Target: t, Goal: goal,
+		Root: r.Root, Includes: r.Includes, Fallback: r.Fallback, Packages: r.Packages, Defines: macros, Target: t, Goal: goal,
 		Release: r.optimizes(), Small: r.isSmall(), Unchecked: r.Unchecked, Leaks: r.Leaks, Freestanding: r.Freestanding || t.OS == "none",
 		ComptimeSteps: r.ComptimeSteps, ComptimeMemory: r.ComptimeMemory, TrapOverflow: r.TrapOverflow,
 		Compiler: compiler, Benchmarks: r.Benchmarks,

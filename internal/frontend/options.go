@@ -5,6 +5,7 @@ import (
 	"github.com/viper/viper/internal/check"
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/load"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/target"
 	"github.com/viper/viper/internal/toolchain"
@@ -28,6 +29,7 @@ type Options struct {
 	Root     string
 	Includes []string
 	Fallback []string // folders to search for a module that is nowhere else
+	Packages load.Packages
 	Defines  map[string]string
 	Overlay  map[string]string // text to use instead of the file at an absolute path
 	Target   *target.Target

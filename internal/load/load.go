@@ -2,6 +2,7 @@
 package load
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -27,7 +28,7 @@ var ErrNotFound = errors.New("no module named")
 // Module is one parsed file, or a folder of modules.
 type Module struct {
 	Name    string // dotted, unique in the program and independent of the working folder
-	Path    string // as shown to users; for a folder, that of its __init__.vp even if there is none
+	Path    string // where it is read from; for a folder, that of its __init__.vp even if there is none
 	File    *syntax.File
 	Library bool
 }
@@ -38,6 +39,7 @@ type Loader struct {
 	Absent []string // the absolute paths that were tried and did not exist
 	// Fallback holds folders to search for a module that is nowhere else.
 	Fallback []string
+	Packages Packages
 
 	files       *source.Set
 	diagnostics *diag.List
@@ -46,7 +48,8 @@ type Loader struct {
 	modules     map[string]*Module // by real path
 	library     map[string]*Module
 	names       map[string]bool
-	entries     map[string]entry // by absolute path
+	entries     map[string]entry    // by absolute path
+	owners      map[string]*Package // by folder
 }
 
 // New returns a loader. The overlay maps absolute paths to text that replaces, or stands in for, the file there.
@@ -54,6 +57,7 @@ func New(files *source.Set, diagnostics *diag.List, includes []string, overlay m
 	return &Loader{
 		files: files, diagnostics: diagnostics, search: slices.Clone(includes), overlay: overlay,
 		modules: map[string]*Module{}, library: map[string]*Module{}, names: map[string]bool{}, entries: map[string]entry{},
+		owners: map[string]*Package{},
 	}
 }
 
@@ -77,62 +81,96 @@ func (l *Loader) Standard(name string) *Module {
 }
 
 // Import finds the module that from names by a dotted path with some leading dots. An absolute path is looked for
-// beside from, beside the root, in each include folder and in the standard library. As in Python, a folder without
-// an __init__.vp comes after all of those.
+// beside from, in its project's folders, in the packages that its project asks for, and in the standard library.
+// As in Python, a folder without an __init__.vp comes after all of those.
 func (l *Loader) Import(from *Module, dots int, path []string) (*Module, error) {
 	name := strings.Join(path, ".")
-	var folders []string
-	switch {
-	case from.Library:
-	case dots > 0:
-		folders = []string{packageAbove(from, dots-1)}
-	default:
-		folders = append([]string{ospath.Dir(from.Path)}, l.search...)
-	}
-	file, stem, bare := l.find(from, folders, path)
-	if file != "" {
-		return l.load(file, l.nameOf(stem), false)
-	}
-	if dots == 0 || from.Library {
+	missing := fmt.Errorf("%w '%s%s'", ErrNotFound, strings.Repeat(".", dots), name)
+	if from.Library {
 		if m := l.Standard(name); m != nil {
 			return m, nil
 		}
+		return nil, missing
 	}
-	if bare == "" && dots == 0 && !from.Library {
-		file, stem, bare = l.find(from, l.Fallback, path)
-		if bare != "" && !holdsModules(bare) { // a folder of C files named c must not hide the older module c
-			bare = ""
-		}
+	importer := l.owner(from.Path)
+	var found match
+	if dots > 0 {
+		found = l.find(from, []string{packageAbove(from, dots-1)}, path)
+	} else {
+		found = l.findAbsolute(from, importer, path)
 	}
-	if file != "" {
-		return l.load(file, l.nameOf(stem), false)
+	switch {
+	case found.isStandard:
+		return l.Standard(name), nil
+	case !found.exists() && dots == 0:
+		return nil, fmt.Errorf("%w%s", missing, l.whyUnseen(importer, path))
+	case !found.exists():
+		return nil, missing
+	case !l.mayImport(importer, found, dots > 0):
+		return nil, fmt.Errorf("%w: the package %s cannot import from outside its own folders", missing, importer.Name)
 	}
-	if bare != "" {
-		return l.load(ospath.Join(bare, packageFile), l.nameOf(bare), true)
-	}
-	return nil, fmt.Errorf("%w '%s%s'", ErrNotFound, strings.Repeat(".", dots), name)
+	return l.loadFound(found)
 }
 
-// find returns the first module of a dotted path in some folders: its file, and that without its ending. Where there is
-// none, bare is the first folder of that path, if any.
-func (l *Loader) find(from *Module, folders, path []string) (file, stem, bare string) {
+// match is where a dotted path leads. It may be nowhere.
+type match struct {
+	file       string // empty for a folder without an __init__.vp
+	stem       string // the file without its ending, or the folder
+	isStandard bool
+}
+
+func (m match) exists() bool { return m.stem != "" }
+
+func (m match) path() string { return cmp.Or(m.file, ospath.Join(m.stem, packageFile)) }
+
+func (l *Loader) loadFound(found match) (*Module, error) {
+	return l.load(found.path(), l.nameOf(found.stem), found.file == "")
+}
+
+func (l *Loader) findAbsolute(from *Module, importer *Package, path []string) match {
+	folders, fallback := importer.Sources, []string(nil)
+	if l.isApplication(importer) {
+		folders, fallback = l.search, l.Fallback
+	}
+	folders = append([]string{ospath.Dir(from.Path)}, folders...)
+	if p := l.askedFor(from, folders, path[0]); p != nil {
+		return l.findIn(p, path)
+	}
+	found := l.find(from, folders, path)
+	if found.file == "" && isStandard(strings.Join(path, ".")) {
+		return match{isStandard: true}
+	}
+	if !found.exists() {
+		found = l.find(from, fallback, path)
+		if found.exists() && found.file == "" && !holdsModules(found.stem) { // a folder of C files named c must not hide the older module c
+			found = match{}
+		}
+	}
+	if !found.exists() && path[0] == importer.Name { // so that a library can name its modules as its users do
+		return l.findIn(importer, path)
+	}
+	return found
+}
+
+// find returns the first module of a dotted path in some folders, or else the first folder of that path. From may be nil.
+func (l *Loader) find(from *Module, folders, path []string) (bare match) {
 	name := strings.Join(path, ".")
 	for _, folder := range folders {
 		stem := ospath.Join(folder, filepath.Join(path...))
 		index := ospath.Join(stem, packageFile)
 		isFolder := l.stat(stem) == folderEntry
 		if isFolder && l.stat(index) == fileEntry {
-			return index, stem, ""
+			return match{file: index, stem: stem}
 		}
 		// A file never finds itself, so that a program named math.vp can import math.
 		if file := stem + extension; len(path) > 0 && l.stat(file) == fileEntry && !l.shadows(from, file, name) {
-			return file, stem, ""
+			return match{file: file, stem: stem}
 		}
-		if isFolder && bare == "" {
-			bare = stem
+		if isFolder && !bare.exists() {
+			bare.stem = stem
 		}
 	}
-	return "", "", bare
+	return bare
 }
 
 // packageAbove goes up from a module's folder. As in Python, a package that is a link belongs to the folder of the link.
@@ -144,9 +182,10 @@ func packageAbove(m *Module, levels int) string {
 	return folder
 }
 
-// shadows reports whether file is from itself, and would hide the standard module name.
+// shadows reports whether file is from itself, and would hide the standard module or the package name.
 func (l *Loader) shadows(from *Module, file, name string) bool {
-	return ospath.Abs(file) == ospath.Abs(from.Path) && isStandard(name)
+	isItself := from != nil && ospath.Abs(file) == ospath.Abs(from.Path)
+	return isItself && (isStandard(name) || slices.Contains(l.owner(file).Uses, name))
 }
 
 func isStandard(name string) bool {
@@ -155,9 +194,11 @@ func isStandard(name string) bool {
 }
 
 // nameOf names a module by its path from the first search folder that holds it.
-func (l *Loader) nameOf(stem string) string {
+func (l *Loader) nameOf(stem string) string { return dotted(stem, slices.Concat(l.search, l.Fallback)) }
+
+func dotted(stem string, folders []string) string {
 	stem = ospath.Abs(stem)
-	for _, folder := range slices.Concat(l.search, l.Fallback) {
+	for _, folder := range folders {
 		if relative, err := filepath.Rel(ospath.Abs(folder), stem); err == nil && filepath.IsLocal(relative) {
 			if relative == "." {
 				return "__init__"
@@ -180,7 +221,12 @@ func (l *Loader) load(path, name string, empty bool) (*Module, error) {
 			return nil, err
 		}
 	}
-	l.modules[key] = l.parse(name, path, text, false)
+	if p := l.owner(path); l.isApplication(p) {
+		l.modules[key] = l.parse(name, path, text, false)
+	} else {
+		l.modules[key] = l.parse(p.ModuleName(path), path, text, false)
+		l.describe(l.modules[key], p)
+	}
 	return l.modules[key], nil
 }
 

@@ -35,6 +35,10 @@ type Project struct {
 	Fallback []string
 	Settings Settings
 	Warnings []string
+
+	// Packages holds every package that the project uses, directly or not, each before those that it uses.
+	Packages  []*Project
+	IsPackage bool // it is one of another project's Packages
 }
 
 // Open reads the project at a path: a source file, a folder or a project file.

@@ -34,18 +34,24 @@ func Sources(path string) ([]string, error) {
 	return files, err
 }
 
-// mentionsTest picks out the files that are worth compiling. The compiler says which tests they really have.
-var mentionsTest = regexp.MustCompile(`\b(def|fn|fun|func|function)[\s\\]+test_`)
-
 // TestFiles lists the files that may have tests: for a folder, those in its source folder and in tests.
-func (p *Project) TestFiles() ([]string, error) {
+func (p *Project) TestFiles() ([]string, error) { return p.filesDefining("test_") }
+
+// BenchFiles lists the files that may have benchmarks: for a folder, those in its source folder, tests, bench and benches.
+func (p *Project) BenchFiles() ([]string, error) {
+	return p.filesDefining("bench_", p.benchFolders()...)
+}
+
+// filesDefining picks out the files that are worth compiling. The compiler says which functions they really have.
+func (p *Project) filesDefining(prefix string, moreFolders ...string) ([]string, error) {
 	if p.File != "" {
 		return []string{p.File}, nil
 	}
-	files, err := p.ownFiles()
+	mentions := regexp.MustCompile(`\b(def|fn|fun|func|function)[\s\\]+` + prefix)
+	files, err := p.ownFiles(moreFolders...)
 	return slices.DeleteFunc(files, func(path string) bool {
 		text, err := os.ReadFile(path)
-		return err == nil && !mentionsTest.Match(text) // one that cannot be read stays, so that the compiler reports it
+		return err == nil && !mentions.Match(text) // one that cannot be read stays, so that the compiler reports it
 	}), err
 }
 
@@ -74,10 +80,14 @@ func (p *Project) CheckedFiles() ([]string, error) {
 
 func (p *Project) testsFolder() string { return ospath.Join(p.Folder, "tests") }
 
-// ownFiles lists the files in the source folder and in tests.
-func (p *Project) ownFiles() ([]string, error) {
+func (p *Project) benchFolders() []string {
+	return []string{ospath.Join(p.Folder, "bench"), ospath.Join(p.Folder, "benches")}
+}
+
+// ownFiles lists the files in the source folder, in tests and in any further folders.
+func (p *Project) ownFiles(moreFolders ...string) ([]string, error) {
 	var files []string
-	for _, folder := range []string{p.SourceDir, p.testsFolder()} {
+	for _, folder := range append([]string{p.SourceDir, p.testsFolder()}, moreFolders...) {
 		if !isFolder(folder) {
 			continue
 		}

@@ -21,8 +21,10 @@ func (s Span) Range() Span { return s }
 type File struct {
 	Name    string // as shown to users
 	Text    string
-	Base    Pos  // the position of Text[0]
-	Library bool // part of the standard library
+	Base    Pos    // the position of Text[0]
+	Library bool   // part of the standard library
+	Package string // the name of the package that it is from, or empty
+	Fetched string // for a file of a fetched package, its path in the cache, which Name leaves out
 	lines   []int
 	// characters[i] counts those before byte i*stride, so that finding a column does not scan a long line.
 	characters []int32
