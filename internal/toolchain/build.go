@@ -54,6 +54,9 @@ type Job struct {
 	LinkerScript      string
 	LdFlags           []string
 
+	// OwnFlags holds, by the path of one of Files or the text of one of Shims, flags that come before Includes for it alone.
+	OwnFlags map[string][]string
+
 	Store    ObjectStore // for Units; may be nil
 	Progress func(Tally) // if not nil, is told as each unit is done
 	Linking  func()      // if not nil, is told when all has been compiled
@@ -146,6 +149,7 @@ func (t *Toolchain) Build(ctx context.Context, job *Job) (*Product, error) {
 type input struct {
 	source, object string
 	own            bool // written by Viper, not by the user
+	flags          []string
 	warnings       string
 	Reads
 }
@@ -162,11 +166,11 @@ func (b *builder) compileAll() ([]string, error) {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			return nil, err
 		}
-		inputs = append(inputs, &input{source: path, own: true})
+		inputs = append(inputs, &input{source: path, own: true, flags: b.OwnFlags[text]})
 	}
 	for _, path := range b.Files {
 		if isSource(path) {
-			inputs = append(inputs, &input{source: operand(path)})
+			inputs = append(inputs, &input{source: operand(path), flags: b.OwnFlags[path]})
 		} else {
 			inputs = append(inputs, &input{object: operand(path), Reads: Reads{Inputs: []string{path}}})
 		}
@@ -261,7 +265,7 @@ func isDiskFull(f *Failure) bool {
 
 // compileC runs in the user's folder, so that paths mean, and are reported as, what the user wrote.
 func (b *builder) compileC(u *input) error {
-	args := slices.Concat([]string{"-ffile-prefix-map=" + b.folder + "=."}, b.codeFlags(b.forC), prefixed("-I", b.Includes), prefixed("-D", b.Defines))
+	args := slices.Concat([]string{"-ffile-prefix-map=" + b.folder + "=."}, b.codeFlags(b.forC), u.flags, prefixed("-I", b.Includes), prefixed("-D", b.Defines))
 	if b.forC != b.linker && b.Kind == Executable && !b.Freestanding && !b.needsFixedAddress(b.Target) {
 		args = append(args, "-fPIE") // the two compilers may have other defaults, and this suits either link
 	}
