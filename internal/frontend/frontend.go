@@ -29,10 +29,16 @@ type compilation struct {
 }
 
 // Compile runs the stages.
-func Compile(o Options) *Result {
+func Compile(o Options) *Result { return CompileScript(o, nil) }
+
+// Script writes the statements of a root file, in place of those that were read. It may add files and errors.
+type Script func(root *load.Module, files *source.Set, diagnostics *diag.List)
+
+// CompileScript is Compile for a root file that script writes, if that is not nil.
+func CompileScript(o Options, script Script) *Result {
 	c := &compilation{Options: o, Result: &Result{Files: &source.Set{}, Diagnostics: &diag.List{}}}
 	c.loader = load.New(c.Files, c.Diagnostics, o.Includes, o.Overlay)
-	c.loader.Fallback = o.Fallback
+	c.loader.Fallback, c.loader.Packages = o.Fallback, o.Packages
 	if o.Safe {
 		c.safety = &lint.Safety{}
 	}
@@ -40,6 +46,9 @@ func Compile(o Options) *Result {
 	if root, err := c.loader.Root(o.Root); err != nil {
 		c.Diagnostics.Errorf("import", source.Span{}, "%v", err)
 	} else {
+		if script != nil {
+			script(root, c.Files, c.Diagnostics)
+		}
 		c.compile(root)
 	}
 	c.Inputs, c.Absent = append(c.Inputs, c.loader.Inputs...), append(c.Absent, c.loader.Absent...)
