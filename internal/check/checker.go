@@ -42,6 +42,8 @@ type Config struct {
 	Safety *lint.Safety
 	// Observer, if not nil, is told what each name in the user's files means.
 	Observer Observer
+	// Lines, if not nil, asks for a typed.Reached before each of the user's statements, and is told what is compiled.
+	Lines LineObserver
 	// RootOnly checks of the other modules, as of the library, only what the root needs.
 	RootOnly bool
 	// Benchmarks has Program.Tests and Entry take the bench_* functions.

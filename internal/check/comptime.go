@@ -138,7 +138,8 @@ func (c *context) constantTruth(x syntax.Expr) (holds, known bool) {
 }
 
 // chosenArm returns the statements of a cif that count.
-func (c *context) chosenArm(s *syntax.If) []syntax.Stmt {
+func (c *context) chosenArm(s *syntax.If) (chosen []syntax.Stmt) {
+	defer func() { c.noteChoice(s, chosen) }()
 	for _, arm := range s.Arms {
 		if holds, known := c.constantTruth(arm.Cond); holds {
 			return arm.Body

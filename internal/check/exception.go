@@ -342,3 +342,10 @@ func (k *Checker) LibraryFunc(module, name string) *typed.Func {
 	}
 	return k.memo.helpers[id]
 }
+
+// LibraryGlobal returns a variable of the library.
+func (k *Checker) LibraryGlobal(module, name string) *typed.Global {
+	v := k.library(module).scope.names[name].(*variable)
+	k.settleGlobal(v)
+	return v.global
+}

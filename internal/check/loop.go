@@ -135,7 +135,9 @@ func (c *context) unrolledFor(out *steps, s *syntax.For) {
 	e := c.pushExit("for")
 	region := &typed.Region{Span: s.Span}
 	home := c.home
+	c.noteChoice(s, s.Else)
 	for _, item := range c.constantItems(&setup, s.Iter) {
+		c.noteChoice(s, s.Body)
 		if c.unrolled++; c.unrolled > maxUnrolled {
 			c.errorf("limit", s.Iter.Range(), "comptime for unrolls at most %d rounds in one function", maxUnrolled)
 			break

@@ -48,7 +48,9 @@ func (k *Checker) module(file *load.Module) *module {
 		m.scope = &scope{module: m, names: make(map[string]entity, len(file.File.Body))}
 		k.modules[file] = m
 		k.respell(m)
-
+		if k.Lines != nil && !m.Library {
+			k.Lines.File(m.File)
+		}
 		k.declaring(m.scope, nil).declareModule(m)
 	}
 	return m

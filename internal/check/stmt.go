@@ -13,6 +13,7 @@ import (
 func (c *context) stmts(list []syntax.Stmt) []typed.Stmt {
 	s := make(steps, 0, len(list))
 	for _, stmt := range list {
+		c.markReached(&s, stmt.Range())
 		c.stmt(&s, stmt)
 	}
 	return s
@@ -115,6 +116,7 @@ func (c *context) ifStmt(out *steps, s *syntax.If) {
 	after := unreachable
 	rest := (*[]typed.Stmt)(out)
 	for _, arm := range s.Arms {
+		c.markReached((*steps)(rest), arm.Span)
 		cond, yes, no := c.condition(arm.Cond)
 		c.flow = yes
 		stmt := &typed.If{Span: arm.Cond.Range(), Cond: cond, Then: c.stmts(arm.Body)}

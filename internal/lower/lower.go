@@ -16,7 +16,9 @@ import (
 // Lowerer lowers one program.
 type Lowerer struct {
 	// Forgets has it drop each typed body that it has lowered. Only compile-time code could need that again.
-	Forgets   bool
+	Forgets bool
+	// Marks has it keep the checker's marks of statements, which compile-time code has no use for.
+	Marks     bool
 	checker   typed.Checker
 	target    *target.Target
 	unchecked bool

@@ -25,6 +25,10 @@ func (b *builder) stmts(list []typed.Stmt) {
 			b.cleanups = append(b.cleanups, &cleanup{deferred: d})
 		case *typed.Label:
 			b.enter(b.labels[s].block)
+		case *typed.Reached:
+			if b.Marks {
+				b.emit(ir.OpReached, ir.Void)
+			}
 		default:
 			b.scope(func() { b.stmt(s) })
 		}

@@ -68,6 +68,8 @@ type (
 		source.Span
 		X Expr
 	}
+	// Reached marks where a statement of the source starts, for a report of coverage.
+	Reached struct{ source.Span }
 	// Check makes the call Fail, which never returns, unless Cond holds. Its arguments have no effects.
 	Check struct {
 		source.Span
