@@ -24,7 +24,7 @@ type header struct {
 func (c *context) importHeader(s *syntax.CImport) entity {
 	h, err := c.session.Import(cimport.Request{
 		Header: s.Header.Value, From: ospath.Dir(c.scope.module.Path), Includes: c.Includes, Defines: c.Defines,
-		Target: c.Target, Compiler: c.Compiler, CacheDir: c.CacheDir,
+		Target: c.Target, Compiler: c.Compiler, CacheDir: c.CacheDir, Search: c.Loader.Packages.HeaderSearch,
 	})
 	if err != nil {
 		return c.fail("cimport", s.Header.Span, "%v", err)

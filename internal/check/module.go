@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -321,8 +320,8 @@ func (c *context) moduleEntity(ref *moduleRef, name *syntax.Name) entity {
 	if e == nil && name.ID == "new" && m.parameter != nil {
 		return thisMember{m, nameAt("new", m.parameter.syntax.Name.Span)}
 	}
-	if e == nil && filepath.Base(m.Path) == "__init__.vp" {
-		if file, err := c.Loader.Import(m.Module, 1, []string{name.ID}); err == nil {
+	if e == nil && name.ID != "" {
+		if file := c.Loader.Member(m.Module, name.ID); file != nil {
 			inner := &moduleRef{Node: at(marker("module"), name.Span), module: c.module(file)}
 			c.scope.module.imports = append(c.scope.module.imports, &lazy{value: inner})
 			return inner
