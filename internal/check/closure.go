@@ -159,7 +159,7 @@ func (c *context) closureOver(e typed.Expr) typed.Expr {
 	case *typeRef:
 		id, name = c.keyOf(ref.typ), ref.typ.String()
 	case *genericRef:
-		id, name = c.keyOf(ref.decl), ref.decl.syntax.Name.ID
+		id, name = c.keyOf(ref.decl), SourceName(ref.decl.syntax.Name.ID)
 	case *builtinRef:
 		id, name = c.keyOf(ref.name), ref.name
 		if c.universe.names[name] == nil || isSpecialForm(name) {

@@ -56,7 +56,8 @@ func (k *Checker) visit(m *module) {
 
 // importAhead finds the imports inside generic functions, whose modules must be initialised with the others.
 func (c *context) importAhead(m *module) {
-	if text := m.File.Source.Text; !strings.Contains(text, " import ") && !strings.Contains(text, "\timport ") {
+	text := m.File.Source.Text
+	if !m.isPrompt && !strings.Contains(text, " import ") && !strings.Contains(text, "\timport ") {
 		return // no import is indented
 	}
 	syntax.Inspect(&syntax.Defer{Body: m.File.Body}, func(n syntax.Node) bool {

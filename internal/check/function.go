@@ -55,7 +55,7 @@ func (c *context) newFuncDecl(s *syntax.FuncDecl, owner *named) *funcDecl {
 	return d
 }
 
-func (d *funcDecl) name() string         { return d.syntax.Name.ID }
+func (d *funcDecl) name() string         { return SourceName(d.syntax.Name.ID) }
 func (d *funcDecl) has(word string) bool { return slices.Contains(d.words, word) }
 
 // inModule reports whether d is a function of a parameterized module, as a method of its instances.

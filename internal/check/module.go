@@ -31,6 +31,7 @@ type module struct {
 	incomplete bool           // an import * failed, so an unknown name may be a follow-on error
 	visited    bool
 	isPythons  bool // it imports typing or its kin
+	isPrompt   bool // its statements lie in files of their own, and start the other modules
 
 	declarations declarations // made for the first mend
 

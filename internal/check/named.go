@@ -222,7 +222,7 @@ func (c *context) instantiateType(d *typeDecl, args []typed.Expr, span source.Sp
 	if n := d.instances[key{}]; n != nil && len(args) == 0 {
 		return n.typ
 	}
-	params, name := d.syntax.TypeParams, d.syntax.Name.ID
+	params, name := d.syntax.TypeParams, SourceName(d.syntax.Name.ID)
 	if len(args) != len(params) {
 		return c.invalid(span, "%s takes %s, not %d", name, plural(len(params), "type argument"), len(args)).typ
 	}

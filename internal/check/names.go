@@ -1,11 +1,23 @@
 package check
 
 import (
+	"strings"
+
 	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/syntax"
 )
 
 // This file asks package resolve what a function or a module binds, captures and assigns.
+
+// VersionMark comes before the number that tells apart the definitions of one name at the prompt, as in "f′2".
+// No program can spell it.
+const VersionMark = "′"
+
+// SourceName returns a name without its version.
+func SourceName(id string) string {
+	name, _, _ := strings.Cut(id, VersionMark)
+	return name
+}
 
 // namesOf returns the scope of a function, resolved without what is around it.
 func (k *Checker) namesOf(decl *syntax.FuncDecl) *resolve.Scope {

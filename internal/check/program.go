@@ -155,6 +155,9 @@ func (c *context) runTest(d *funcDecl, span source.Span) typed.Expr {
 func (k *Checker) initialiser() *typed.Func {
 	var calls steps
 	for _, m := range k.user {
+		if k.root.isPrompt && m != k.root {
+			continue
+		}
 		if slices.ContainsFunc(m.init.Body, func(s typed.Stmt) bool { b, ok := s.(*typed.Block); return !ok || len(b.Body) > 0 }) {
 			calls.add(eval(directCall(m.init.Func, m.init.Span)))
 		}
@@ -168,7 +171,11 @@ func (k *Checker) initialiser() *typed.Func {
 // Rank returns the place, in the order of initialisation, of the module that a position is in.
 func (k *Checker) Rank(pos source.Pos) int {
 	file := k.Files.File(pos)
-	return slices.IndexFunc(k.user, func(m *module) bool { return m.File.Source == file })
+	rank := slices.IndexFunc(k.user, func(m *module) bool { return m.File.Source == file })
+	if rank < 0 && k.root.isPrompt && file != nil && !file.Library {
+		return slices.Index(k.user, k.root)
+	}
+	return rank
 }
 
 // Entry returns C's main. With tests, that runs the test whose index is its argument.
