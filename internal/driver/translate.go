@@ -61,7 +61,7 @@ func (d *Driver) runToolchain(ctx context.Context, r *Request, result *frontend.
 	job.Optimize, job.Small, job.Debug = r.optimizes(), r.isSmall(), r.hasDebugInfo()
 	job.Freestanding, job.Sanitize = o.Freestanding, string(r.Sanitize)
 	job.Includes, job.Defines = r.Includes, definitions(o.Defines)
-	job.Shims, job.Files = result.Shims, r.Files
+	job.Shims, job.Files, job.OwnFlags = result.Shims, r.Files, r.flagsByFile(result.Shims)
 	job.Libraries, job.LibraryDirs = slices.Concat(r.Libraries, result.Libraries), r.LibraryDirs
 	job.RunPath, job.LinkerScript, job.LdFlags = r.Local, r.LinkerScript, r.LdFlags
 	for _, s := range symbols(result.Program, ir.Export) {
