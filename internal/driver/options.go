@@ -75,6 +75,8 @@ type Request struct {
 	Local bool   // the executable is only run from the cache, so it may remember where its libraries are
 	// Benchmarks, with Tests, runs the bench_* functions instead.
 	Benchmarks bool
+	// Cover, with Tests, has the executable record the lines that run.
+	Cover bool
 	// Fallback holds folders to search for a module that is nowhere else.
 	Fallback []string
 	Packages load.Packages
@@ -144,7 +146,7 @@ func (r *Request) Options(goal frontend.Goal) (frontend.Options, error) {
 		Root: r.Root, Includes: r.Includes, Fallback: r.Fallback, Packages: r.Packages, Defines: macros, Target: t, Goal: goal,
 		Release: r.optimizes(), Small: r.isSmall(), Unchecked: r.Unchecked, Leaks: r.Leaks, Freestanding: r.Freestanding || t.OS == "none",
 		ComptimeSteps: r.ComptimeSteps, ComptimeMemory: r.ComptimeMemory, TrapOverflow: r.TrapOverflow,
-		Compiler: compiler, Benchmarks: r.Benchmarks,
+		Compiler: compiler, Benchmarks: r.Benchmarks, Cover: r.Cover,
 	}, err
 }
 

@@ -3,6 +3,7 @@ package frontend
 
 import (
 	"github.com/viper/viper/internal/check"
+	"github.com/viper/viper/internal/cover"
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/load"
@@ -43,6 +44,8 @@ type Options struct {
 
 	// Benchmarks has the goal Tests take the bench_* functions, and pass each to _bench.measure.
 	Benchmarks bool
+	// Cover fills in Result.Coverage, and has the goal Tests record the lines that run.
+	Cover bool
 	// Small has a release build leave out the passes that trade size for speed.
 	Small bool
 	// TrapOverflow makes signed overflow a panic, in any build.
@@ -75,6 +78,8 @@ type Result struct {
 	Exports []Export
 	Classes []ExportedClass
 	Tests   []string // the names of the root file's test_* functions
+	// Coverage describes the lines of the user's files, if Options.Cover asks for it.
+	Coverage *cover.Map
 	// Exceptions lists the classes that a bridge may report, each after its bases. It and Methods are nil for an Executable.
 	Exceptions func() []*types.Record
 	// Methods lists the dispatched methods of a virtual class, each as "Owner.name".
