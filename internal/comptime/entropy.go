@@ -17,7 +17,7 @@ func init() {
 func withoutEntropy(name string, arity int, failure uint64) *native {
 	return &native{arity, func(t *thread, _ []uint64) uint64 {
 		if len(t.frames) == 0 || !strings.HasPrefix(t.frames[len(t.frames)-1].fn.Name, "_tableseed.") {
-			failForeign("compile-time code cannot call the C function '%s'", name)
+			failForeign("call the C function '%s'", name)
 		}
 		return failure
 	}}

@@ -16,6 +16,7 @@ type Error struct {
 	Foreign bool
 
 	cause error
+	need  string // what Foreign code wanted to do
 }
 
 // Frame is one call on the way to an Error.
@@ -27,22 +28,24 @@ type Frame struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// Unwrap returns the error of the ir.Host that failed, or nil.
+// Unwrap returns the error of the ir.Host or the Host that failed, or nil.
 func (e *Error) Unwrap() error { return e.cause }
 
 // stop is what the interpreter panics with, so that its hot paths need not pass errors along.
 // It never leaves the package.
 type stop struct {
-	err    *Error // nil when a whole program exits
-	status int
+	err *Error // nil when a whole program exits
+	Exit
 }
 
 func fail(format string, args ...any) {
 	panic(stop{err: &Error{Message: fmt.Sprintf(format, args...)}})
 }
 
+// failForeign stops code that needs what the interpreter lacks. The format says what it cannot do.
 func failForeign(format string, args ...any) {
-	panic(stop{err: &Error{Message: fmt.Sprintf(format, args...), Foreign: true}})
+	need := fmt.Sprintf(format, args...)
+	panic(stop{err: &Error{Message: "compile-time code cannot " + need, Foreign: true, need: need}})
 }
 
 // catch runs action, and returns what stopped it, or nil.

@@ -175,14 +175,16 @@ func memmove(t *thread, a []uint64) uint64 {
 	return a[0]
 }
 
-func errnoAddress(t *thread, _ []uint64) uint64 {
-	if t.errno == 0 {
-		t.errno = t.allocate(lent, 4, 4).base
+func errnoAddress(t *thread, _ []uint64) uint64 { return t.errnoLocation() }
+
+func (m *Machine) errnoLocation() uint64 {
+	if m.errno == 0 {
+		m.errno = m.allocate(lent, 4, 4).base
 	}
-	return t.errno
+	return m.errno
 }
 
-func (t *thread) setErrno(code uint64) { t.storeBits(errnoAddress(t, nil), 4, code) }
+func (m *Machine) setErrno(code uint64) { m.storeBits(m.errnoLocation(), 4, code) }
 
 // scanned pays for having read some bytes.
 func (t *thread) scanned(data []byte) []byte {

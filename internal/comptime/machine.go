@@ -1,5 +1,5 @@
 // Package comptime interprets open IR, with the target's sizes and arithmetic, and checks every
-// access to memory. It runs compile-time code for the checker, and whole programs for tests.
+// access to memory. It runs compile-time code for the checker, and whole programs for tests and the prompt.
 package comptime
 
 import (
@@ -39,6 +39,7 @@ type Machine struct {
 	limits   Limits
 	maxDepth int
 	process  *process // nil at compile time
+	session  *session // nil unless the process is the prompt's
 
 	space
 	types     typeset.Set

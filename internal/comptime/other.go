@@ -25,11 +25,11 @@ func (t *thread) other(d *detail, args []uint64) uint64 {
 	case ir.OpHost:
 		return t.host(in.Aux.(ir.Host), slices.Clone(args))
 	case ir.OpAsm:
-		failForeign("compile-time code cannot run inline assembly")
+		failForeign("run inline assembly")
 	case ir.OpAtomic:
 		return t.atomic(in, args)
 	case ir.OpPause, ir.OpAdvance, ir.OpFrame, ir.OpFrameSize:
-		failForeign("compile-time code cannot run a coroutine")
+		failForeign("run a coroutine")
 	case ir.OpUnreachable:
 		fail("control reached a place that it never should")
 	case ir.OpNeg:

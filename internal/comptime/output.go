@@ -44,8 +44,7 @@ var outputNatives = map[string]*native{
 	"fputc":   {2, fputc},
 	"putc":    {2, fputc},
 	"fwrite": {4, func(t *thread, a []uint64) uint64 {
-		t.write(t.descriptor(a[3]), t.block(a[0], a[1]*a[2], reading))
-		return choose(a[1] > 0, a[2], 0)
+		return t.write(t.descriptor(a[3]), t.block(a[0], a[1]*a[2], reading)) / max(a[1], 1)
 	}},
 	"fflush": {1, func(t *thread, _ []uint64) uint64 {
 		if t.process != nil {
@@ -83,10 +82,13 @@ func (m *Machine) externVariable(symbol string) uint64 {
 	case "stderr", "__stderrp":
 		return m.stream(stderr)
 	}
+	if symbol == "environ" && m.session != nil {
+		return m.environment()
+	}
 	if name, isImport := strings.CutPrefix(symbol, "__imp_"); isImport { // on Windows, the address of a DLL's function
 		return m.constant(&ir.Func{Name: name, Linkage: ir.Extern})
 	}
-	failForeign("compile-time code cannot use the C variable '%s'", symbol)
+	failForeign("use the C variable '%s'", symbol)
 	return 0
 }
 
@@ -99,6 +101,9 @@ func (m *Machine) stream(descriptor int) uint64 {
 }
 
 func (m *Machine) descriptor(file uint64) int {
+	if m.session != nil {
+		return int(m.handle(file))
+	}
 	descriptor := slices.Index(m.streams[:], file)
 	if file == 0 || descriptor <= stdin {
 		fail("write to a file that is not open for writing")
@@ -109,6 +114,9 @@ func (m *Machine) descriptor(file uint64) int {
 // write returns the number of bytes.
 func (t *thread) write(descriptor int, data []byte) uint64 {
 	t.spend(outputCost)
+	if t.session != nil {
+		return t.askToWrite(descriptor, data)
+	}
 	var err error
 	switch p := t.process; {
 	case p != nil && descriptor == stdout:
@@ -143,7 +151,7 @@ func (t *thread) check(err error) {
 // sigaltstack fails, which tells a starting program that there are no faults to watch for.
 func sigaltstack(t *thread, _ []uint64) uint64 {
 	if t.process == nil {
-		failForeign("compile-time code cannot call the C function 'sigaltstack'")
+		failForeign("call the C function 'sigaltstack'")
 	}
 	return math.MaxUint64
 }
@@ -155,7 +163,7 @@ func exit(t *thread, a []uint64) uint64 {
 // ending ends a whole program. At compile time it is an error, which what went to stderr explains.
 func (t *thread) ending(status int, call string) stop {
 	if t.process != nil {
-		return stop{status: status}
+		return stop{Exit: Exit{Status: status, Panicked: t.isPanicking(), Stack: shorten(t.stack())}}
 	}
 	message := strings.TrimSpace(strings.ToValidUTF8(string(t.complaint), "\uFFFD"))
 	if message == "" {

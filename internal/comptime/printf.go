@@ -90,7 +90,7 @@ func (f *formatter) specification() byte {
 	case "z", "t":
 		f.size = f.sizeOf(ir.Ptr)
 	default:
-		failForeign("compile-time code cannot use the printf length '%s'", length)
+		failForeign("use the printf length '%s'", length)
 	}
 	if len(f.rest) == 0 {
 		fail("a printf format ends in the middle of a conversion")
@@ -119,7 +119,7 @@ func (f *formatter) convert(letter byte) {
 	case 'e', 'E', 'f', 'F', 'g', 'G':
 		f.float(letter, math.Float64frombits(f.next()))
 	default:
-		failForeign("compile-time code cannot use the printf conversion %q", "%"+string(rune(letter)))
+		failForeign("use the printf conversion %q", "%"+string(rune(letter)))
 	}
 }
 

@@ -27,7 +27,14 @@ type process struct {
 func Run(p *ir.Program, stdout, stderr io.Writer, arguments ...string) (status int, err error) {
 	m := New(p.Target, p.Files, Limits{Steps: programSteps, Memory: programMemory})
 	m.maxDepth = programDepth
-	m.process = &process{stdout: bufio.NewWriter(stdout), stderr: stderr, exports: map[string]ir.Value{}}
+	m.process = &process{stdout: bufio.NewWriter(stdout), stderr: stderr}
+	ended, err := m.runProgram(p, arguments)
+	return ended.Status, cmp.Or(err, m.process.stdout.Flush())
+}
+
+// runProgram returns how a program exits, unless it fails.
+func (m *Machine) runProgram(p *ir.Program, arguments []string) (ended Exit, err error) {
+	m.process.exports = map[string]ir.Value{}
 	for _, root := range p.Roots {
 		if name, linkage := symbolOf(root); linkage == ir.Export {
 			m.process.exports[name] = root
@@ -35,14 +42,13 @@ func Run(p *ir.Program, stdout, stderr io.Writer, arguments ...string) (status i
 	}
 	main, ok := m.process.exports["main"].(*ir.Func)
 	if !ok {
-		return 0, &Error{Message: "the program has no main"}
+		return ended, &Error{Message: "the program has no main"}
 	}
 	var argv uint64
 	if err := attempt(func() { argv = m.vector(append([]string{"main"}, arguments...)) }); err != nil {
-		return 0, err
+		return ended, err
 	}
 
-	defer func() { err = cmp.Or(err, m.process.stdout.Flush()) }()
 	for _, f := range []*ir.Func{p.Init, main, p.Fini} {
 		if f == nil {
 			continue
@@ -51,14 +57,14 @@ func Run(p *ir.Program, stdout, stderr io.Writer, arguments ...string) (status i
 		result, stopped := m.call(f, args[:min(len(f.Params), len(args))])
 		switch {
 		case stopped != nil && stopped.err != nil:
-			return 0, stopped.err
+			return ended, stopped.err
 		case stopped != nil:
-			return stopped.status, nil
+			return stopped.Exit, nil
 		case f == main:
-			status = int(uint8(result))
+			ended.Status = int(uint8(result))
 		}
 	}
-	return status, nil
+	return ended, nil
 }
 
 // vector makes a null-terminated array of C strings.

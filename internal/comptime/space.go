@@ -12,6 +12,8 @@ type space struct {
 	regions     [16]region
 	regionShift uint8
 	regionMask  uint64
+	// firstHeapRegion is above 0 where allocations have addresses of their own.
+	firstHeapRegion int
 
 	used, limit int64 // bytes
 }
@@ -79,7 +81,11 @@ func (s *space) find(address uint64) *object {
 
 // reserve finds an address for an object, and gives it no contents.
 func (s *space) reserve(k kind, size, align uint64) *object {
-	for i := range s.regions {
+	first := 0
+	if k == heap {
+		first = s.firstHeapRegion
+	}
+	for i := first; i < len(s.regions); i++ {
 		r := &s.regions[i]
 		cell := uint64(1) << r.shift
 		if r.shift == 0 || size > cell/2 || align > cell/4 {
@@ -111,6 +117,9 @@ func (m *Machine) resetMemoryLimit() { m.limit = m.used + m.limits.Memory }
 // afford fails unless size more bytes are within the memory limit.
 func (m *Machine) afford(size uint64) {
 	if size > uint64(max(m.limit-m.used, 0)) {
+		if m.session != nil {
+			fail("out of memory")
+		}
 		fail("compile-time code needs more than %s of memory; raise the limit with --comptime-memory",
 			plural(uint64(m.limits.Memory), "byte"))
 	}

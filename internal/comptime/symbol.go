@@ -27,7 +27,7 @@ func (m *Machine) constant(v ir.Value) uint64 {
 	case ir.Where:
 		address = m.constant(m.place(v.Pos))
 	case *ir.Global:
-		o := m.reserve(unloaded, uint64(v.Size), uint64(v.Align))
+		o := m.reserveGlobal(v)
 		o.symbol, address = v, o.base
 	case *ir.Func:
 		o := m.reserve(routine, 0, 1)
@@ -39,11 +39,16 @@ func (m *Machine) constant(v ir.Value) uint64 {
 	return address
 }
 
-func (m *Machine) place(pos source.Pos) *ir.Global {
-	text := "<unknown>"
-	if at := m.files.Position(pos); at.File != nil {
-		text = fmt.Sprintf("%s:%d:%d", at.File.Name, at.Line, at.Column)
+func (m *Machine) positionText(pos source.Pos) string {
+	at := m.files.Position(pos)
+	if at.File == nil {
+		return "<unknown>"
 	}
+	return fmt.Sprintf("%s:%d:%d", at.File.Name, at.Line, at.Column)
+}
+
+func (m *Machine) place(pos source.Pos) *ir.Global {
+	text := m.positionText(pos)
 	return &ir.Global{
 		Name: fmt.Sprintf("where#%d", len(m.symbols)), Constant: true,
 		Data: []byte(text), Size: int64(len(text)) + 1, Align: 1,
@@ -74,6 +79,7 @@ func (m *Machine) load(o *object) {
 	if !g.Constant {
 		o.writable = data
 	}
+	m.noteLoaded(o)
 	if setter == nil {
 		return
 	}
@@ -144,8 +150,12 @@ func (m *Machine) functionAt(address uint64) *function {
 // prepare makes a function ready to call.
 func (m *Machine) prepare(fn *function) {
 	if fn.Linkage == ir.Extern {
-		if fn.native = natives[fn.Name]; fn.native == nil {
-			failForeign("compile-time code cannot call the C function '%s'", cmp.Or(fn.Display, fn.Name))
+		fn.native = natives[fn.Name]
+		if m.session != nil {
+			fn.native = cmp.Or(sessionNatives[fn.Name], fn.native)
+		}
+		if fn.native == nil {
+			failForeign("call the C function '%s'", cmp.Or(fn.Display, fn.Name))
 		}
 		return
 	}

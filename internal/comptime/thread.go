@@ -82,9 +82,18 @@ func (t *thread) run(fn *function, args []uint64) uint64 {
 
 func (t *thread) spend(steps int64) {
 	if t.steps -= steps; t.steps < 0 {
+		t.outOfSteps()
+	}
+}
+
+// outOfSteps stops compile-time code. The prompt's goes on for as long as its host lets it.
+func (t *thread) outOfSteps() {
+	if t.session == nil {
 		fail("compile-time code did not finish in %s; raise the limit with --comptime-steps",
 			plural(uint64(t.limits.Steps), "step"))
 	}
+	stopFor(t.session.host.Poll())
+	t.steps = t.limits.Steps
 }
 
 // finish gives the step at which the innermost frame stands its result, and moves on.
@@ -136,6 +145,9 @@ func (t *thread) enter(fn *function, args []uint64) (result uint64, done bool) {
 		failArity(fn, len(fn.Params), len(args))
 	}
 	if len(t.frames) >= t.maxDepth {
+		if t.session != nil {
+			fail("stack overflow")
+		}
 		fail("calls are nested more than %d deep", t.maxDepth)
 	}
 	t.push(fn, args)
