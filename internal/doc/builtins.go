@@ -3,7 +3,7 @@ package doc
 import (
 	_ "embed"
 	"slices"
-	"sync"
+	"strings"
 
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/load"
@@ -23,8 +23,21 @@ var providedText string
 // suppliers gives, for a built-in type, the module whose functions are its methods.
 var suppliers = map[string]string{"bytearray": "_bytes", "slice": "_slices", "list": "_slices", "int": "_integers", "tuple": "_tuples"}
 
-// borrowers gives, for a built-in type, the one under which its methods are listed.
-var borrowers = map[string]string{"str": "String", "array": "slice", "slice": "bytearray", "bytes": "bytearray"}
+var integerTypes = strings.Fields(`int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 short ushort long ulong longlong
+	ulonglong uchar size_t sizet ssize_t intptr_t uintptr_t`)
+
+// methodsListedUnder returns the built-in type whose entry has the methods of another, or "".
+func methodsListedUnder(typeName string) string {
+	switch {
+	case typeName == "str":
+		return "String"
+	case typeName == "array" || typeName == "rawarray":
+		return "slice"
+	case slices.Contains(integerTypes, typeName):
+		return "int"
+	}
+	return ""
+}
 
 func parseProvided(files *source.Set, diagnostics *diag.List) *load.Module {
 	text := files.Add("builtins.vpi", providedText)
@@ -58,15 +71,3 @@ func (x *Index) gatherSupplied(found *members, typeName string) {
 		}
 	}
 }
-
-var provided = sync.OnceValue(func() *Entry {
-	x := newIndex(&source.Set{}, nil)
-	module := &Entry{Name: prelude, Kind: Module, Group: &Group{Origin: Library}}
-	for _, name := range x.provided.top.order {
-		x.addEntry(module, name, x.global(x.provided, name).declarations)
-	}
-	return module
-})
-
-// Builtin describes a name that the compiler defines, or returns nil if it is none.
-func Builtin(name string) *Entry { return provided().byName[name] }

@@ -76,10 +76,9 @@ type Entry struct {
 	// Unnamed marks a type that its module does not export, and that is shown because a signature mentions it.
 	Unnamed bool
 
-	sites    []*site
-	byName   map[string]*Entry
-	lenders  []*site // the types whose members it has too: its bases, what a typedef names, or a variable's type
-	extended *Entry  // the module that a parameterized one extends
+	sites  []*site
+	byName map[string]*Entry
+	file   *file // of a module
 }
 
 // Form is one declaration of an entry: an overload, a property's setter, or that of one arm of a cif.

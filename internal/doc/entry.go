@@ -15,24 +15,30 @@ var operators = strings.Fields(`init call len bool contains getitem setitem deli
 // fillModule gives a module its entries.
 func (x *Index) fillModule(f *file) {
 	module := f.entry
-	form := &Form{Doc: ModuleDocstring(f.File), Declared: f.File.Range()}
-	if f.header != nil {
-		form.Signature = x.moduleSignature(f)
-	}
-	module.Forms = []*Form{form}
+	module.Forms = []*Form{x.moduleForm(f)}
 	for _, name := range f.exports {
 		if module.byName[name] == nil {
 			x.addEntry(module, name, x.exportedBy(f, name).declarations)
 		}
 	}
-	x.addExtended(f)
+}
+
+func (x *Index) moduleForm(f *file) *Form {
+	form := &Form{Doc: ModuleDocstring(f.File), Declared: f.File.Range()}
+	if f.header != nil {
+		form.Signature = x.moduleSignature(f)
+	}
+	return form
 }
 
 // findExports notes the names that a module's page will have.
 func (x *Index) findExports(f *file) {
 	names := x.exports(f)
 	if f == x.prelude {
-		names = slices.Concat(x.provided.top.order, names)
+		isIntrinsic := func(name string) bool {
+			return isPrivateName(name) && x.kindOf(x.provided.top.sites[name][0]) == Function
+		}
+		names = slices.Concat(slices.DeleteFunc(slices.Clone(x.provided.top.order), isIntrinsic), names)
 	}
 	for _, name := range names {
 		m := x.exportedBy(f, name)
@@ -55,23 +61,6 @@ func isTest(d *site) bool {
 	return strings.HasPrefix(f.Name.ID, "test_") || strings.HasPrefix(f.Name.ID, "bench_")
 }
 
-// addExtended notes the module whose functions a parameterized one inherits.
-func (x *Index) addExtended(f *file) {
-	if f.header == nil || f.header.Extends == nil {
-		return
-	}
-	base := f.header.Extends
-	if call, isCall := base.(*syntax.Call); isCall {
-		base = call.Fun
-	}
-	if generic, isIndex := base.(*syntax.Index); isIndex {
-		base = generic.X
-	}
-	if extended := x.meaningOf(base, &site{scope: f.top}).module; extended != nil {
-		f.entry.extended = extended.entry
-	}
-}
-
 func (x *Index) addEntry(parent *Entry, name string, declarations []declaration) *Entry {
 	first := declarations[0].site
 	e := &Entry{Name: name, Kind: x.kindOf(first), Parent: parent, Group: parent.Group}
@@ -83,7 +72,8 @@ func (x *Index) addEntry(parent *Entry, name string, declarations []declaration)
 	for _, d := range declarations {
 		e.sites = append(e.sites, d.site)
 	}
-	e.Forms = x.forms(declarations, name, isSupplied && name != "from_bytes")
+	hasReceiver := isSupplied && name != "from_bytes" // which is called on the type
+	e.Forms = x.forms(declarations, name, hasReceiver)
 	parent.add(e)
 	if x.isListedElsewhere(e) {
 		x.aliases = append(x.aliases, e)
@@ -91,7 +81,6 @@ func (x *Index) addEntry(parent *Entry, name string, declarations []declaration)
 	}
 	for _, d := range e.sites {
 		x.entries[d] = append(x.entries[d], e)
-		e.lenders = append(e.lenders, x.lendersOf(d)...)
 	}
 	x.addMembers(e, declarations)
 	return e
@@ -124,7 +113,7 @@ func (x *Index) forms(declarations []declaration, name string, hasReceiver bool)
 	ways := map[*Form][][]arm{}
 	for _, d := range declarations {
 		form := x.form(d.site, name, hasReceiver)
-		text := form.Header(0) + form.Doc
+		text := form.Code(0).String() + form.Doc
 		if byText[text] == nil {
 			byText[text] = form
 			forms = append(forms, form)
@@ -137,10 +126,7 @@ func (x *Index) forms(declarations []declaration, name string, hasReceiver bool)
 	return forms
 }
 
-// Header returns the decorators and the signature of a form, which is wrapped if it is wider than width.
-func (f *Form) Header(width int) string { return f.Code(width).String() }
-
-// Code is the header in pieces.
+// Code returns the decorators and the signature of a form, which is wrapped if it is wider than width.
 func (f *Form) Code(width int) (code Code) {
 	for _, decorator := range f.Decorators {
 		code = append(code, decorator...)

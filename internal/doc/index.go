@@ -2,6 +2,7 @@ package doc
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 
@@ -91,7 +92,7 @@ func (x *Index) addGroup(sources Sources) (files []*file) {
 	for _, name := range slices.Sorted(maps.Keys(sources.Modules)) {
 		f := x.file(sources.Modules[name])
 		if f.entry == nil { // a link may give one file two names
-			f.entry = &Entry{Name: name, Kind: Module, Group: group}
+			f.entry = &Entry{Name: name, Kind: Module, Group: group, file: f}
 			group.Modules = append(group.Modules, f.entry)
 			files = append(files, f)
 		}
@@ -113,11 +114,13 @@ func (x *Index) addUnnamedTypes(module *Entry) {
 	}
 }
 
-// typesReached lists what the signatures of an entry mention. The library's parameters, bases and fields often have types
-// that are only its own affair, so there it takes the results, and the typedefs that say what an argument may be.
+// typesReached lists what the signatures of an entry mention, apart from a type's bases, whose members it shows itself.
+// The library's parameters and fields often have types that are only its own affair, so there it takes the results, and the
+// typedefs that say what an argument may be.
 func (x *Index) typesReached(e *Entry) (sites []*site) {
 	isLibrary := e.Group.Origin == Library
-	if isLibrary && (e.Kind == Field || isSpecialName(e.Name)) {
+	hasBases := e.Kind.IsType() && e.Kind != Typedef
+	if hasBases || isLibrary && (e.Kind == Field || isSpecialName(e.Name)) {
 		return nil
 	}
 	for _, form := range e.Forms {
@@ -153,4 +156,17 @@ func (x *Index) entryOf(d *site, module *Entry) *Entry {
 		return 3
 	}
 	return slices.MinFunc(x.entries[d], func(a, b *Entry) int { return cmp.Compare(distance(a), distance(b)) })
+}
+
+// All yields every entry, the project's first.
+func (x *Index) All() iter.Seq[*Entry] {
+	return func(yield func(*Entry) bool) {
+		for _, group := range x.Groups {
+			for _, module := range group.Modules {
+				if !module.walk(yield) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -1,18 +1,14 @@
 package doc
 
 import (
-	"flag"
 	"testing"
 
+	"github.com/viper/viper/internal/diag"
+	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
 )
 
-var listUndocumented = flag.Bool("undocumented", false, "list the public names of the library that have no docstring")
-
 func TestLibraryHasDocstrings(t *testing.T) {
-	if !*listUndocumented {
-		t.Skip("give -undocumented")
-	}
 	files := &source.Set{}
 	reported := map[source.Span]bool{}
 	for _, module := range New(files, nil).Groups[0].Modules {
@@ -28,5 +24,23 @@ func TestLibraryHasDocstrings(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestCompilersNamesAreDescribed(t *testing.T) {
+	diagnostics := &diag.List{}
+	provided := newScope(nil, nil, parseProvided(&source.Set{}, diagnostics).File.Body)
+	for _, d := range diagnostics.Items {
+		t.Errorf("builtins.vpi: %s", d.Message)
+	}
+	for _, builtin := range resolve.Builtins() {
+		isIntrinsic := builtin.Kind == resolve.Function && isPrivateName(builtin.Name)
+		if provided.sites[builtin.Name] == nil && !isIntrinsic {
+			t.Errorf("builtins.vpi lacks %s", builtin.Name)
+		}
+		delete(provided.sites, builtin.Name)
+	}
+	for name := range provided.sites {
+		t.Errorf("builtins.vpi has %s, which the compiler does not define", name)
 	}
 }

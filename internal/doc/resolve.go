@@ -1,7 +1,6 @@
 package doc
 
 import (
-	"path/filepath"
 	"slices"
 
 	"github.com/viper/viper/internal/load"
@@ -53,15 +52,18 @@ func (x *Index) file(m *load.Module) *file {
 
 // imported returns the module that a file names, or nil. Reporting a missing one is the checker's job.
 func (x *Index) imported(from *file, dots int, path []*syntax.Name) *file {
-	var names []string
-	for _, name := range path {
-		names = append(names, name.ID)
-	}
-	m, err := x.loader.Import(from.Module, dots, names)
+	m, err := x.loader.Import(from.Module, dots, identifiers(path))
 	if err != nil {
 		return nil
 	}
 	return x.file(m)
+}
+
+func identifiers(path []*syntax.Name) (names []string) {
+	for _, name := range path {
+		names = append(names, name.ID)
+	}
+	return names
 }
 
 // global returns what a name of a module means.
@@ -102,8 +104,11 @@ func (x *Index) exportedBy(f *file, name string) meaning {
 	if slices.ContainsFunc(m.declarations, declaration.isStatic) {
 		return meaning{}
 	}
-	if !m.isKnown() && filepath.Base(f.Path) == "__init__.vp" {
-		m.module = x.imported(f, 1, []*syntax.Name{{ID: name}})
+	if m.isKnown() {
+		return m
+	}
+	if member := x.loader.Member(f.Module, name); member != nil {
+		m.module = x.file(member)
 	}
 	return m
 }

@@ -114,7 +114,7 @@ func (s *signer) function(f *syntax.FuncDecl, name string, isSupplied bool) Sign
 	if isSupplied && len(f.Params) > 0 {
 		signature.Params[0][0].Text = "self"
 	}
-	if f.Result != nil {
+	if f.Result != nil && !f.Broken {
 		s.text(" -> ")
 		s.result(f)
 	}
@@ -183,8 +183,8 @@ func (s *signer) param(p *syntax.Param) {
 }
 
 func (s *signer) typeHeader(t *syntax.TypeDecl, name string) {
-	if kind := s.kindOf(s.site); s.site.scope.file == s.provided {
-		s.keyword(string(kind))
+	if s.site.scope.file == s.provided {
+		s.keyword(string(providedKind(t.Name.ID)))
 	} else {
 		s.keyword(t.Keyword)
 	}
@@ -248,6 +248,10 @@ func (s *signer) expr(expr syntax.Expr)       { s.write(expr, false) }
 
 // write copies an expression from the source, onto one line. In an annotation, a string may name a type.
 func (s *signer) write(expr syntax.Expr, isAnnotation bool) {
+	if _, isBad := expr.(*syntax.BadExpr); isBad {
+		s.text("…")
+		return
+	}
 	f := s.site.scope.file
 	at := expr.Range().Start
 	for _, leaf := range leavesOf(expr) {

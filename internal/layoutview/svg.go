@@ -49,6 +49,11 @@ func SVG(w io.Writer, t *target.Target, list []types.Type, methods func(*types.R
 	if err != nil {
 		return err
 	}
+	_, err = io.WriteString(w, draw(t, views))
+	return err
+}
+
+func draw(t *target.Target, views []view) string {
 	c := canvas{y: margin}
 	var names []string
 	for _, v := range views {
@@ -57,8 +62,7 @@ func SVG(w io.Writer, t *target.Target, list []types.Type, methods func(*types.R
 	}
 	c.text(margin, c.y, smallSize, muted, t.Triple+". Each byte has its most significant bit on the left; numbers are little-endian unless bigend.")
 	title := escape("The layout of " + strings.Join(names, ", "))
-	_, err = io.WriteString(w, fmt.Sprintf(svgStart, width, c.y+margin, title)+c.String()+"</svg>\n")
-	return err
+	return fmt.Sprintf(svgStart, width, c.y+margin, title) + c.String() + "</svg>\n"
 }
 
 // canvas is filled from the top; y is where the next thing goes.
