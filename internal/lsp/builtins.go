@@ -7,6 +7,7 @@ import (
 
 	"github.com/viper/viper/internal/check"
 	"github.com/viper/viper/internal/diag"
+	"github.com/viper/viper/internal/doc"
 	"github.com/viper/viper/internal/resolve"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/syntax"
@@ -22,9 +23,14 @@ const keywords = `and as assert break case celif celse cif cimport class comptim
 
 // builtins returns the words that completion offers everywhere.
 var builtins = sync.OnceValue(func() (symbols []check.Symbol) {
+	describer := doc.NewDescriber(&source.Set{}, nil)
 	add := func(kind, names string) {
 		for name := range strings.FieldsSeq(names) {
-			symbols = append(symbols, check.Symbol{Name: name, Kind: kind})
+			symbol := check.Symbol{Name: name, Kind: kind}
+			if e := describer.Describe(nil, &syntax.Name{ID: name}); e != nil {
+				symbol.Doc = e.Summary()
+			}
+			symbols = append(symbols, symbol)
 		}
 	}
 	for _, builtin := range resolve.Builtins() {

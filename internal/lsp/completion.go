@@ -55,11 +55,11 @@ func (c *cursor) membersAt(ctx context.Context, typed *prefix, start, end int) (
 	return c.declaredMembers(typed, start), err
 }
 
-// described gives each symbol the detail that hovering would.
+// described gives each symbol the detail and the docstring that hovering would.
 func (n *names) described(symbols []check.Symbol) []check.Symbol {
 	symbols = slices.Clone(symbols)
 	for i, symbol := range symbols {
-		symbols[i].Detail = n.detail(symbol)
+		symbols[i].Detail, symbols[i].Doc = n.detail(symbol), n.docstringOf(symbol)
 	}
 	return symbols
 }

@@ -126,14 +126,14 @@ func knownKind[K comparable](kind K, listed []K, older map[K]K) K {
 }
 
 // documentation returns a docstring for a completion or a signature.
-func documentation(format protocol.MarkupKind, doc string) protocol.InlayHintTooltip {
+func documentation(format protocol.MarkupKind, text string) protocol.InlayHintTooltip {
 	switch {
-	case doc == "":
+	case text == "":
 		return nil
 	case format == protocol.MarkupKindMarkdown:
-		return &protocol.MarkupContent{Kind: format, Value: dedent(doc)}
+		return &protocol.MarkupContent{Kind: format, Value: text}
 	}
-	return protocol.String(dedent(doc))
+	return protocol.String(text)
 }
 
 // workspaceEdit names the version of each open document where it can, so that the editor applies no stale edit.

@@ -1,7 +1,6 @@
 package lsp
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/viper/viper/internal/source"
@@ -80,42 +79,4 @@ func result(files *source.Set, f *syntax.FuncDecl) string {
 		return ""
 	}
 	return " -> " + oneLine(files, f.Result)
-}
-
-func (d *declaration) doc() string {
-	var body []syntax.Stmt
-	switch n := d.node.(type) {
-	case *syntax.FuncDecl:
-		body = n.Body
-	case *syntax.TypeDecl:
-		body = n.Body
-	case *syntax.File:
-		body = n.Body
-	}
-	if len(body) > 0 {
-		if s, ok := body[0].(*syntax.ExprStmt); ok {
-			if text, ok := s.X.(*syntax.StringLit); ok {
-				return text.Value
-			}
-		}
-	}
-	return ""
-}
-
-// dedent removes the indentation that a docstring has from its place in the source.
-func dedent(doc string) string {
-	lines := strings.Split(doc, "\n")
-	var margins []int
-	for _, line := range lines[1:] {
-		if rest := strings.TrimLeft(line, " \t"); rest != "" {
-			margins = append(margins, len(line)-len(rest))
-		}
-	}
-	if margins != nil {
-		margin := slices.Min(margins)
-		for i, line := range lines[1:] {
-			lines[i+1] = line[min(margin, len(line)):]
-		}
-	}
-	return strings.TrimSpace(strings.Join(lines, "\n"))
 }

@@ -21,12 +21,13 @@ func (s *server) Hover(ctx context.Context, params *protocol.HoverParams) (*prot
 	if err != nil {
 		return nil, err
 	}
-	name, ok := c.at(c.pos)
-	if !ok {
+	name, _ := c.at(c.pos)
+	detail, docstring := c.describe(name)
+	if detail == "" {
 		return nil, nil
 	}
 	format := s.editor.hoverFormat
-	parts := []string{codeBlock(format, "viper", c.detail(name.Symbol)), dedent(name.Doc), c.layoutOf(name.Symbol, format)}
+	parts := []string{codeBlock(format, "viper", detail), docstring, c.layoutOf(name.Symbol, format)}
 	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 	return &protocol.Hover{
 		Contents: &protocol.MarkupContent{Kind: format, Value: strings.Join(parts, "\n\n")},

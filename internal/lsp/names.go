@@ -227,7 +227,7 @@ func (n *names) symbolOf(d *declaration) check.Symbol {
 	if kind == parameterKind {
 		kind = variableKind
 	}
-	return check.Symbol{Name: d.name.ID, Kind: kind, Declared: d.name.Span, Detail: d.header(n.Files), Doc: d.doc()}
+	return check.Symbol{Name: d.name.ID, Kind: kind, Declared: d.name.Span, Detail: d.header(n.Files)}
 }
 
 // modulePart resolves a name in the path of an import. A module is declared by the empty span at its start.
@@ -248,7 +248,7 @@ func (n *names) modulePart(o *outline, name *syntax.Name) (check.Symbol, bool) {
 	if m, err := loader.Import(&load.Module{Path: o.tree.Source.Name, Library: o.tree.Source.Library}, dots, path); err == nil {
 		if i := slices.IndexFunc(n.Files.Files, func(f *source.File) bool { return f.Name == m.Path }); i >= 0 {
 			f := n.Files.Files[i]
-			symbol.Declared, symbol.Doc = source.Span{Start: f.Base, End: f.Base}, n.outline(f).top.doc()
+			symbol.Declared = source.Span{Start: f.Base, End: f.Base}
 		}
 	}
 	n.modules[name] = symbol

@@ -42,11 +42,12 @@ type declaration struct {
 
 // outline is what a file declares: the bindings of package resolve, and the fields that __init__ assigns.
 type outline struct {
-	tree    *syntax.File
-	top     *declaration
-	byName  map[source.Span]*declaration
-	byScope map[*resolve.Scope]*declaration
-	imports []syntax.Stmt
+	tree       *syntax.File
+	top        *declaration
+	byName     map[source.Span]*declaration
+	byScope    map[*resolve.Scope]*declaration
+	imports    []syntax.Stmt
+	docstrings map[source.Pos]string // made when they are first needed
 }
 
 func newOutline(tree *syntax.File) *outline {

@@ -147,7 +147,7 @@ func (n *names) outwardOfDeclaration(callee check.Symbol) (o outward, ok bool) {
 	if f, isFunction := d.node.(*syntax.FuncDecl); isFunction {
 		o.result = result(n.Files, f)
 	}
-	o.doc = taker.doc()
+	o.doc = n.docstringAt(taker.name.Span)
 	return o, true
 }
 
@@ -171,7 +171,7 @@ func (n *names) signature(callee check.Symbol, call openCall) *protocol.Signatur
 	if !ok {
 		return nil
 	}
-	list, suffix, doc := o.params, o.result, cmp.Or(o.doc, callee.Doc)
+	list, suffix, doc := o.params, o.result, cmp.Or(o.doc, n.docstringOf(callee))
 	editor := &n.workspace.editor
 	info := protocol.SignatureInformation{Label: callee.Name + "(", Documentation: documentation(editor.signatureFormat, doc)}
 	for i, p := range list {
