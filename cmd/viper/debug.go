@@ -1,3 +1,110 @@
 package main
 
-type debugCommand struct{}
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"github.com/viper/viper/editors/gdb"
+	"github.com/viper/viper/internal/cache"
+	"github.com/viper/viper/internal/driver"
+	"github.com/viper/viper/internal/target"
+)
+
+type debugCommand struct {
+	GdbFlags driver.Words `name:"gdb" placeholder:"FLAG" help:"Give gdb one more argument, such as -tui or -ex=run."`
+	Printers bool         `help:"Build nothing, and print the script that teaches gdb Viper's values."`
+	linked
+}
+
+func (*debugCommand) Help() string {
+	return `gdb starts with Viper's printers loaded, and waits for 'run'. Arguments after -- go to the program.
+
+Examples:
+
+    viper debug
+    viper debug count.vp -- words.txt
+    viper debug count.vp --gdb '-ex=break count.vp:12' --gdb -ex=run
+    viper debug --printers > viper.py`
+}
+
+func (c *debugCommand) Run(s *session) error {
+	if c.Printers {
+		_, err := fmt.Print(gdb.Script)
+		return err
+	}
+	found, r, err := c.open(s, driver.EmitExecutable)
+	if err != nil {
+		return err
+	}
+	r.Debug = true
+	if r.Root, err = found.Root(); err != nil {
+		return err
+	}
+	t, err := r.Machine()
+	if err != nil {
+		return err
+	}
+	if t != target.Host() {
+		return fmt.Errorf("gdb cannot run a program for %s here: use `viper build`, and a gdb for that target", t)
+	}
+	debugger, err := exec.LookPath("gdb")
+	if err != nil {
+		return errors.New("`viper debug` needs gdb: install it")
+	}
+	launcher, err := s.launcher(r)
+	if err != nil {
+		return err
+	}
+	artifact, err := c.buildToRun(s, r)
+	if err != nil {
+		return err
+	}
+	script, err := keepScript(s.driver.Cache)
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command(debugger, slices.Concat(gdbSetUp(script, r), c.GdbFlags, []string{"--args", artifact.Path}, s.arguments)...)
+	cmd.Env = append(os.Environ(), launcher.Environment...)
+	if !s.driver.Cache.Temporary { // or it must be removed afterwards
+		become(cmd)
+	}
+	return runAttached(cmd)
+}
+
+// gdbSetUp returns the arguments that come before the user's.
+func gdbSetUp(script string, r *driver.Request) []string {
+	args := []string{
+		"-quiet",
+		// gdb would decline the program's own copy of the script with a long warning, so it does not look for that.
+		"-iex", `set $_auto_loads = $_gdb_setting("auto-load python-scripts")`,
+		"-iex", "set auto-load python-scripts off",
+		"-ex", `eval "set auto-load python-scripts %d", $_auto_loads`,
+		"-x", script,
+		"-ex", `python gdb.execute("skip -gfile std/*.vp", to_string=True)`,
+	}
+	for _, p := range r.Packages.Others {
+		if p.Store != "" { // the names of a fetched package's files start there
+			args = append(args, "-directory", p.Store)
+		}
+	}
+	return args
+}
+
+// keepScript puts the printers in the cache, and returns their path.
+func keepScript(c *cache.Cache) (string, error) {
+	work, err := c.Work()
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(work)
+	path := filepath.Join(work, "viper.py")
+	if err := os.WriteFile(path, []byte(gdb.Script), 0o600); err != nil {
+		return "", err
+	}
+	name, err := c.Keep(path)
+	return c.Path(name), err
+}

@@ -20,7 +20,7 @@ import (
 
 // Options choose what the text carries.
 type Options struct {
-	Debug   bool // #line directives that point at the Viper source
+	Debug   bool // #line directives that point at the Viper source, and the names and types of its variables
 	Small   bool // ask for no inlining that only the library wants, for speed
 	Archive bool // it is for a static library, which on Windows must not add to the exports of what links it
 }
@@ -54,6 +54,7 @@ type emitter struct {
 	structText map[string]string
 	mirrors    map[types.Type]string
 	signatures map[*types.Callable]*signature
+	debugTypes *debugTypes
 
 	out      bytes.Buffer
 	lastFile string // of the latest #line
@@ -76,7 +77,7 @@ func NewPrinter(p *ir.Program, o Options) *Printer {
 func (pr *Printer) Print(w io.Writer, u *unit.Unit) error {
 	p := pr.program
 	e := &emitter{
-		Printer: pr, unit: u, lines: backend.NewLines(p.Files),
+		Printer: pr, unit: u, lines: backend.NewLines(p.Files), debugTypes: newDebugTypes(p),
 		structText: map[string]string{}, mirrors: map[types.Type]string{}, signatures: map[*types.Callable]*signature{},
 	}
 	e.nameSymbols()
@@ -99,7 +100,11 @@ func (pr *Printer) Print(w io.Writer, u *unit.Unit) error {
 	out.WriteString(e.restraints()) // before the prelude, whose functions gcc would otherwise not inline
 	out.WriteString(prelude)
 	out.Write(e.structs.Bytes())
+	out.Write(e.debugTypes.finish(e.Debug && u.First && !u.IsWhole()))
 	out.Write(e.out.Bytes())
+	if text := backend.ScriptAssembly(p.Target); text != "" && u.First && e.Debug {
+		out.WriteString("#ifdef __ELF__\n__asm__(" + quote(text) + ");\n#endif\n")
+	}
 	return out.Flush()
 }
 
@@ -150,7 +155,7 @@ func (e *emitter) nameSymbols() {
 // identifier keeps what C allows of a name. The caller makes it unique.
 func identifier(name string) string {
 	return strings.Map(func(r rune) rune {
-		if r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' {
+		if isAlphanumeric(r) {
 			return r
 		}
 		return '_'

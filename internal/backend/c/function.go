@@ -19,6 +19,7 @@ type function struct {
 	signature *signature
 	params    []string // as expressions
 	slots     []string
+	variables names
 	pos       source.Pos // of the statement being written
 }
 
@@ -31,7 +32,9 @@ func (e *emitter) defineFunc(f *ir.Func) {
 		w.defineNaked()
 		return
 	}
+	w.variables.reserved = reservedForVariables
 	w.declareParams()
+	w.nameAggregateParams()
 	w.declareLocals(blocks)
 	for n, b := range blocks {
 		if w.labels[b.Index] {
@@ -105,6 +108,9 @@ func (w *function) declareLocals(blocks []*ir.Block) {
 			name += "_" + identifier(s.Name)
 		}
 		w.slots = append(w.slots, name)
+		if w.declareVariable(s, name) {
+			continue
+		}
 		if class := w.scalars[s.Index]; class != ir.Void {
 			w.line("  ", classTypes[class], " ", name, " = 0;") // C forbids even copying an unset variable
 		} else {

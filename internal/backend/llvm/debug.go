@@ -25,7 +25,8 @@ type debugInfo struct {
 	files     map[*source.File]string
 	types     map[types.Type]string
 	globals   []string
-	hasHandle bool // one has been described, so a debugger needs the table of types
+	// hasNumbers says that a value may hold the number of a type, so a debugger needs the table of them.
+	hasNumbers bool
 }
 
 func newDebugInfo(p *ir.Program, u *unit.Unit, m *metadata, optimized bool) *debugInfo {

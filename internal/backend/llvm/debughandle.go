@@ -1,24 +1,18 @@
 package llvm
 
 import (
-	"strconv"
-
+	"github.com/viper/viper/internal/backend"
 	"github.com/viper/viper/internal/layout"
 	"github.com/viper/viper/internal/types"
 )
 
-// This file describes handles and optionals. The names that start with __viper are what editors/gdb/viper.py looks for.
+// This file describes types in the ways that editors/gdb/viper.py looks for.
 
-// marked describes a type as a typedef of a typedef, whose name says what kind of type it is.
-func (d *debugInfo) marked(r *types.Record) string {
-	kind, stored := "optional", d.reserve()
-	if types.IsHandle(r) {
-		kind = r.Kind.String()
-		d.define(stored, d.handle(r))
-	} else {
-		d.define(stored, d.record(r, stored))
-	}
-	return typedef(r.Name, d.add(typedef("__viper_"+kind, stored)))
+// marked describes a type that has a printer as a typedef of a typedef, whose name says which printer.
+func (d *debugInfo) marked(t types.Type, mark string) string {
+	stored := d.reserve()
+	d.define(stored, d.typeText(t, stored))
+	return typedef(t.String(), d.add(typedef(backend.MarkPrefix+mark, stored)))
 }
 
 func typedef(name, base string) string {
@@ -27,7 +21,7 @@ func typedef(name, base string) string {
 
 // handle describes one without a type's number as a pointer, so that an expression can go through it.
 func (d *debugInfo) handle(r *types.Record) string {
-	d.hasHandle = true
+	d.hasNumbers = true
 	hasNumber := len(r.Fields) > 1
 	target := "null"
 	if !hasNumber {
@@ -48,7 +42,7 @@ func (d *debugInfo) handle(r *types.Record) string {
 func (d *debugInfo) block(weak *types.Record, hasNumber bool) string {
 	size := layout.CountsSize(d.target)
 	members := []string{d.word("count", types.IntOf(d.target.PointerSize, false), 0)}
-	if object, ok := weak.Args[0].(*types.Record); ok && !hasNumber && placed(object) {
+	if object, ok := weak.Args[0].(*types.Record); ok && !hasNumber && backend.Placed(object) {
 		members = append(members, d.word("object", object, size))
 		size += object.Size
 	}
@@ -60,20 +54,18 @@ func (d *debugInfo) memberAt(name, base string, size, offset int64) string {
 		", size: ", itoa(8*size), ", offset: ", itoa(8*offset), ")")
 }
 
-// retainedTypes returns the unit's table of types: a union whose member _N points to the record with the number N.
+// retainedTypes returns the unit's table of types.
 func (d *debugInfo) retainedTypes() string {
 	// Of several units the first holds it, since it cannot know whether another needs it.
-	isNeeded := d.hasHandle || !d.part.IsWhole()
+	isNeeded := d.hasNumbers || !d.part.IsWhole()
 	if !isNeeded || !d.part.First {
 		return ""
 	}
 	var members []string
-	for _, live := range d.program.Live {
-		if r, ok := live.Type.(*types.Record); ok {
-			members = append(members, d.word("_"+strconv.Itoa(int(live.Number)), types.Pointer{Elem: r}, 0))
-		}
+	for _, f := range backend.TableMembers(d.program) {
+		members = append(members, d.member(f, ""))
 	}
-	table := d.add(`distinct !DICompositeType(tag: DW_TAG_union_type, name: "__viper_types", size: `, d.bits(types.VoidPointer),
+	table := d.add("distinct !DICompositeType(tag: DW_TAG_union_type, name: ", quote(backend.TypeTable), ", size: 64",
 		", elements: ", list(members), ")")
 	return ", retainedTypes: " + list([]string{table})
 }

@@ -1,9 +1,9 @@
 package llvm
 
 import (
-	"math/big"
 	"strconv"
 
+	"github.com/viper/viper/internal/backend"
 	"github.com/viper/viper/internal/layout"
 	"github.com/viper/viper/internal/types"
 )
@@ -19,7 +19,11 @@ func (d *debugInfo) describe(t types.Type) string {
 	if id == "" {
 		id = d.reserve()
 		d.types[t] = id
-		d.define(id, d.typeText(t, id))
+		if mark := backend.Mark(t); mark != "" {
+			d.define(id, d.marked(t, mark))
+		} else {
+			d.define(id, d.typeText(t, id))
+		}
 	}
 	return id
 }
@@ -49,12 +53,13 @@ func (d *debugInfo) typeText(t types.Type, id string) string {
 		return d.composite("structure", t, d.word("data", types.Pointer{Elem: t.Elem}, 0),
 			d.word("len", types.IntOf(d.target.PointerSize, true), d.target.PointerSize))
 	case *types.Interface:
+		d.hasNumbers = true
 		return d.composite("structure", t, d.word("type", types.Uint32, 0), d.word("data", types.VoidPointer, 8))
 	case *types.Enum:
 		return d.enumeration(t)
 	case *types.Record:
-		if types.IsHandle(t) || t.Role == types.Optional {
-			return d.marked(t)
+		if types.IsHandle(t) {
+			return d.handle(t)
 		}
 		return d.record(t, id)
 	}
@@ -115,11 +120,9 @@ func (d *debugInfo) word(name string, t types.Type, offset int64) string {
 }
 
 func (d *debugInfo) member(f *types.Field, extra string) string {
-	name, size := quote(f.Name), d.bits(f.Type)
+	name, size := quote(backend.MemberName(f)), d.bits(f.Type)
 	if f.Embedded { // an anonymous member, whose fields are reached directly
 		name = `""`
-	} else if _, err := strconv.Atoi(f.Name); err == nil { // a tuple's item, which no expression could name
-		name = quote("_" + f.Name)
 	}
 	if f.BitField {
 		size, extra = strconv.Itoa(f.Width), ", flags: DIFlagBitField, extraData: i64 "+itoa(8*f.Offset)
@@ -129,7 +132,7 @@ func (d *debugInfo) member(f *types.Field, extra string) string {
 }
 
 func (d *debugInfo) record(r *types.Record, id string) string {
-	if !placed(r) {
+	if !backend.Placed(r) {
 		return "!DICompositeType(tag: DW_TAG_structure_type, name: " + quote(r.Name) + ", flags: DIFlagFwdDecl)"
 	}
 	if len(r.Variants) > 0 && len(r.Fields) == 1 {
@@ -137,6 +140,7 @@ func (d *debugInfo) record(r *types.Record, id string) string {
 	}
 	var members []string
 	if r.Virtual {
+		d.hasNumbers = true
 		members = append(members, d.word("__class", types.Uint32, 0), d.word("__home", types.Uint32, 4))
 	}
 	for _, f := range r.Fields {
@@ -152,20 +156,13 @@ func (d *debugInfo) record(r *types.Record, id string) string {
 
 // variants describes a renum so that a debugger shows the tag by name, and only the payload that it selects.
 func (d *debugInfo) variants(r *types.Record, id string) []string {
-	base, _ := types.Underlying(r.Fields[0].Type).(types.Basic)
-	tags := &types.Enum{Named: types.Named{Name: r.Name + ".kind"}, Base: base}
 	var payloads []string
 	for _, v := range r.Variants {
-		tag := big.NewInt(v.Tag)
-		if !types.IsSigned(base) {
-			tag.SetUint64(uint64(v.Tag))
-		}
-		tags.Members = append(tags.Members, types.EnumMember{Name: v.Name, Value: tag})
 		if v.Payload != nil && len(v.Payload.Fields) > 0 {
 			payloads = append(payloads, d.member(&types.Field{Name: v.Name, Type: v.Payload}, ", extraData: i64 "+itoa(v.Tag)))
 		}
 	}
-	tag := d.word("__tag", tags, 0)
+	tag := d.word("__tag", backend.Tags(r), 0)
 	return []string{d.add("!DICompositeType(tag: DW_TAG_variant_part, scope: ", id, ", size: ", d.bits(r),
 		", elements: ", list(payloads), ", discriminator: ", tag, ")")}
 }

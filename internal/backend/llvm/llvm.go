@@ -147,6 +147,9 @@ func (pr *Printer) Print(w io.Writer, u *unit.Unit) error {
 	if text := backend.ModuleAssembly(p); text != "" && u.First {
 		out.WriteString("module asm " + quote(text) + "\n")
 	}
+	if text := backend.ScriptAssembly(p.Target); text != "" && u.First && e.Debug {
+		out.WriteString("module asm " + quote(text) + "\n")
+	}
 	// Functions come last because LLVM reads a reference to something known much faster than a forward one.
 	for _, part := range []*bytes.Buffer{&e.records.text, &e.meta.text, &e.declarations, &e.globals, &e.funcs} {
 		out.WriteByte('\n')

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/viper/viper/internal/abi"
+	"github.com/viper/viper/internal/backend"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/layout"
 	"github.com/viper/viper/internal/target"
@@ -41,7 +42,7 @@ func newRecords(t *target.Target) records {
 // storage returns a type of size bytes, or one byte if that is 0, for memory that holds t, which may be nil.
 func (r *records) storage(t types.Type, size int64) string {
 	r.mention(t)
-	if t != nil && size > 0 && placed(t) && layout.Size(r.target, t) == size {
+	if t != nil && size > 0 && backend.Placed(t) && layout.Size(r.target, t) == size {
 		return r.shape(t).name
 	}
 	return byteArray(max(size, 1))
@@ -53,21 +54,10 @@ func (r *records) mention(t types.Type) {
 	case types.Pointer:
 		r.mention(t.Elem)
 	case *types.Record:
-		if placed(t) {
+		if backend.Placed(t) {
 			r.shape(t)
 		}
 	}
-}
-
-// placed reports whether t has a size. A record that is only pointed at may never have been laid out.
-func placed(t types.Type) bool {
-	switch t := t.(type) {
-	case types.Array:
-		return placed(t.Elem)
-	case *types.Record:
-		return t.Placed && !t.Opaque
-	}
-	return t != types.Void && t != types.Invalid
 }
 
 func (r *records) shape(t types.Type) shape {
