@@ -144,8 +144,17 @@ func (k *Checker) tests() []*funcDecl {
 }
 
 // runTest calls a test, or has the library time a benchmark.
-func (c *context) runTest(d *funcDecl, span source.Span) typed.Expr {
-	if c.Benchmarks {
+func (c *context) runTest(d *funcDecl) typed.Expr {
+	span := d.syntax.Name.Span
+	_, noun := c.testKind()
+	switch {
+	case d.isGeneric() || len(d.params()) > 0 || d.has("comptime"):
+		return c.fail("declaration", span, "a %s takes no parameters, and is not comptime", noun)
+	case d.has("async") || d.isGenerator():
+		c.errorf("declaration", span, "a %s cannot be an async def or a generator, since calling it would not run its body", noun).
+			Hint("give it another name, and let the %s run it with asyncio.run(…) or a for", noun)
+		return c.bad(span)
+	case c.Benchmarks:
 		return c.callLibrary("_bench", "measure", span, funcAt(d, span))
 	}
 	return c.apply(funcAt(d, span), nil, span, nil)
@@ -197,12 +206,7 @@ func (k *Checker) Entry(tests bool) *typed.Func {
 		if main := k.main(); tests {
 			index := c.keep(&s, c.parsed(types.Int32, arguments(c.element(args[1], number(1, span), span)), span))
 			for i, d := range k.tests() {
-				if d.isGeneric() || len(d.params()) > 0 || d.has("comptime") {
-					_, noun := k.testKind()
-					c.errorf("declaration", d.syntax.Name.Span, "a %s takes no parameters, and is not comptime", noun)
-					continue
-				}
-				s.add(when(compare("==", index, intConst(types.Int32, int64(i), span)), eval(c.runTest(d, span))))
+				s.add(when(compare("==", index, intConst(types.Int32, int64(i), span)), eval(c.runTest(d))))
 			}
 		} else if main != nil {
 			// The library's may differ from C's, which on Windows are not UTF-8.
