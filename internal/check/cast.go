@@ -97,6 +97,10 @@ func (c *context) castToAddress(e typed.Expr, to types.Type) typed.Expr {
 	switch k, isConst := constInt(e); {
 	case isConst && isNumeric(from):
 		return &typed.Const{Node: at(to, span), Int: wrapped(k, c.word(false), span).Int}
+	case c.hasHeaderlessBase(elemOf(from), elemOf(to)):
+		return retype(c.upcast(e, recordOf(elemOf(to))), to)
+	case c.hasHeaderlessBase(elemOf(to), elemOf(from)):
+		return c.downcast(e, to)
 	case types.IsAddress(from) || types.IsInteger(types.Underlying(from)):
 		return retype(e, to)
 	case heldArray(from):
@@ -111,7 +115,62 @@ func (c *context) castToAddress(e typed.Expr, to types.Type) typed.Expr {
 		return c.coerce(e, to)
 	}
 	c.linter().HeaderAsPointer(e, to)
+	if c.hasHeaderlessBase(from, elemOf(to)) || c.hasHeaderlessBase(elemOf(to), from) {
+		return c.castToAddress(addr(e), to)
+	}
 	return olderCast(e, to)
+}
+
+// hasHeaderlessBase reports whether a class derives from one that is not virtual, and so may lie anywhere in it.
+func (c *context) hasHeaderlessBase(class, base types.Type) bool {
+	r, b := recordOf(class, types.Class), recordOf(base, types.Class)
+	if r == nil || b == nil || r == b || c.link(r) == nil {
+		return false
+	}
+	return r.Inherits(b) && !b.Virtual
+}
+
+// offsetOfBase returns where a base without a header lies in an object of exactly some class.
+func (c *context) offsetOfBase(r, base *types.Record) int64 {
+	if r == base || !c.place(r) {
+		return 0
+	}
+	for _, f := range r.Fields {
+		if inner := recordOf(f.Type); f.Base && inner.Inherits(base) {
+			return f.Offset + c.offsetOfBase(inner, base)
+		}
+	}
+	return 0 // it is empty, and is not stored
+}
+
+// downcast undoes upcast, for a base without a header. None stays None.
+func (c *context) downcast(p typed.Expr, to types.Type) typed.Expr {
+	r, base, span := recordOf(elemOf(to)), recordOf(elemOf(p.Type())), p.Range()
+	offset := c.offsetOfBase(r, base)
+	if offset == 0 {
+		return retype(p, to)
+	}
+	var s steps
+	if r.Virtual {
+		s.add(eval(c.requireOffset(r, base, offset, span)))
+	}
+	p = c.once(&s, p)
+	start := binary("+", retype(p, pointerTo(types.Uint8)), intConst(c.word(true), -offset, span))
+	return s.then(choose(isNull(p), null(to, span), retype(start, to)))
+}
+
+// requireOffset asks of each subclass that the program makes whether it has a base where r does. The base itself cannot
+// say which class it is in, so a cast is refused if one differs.
+func (c *context) requireOffset(r, base *types.Record, offset int64, span source.Span) typed.Expr {
+	later := c.later(span)
+	q := c.query("offset of "+base.Name, c.keyOf(r, base, span), r, func(t types.Type) typed.Expr {
+		if later.offsetOfBase(recordOf(t), base) != offset {
+			later.errorf("type", span, "a cast cannot find the start of this %s, since its subclass %s has its %s elsewhere", r, t, base).
+				Hint("list %s first among the bases of %s, or let the %s keep a pointer to its object", r, t, base)
+		}
+		return nil
+	})
+	return &typed.Test{Node: at(types.Bool, span), Query: q, Number: intConst(types.Uint32, 0, span)}
 }
 
 // textOf checks str(x) and String(x).
