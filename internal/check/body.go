@@ -21,6 +21,7 @@ type body struct {
 	home        *scope // where new variables go
 
 	flow
+	tryFlow
 	variables   []*variable
 	moves       []*variable
 	captures    map[*variable]*variable // of a closure that escapes, by their originals
@@ -59,6 +60,7 @@ type hints struct {
 	optional         map[syntax.Node]bool // it started as None, and is then bound to objects
 	lengths, retyped map[syntax.Node]bool // a length decided its type; and a use has overruled that
 	eager            map[syntax.Node]bool // it is given a form that could be lazy, and is used as a list
+	tryStarts        map[*syntax.Try]tryStart
 	captureHints
 	changed bool
 }
@@ -92,6 +94,7 @@ func (k *Checker) checkBody(f *function, diagnostics *diag.List) {
 		c.settleLate()
 		c.settleLaziness()
 		c.settleCaptures()
+		c.settleTryStarts()
 		if f.hints.changed && pass < maxPasses {
 			continue
 		}
@@ -101,6 +104,7 @@ func (k *Checker) checkBody(f *function, diagnostics *diag.List) {
 		}
 		c.reportUnsettled()
 		c.warnOfArrays()
+		k.tryStarts = append(k.tryStarts, c.assumedStarts...)
 		f.result = cmp.Or(f.result, types.Type(types.Void))
 		f.Body, f.Result, f.Broken = append(list, block()), f.compiledResult(), f.Broken || c.broken
 		diagnostics.Items = append(diagnostics.Items, c.diagnostics.Items...)

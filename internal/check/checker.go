@@ -94,6 +94,7 @@ type Checker struct {
 	outside       *function                  // stands for no function
 	inferred      map[any]*variable          // by their *typed.Local, *typed.Global or *types.Field
 	generators    map[*typed.Func]*generator // by the function that is declared
+	tryStarts     []tryStart                 // that are assumed not to raise
 	signatures    map[source.Span]*funcDecl  // of the decorated functions, by their variables' names
 	optionalNames map[*typed.Local]bool      // the pointers that are written Optional[T]
 	textEdits     map[types.Type][]textEdit  // how to change the annotations of a type that holds a str

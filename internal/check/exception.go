@@ -148,8 +148,8 @@ func (c *context) interrupted(entry flow, moves int) flow {
 func (c *context) tryStmt(out *steps, s *syntax.Try) {
 	c.loosen([]syntax.Stmt{s})
 	c.linter().Handlers(s)
-	entry, moves := c.flow, len(c.moves)
-	body := c.stmts(s.Body)
+	moves := len(c.moves)
+	body, entry := c.tryBody(s)
 	raised := c.interrupted(entry, moves)
 	otherwise := c.stmts(s.Else)
 	after := c.flow

@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/ir"
@@ -10,6 +11,7 @@ import (
 	"github.com/viper/viper/internal/own"
 	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/split"
+	"github.com/viper/viper/internal/typed"
 )
 
 // ownConfig connects the ownership analysis to one lowerer's functions.
@@ -23,6 +25,8 @@ func (c *compilation) ownConfig(l *lower.Lowerer) own.Config {
 
 // analyse runs the ownership analysis over all that a program reaches, and reports what it finds.
 func (c *compilation) analyse(world *link.World, start, finish *ir.Func) *own.Analysis {
+	raising := sync.OnceValue(world.Raising) // few programs ask
+	c.checker.ReportRaisingStarts(func(f *typed.Func) bool { return raising()(c.lowerer.Func(f)) })
 	config := c.ownConfig(c.lowerer)
 	config.Start, config.Finish, config.Targets = start, finish, world.Targets
 	config.NoHeap = c.Freestanding && !slices.ContainsFunc(world.Funcs, func(f *ir.Func) bool { return f.Role == ir.RoleMemory })
