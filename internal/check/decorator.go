@@ -51,7 +51,7 @@ func (c *context) plainFunction(s *syntax.FuncDecl) plainFunction {
 	}
 	var f plainFunction
 	f.syntax, f.decorators = withoutDecorators(s)
-	f.decorators = slices.DeleteFunc(f.decorators, func(x syntax.Expr) bool {
+	f.decorators = slices.DeleteFunc(c.withoutHooks(f.decorators), func(x syntax.Expr) bool {
 		call, _ := x.(*syntax.Call)
 		if call == nil || len(call.Args) != 1 {
 			return false
@@ -114,7 +114,7 @@ func (c *context) expandDecorators(list []syntax.Stmt) []syntax.Stmt {
 	for _, s := range list {
 		switch s := s.(type) {
 		case *syntax.FuncDecl:
-			expanded = append(expanded, c.expandFunction(s))
+			expanded = append(expanded, c.expandFunction(c.expandHooks(s)))
 		case *syntax.TypeDecl:
 			expanded = append(expanded, c.expandMethods(s)...)
 		default:
@@ -153,6 +153,7 @@ func (c *context) expandMethods(s *syntax.TypeDecl) []syntax.Stmt {
 			continue
 		}
 		plain, decorators := withoutDecorators(method)
+		decorators = c.withoutHooks(decorators)
 		name := nameAt(s.Name.ID+"."+method.Name.ID, method.Name.Span)
 		original := *plain
 		original.Name = name

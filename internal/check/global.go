@@ -231,7 +231,7 @@ func (c *context) annotateGlobal(v *variable, annotation, x syntax.Expr) {
 	}
 	a := c.allowed(s.attrs, "a global", "aligned", "section", "weak", "used")
 	v.global.Attributes, v.global.Aligned = a.Attributes, a.aligned
-	v.global.ThreadLocal = isThreadLocal && !c.Freestanding && c.Target.OS != "none" && c.Target.OS != "wasi"
+	v.global.ThreadLocal = isThreadLocal && c.hasThreads()
 	if v.top.direct = v.top.bindings == 1 && (x == nil || v.top.alone); v.top.bindings == 1 && types.IsClass(s.typ) && x != nil {
 		c.quietly(func() {
 			v.top.direct = isMade(c.objectFor(c.expr(x, s.typ), s.typ)) && c.objectFor(c.expr(x, s.typ), s.typ).Type() == s.typ

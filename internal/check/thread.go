@@ -99,3 +99,8 @@ func (c *context) declareThreadLocal(v *variable, s spec, x syntax.Expr) {
 			Hint("make it Optional, and set it when it is first needed")
 	}
 }
+
+// hasThreads reports whether the program runs where there is thread-local storage.
+func (k *Checker) hasThreads() bool {
+	return !k.Freestanding && k.Target.OS != "none" && k.Target.OS != "wasi"
+}
