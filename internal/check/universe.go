@@ -50,6 +50,7 @@ func (k *Checker) newUniverse() *scope {
 	for _, name := range typeConstructors {
 		s.bind(name, typeConstructor(name, source.Span{}))
 	}
+	s.bind("__llvmir__", builtinAt("__llvmir__", source.Span{}, (*context).inlineIR))
 	s.bind("NotImplemented", notImplemented(source.Span{}))
 	s.bind("t", olderModule("t", source.Span{}))
 	s.bind("c", olderModule("c", source.Span{}))

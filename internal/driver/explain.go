@@ -84,7 +84,23 @@ func externs(p *ir.Program) map[string]source.Pos {
 	return places
 }
 
-// explainRejection blames inline assembly, the only text that reaches the C compiler unchecked. Without any, the
+// refuseInlineIR reports the uses of __llvmir__ in a program that is to be written as C.
+func (d *Driver) refuseInlineIR(p *ir.Program) error {
+	var list diag.List
+	for _, instr := range userInstructions(p) {
+		if block, isAssembly := instr.Aux.(*ir.Asm); isAssembly && block.IsLLVM {
+			list.Errorf("asm", source.Span{Start: block.Pos, End: block.Pos}, "inline LLVM IR needs the LLVM back end, and this build uses the C back end").
+				Hint("build with --backend llvm, which needs clang 15 or newer, and without --sanitize")
+		}
+	}
+	if !list.HasErrors() {
+		return nil
+	}
+	list.Sort(p.Files)
+	return d.Report(p.Files, &list)
+}
+
+// explainRejection blames inline assembly or IR, the only text that reaches the C compiler unchecked. Without any, the
 // compiler itself is at fault.
 func (d *Driver) explainRejection(rejected *toolchain.Rejected, p *ir.Program) error {
 	var complaints []string
@@ -103,7 +119,11 @@ func (d *Driver) explainRejection(rejected *toolchain.Rejected, p *ir.Program) e
 		return &Fault{Message: "the generated code was refused: " + rejected.Error()}
 	}
 	var list diag.List
-	first := list.Errorf("asm", source.Span{Start: blocks[0].Pos, End: blocks[0].Pos}, "inline assembly was refused: %s", complaints[0])
+	what := "inline assembly"
+	if blocks[0].IsLLVM {
+		what = "inline LLVM IR"
+	}
+	first := list.Errorf("asm", source.Span{Start: blocks[0].Pos, End: blocks[0].Pos}, "%s was refused: %s", what, complaints[0])
 	for _, block := range blocks[1:min(len(blocks), 10)] {
 		first.Note(source.Span{Start: block.Pos, End: block.Pos}, "or the mistake is in this block")
 	}

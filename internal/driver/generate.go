@@ -24,14 +24,21 @@ const (
 // printer writes a unit in a back end's language.
 type printer func(io.Writer, *unit.Unit) error
 
+// language returns what the program is written out in.
+func language(r *Request, tools *toolchain.Toolchain) Emit {
+	if tools != nil {
+		return Emit(tools.Backend)
+	}
+	return r.Emit
+}
+
 func newPrinter(p *ir.Program, r *Request, tools *toolchain.Toolchain) printer {
-	language := r.Emit
 	var attributes []string
 	if tools != nil {
-		language, attributes = Emit(tools.Backend), tools.Attributes
+		attributes = tools.Attributes
 	}
 	isArchive := r.Emit == Emit(toolchain.Library)
-	switch language {
+	switch language(r, tools) {
 	case EmitLLVM:
 		return llvm.NewPrinter(p, llvm.Options{
 			Debug: r.hasDebugInfo(), Optimize: r.optimizes(), Small: r.isSmall(), Archive: isArchive, Attributes: attributes,
@@ -59,6 +66,11 @@ func (d *Driver) split(p *ir.Program, r *Request) []*unit.Unit {
 
 // generate returns a job that has only its code.
 func (d *Driver) generate(ctx context.Context, p *ir.Program, r *Request, tools *toolchain.Toolchain) (*toolchain.Job, error) {
+	if language(r, tools) == EmitC {
+		if err := d.refuseInlineIR(p); err != nil {
+			return nil, err
+		}
+	}
 	printUnit, units := newPrinter(p, r, tools), d.split(p, r)
 	if len(units) == 1 {
 		var code bytes.Buffer

@@ -21,7 +21,7 @@ var builtins = []struct {
 	{Function, true, `alignof bytes_of enumerate isinstance len offsetof print range reversed sizeof static_assert super
 		typeid typeinfo typename typeof zip`},
 	{Function, false, `apply defined element fields getattr hasattr is_virtual kind make_struct methods move setattr
-		variants`},
+		variants __llvmir__`},
 	{Function, false, `__copyable__ __destroy__ __drop__ __dynamic__ __iterable__ __moved__ __needs_drop__ __parameters__
 		__borrows__ __enclosing__ __omits__ __ordered__ __payload__ __put__ __replace__ __result__
 		__reallocated__ __reordered__ __sqrt__ __swap__ __take__ __target__ __vacate__`},

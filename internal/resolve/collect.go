@@ -168,6 +168,13 @@ func (c *collector) expr(x syntax.Expr) (walked bool) {
 			return false
 		}
 		c.add(c.position, takesAddress, Site{Name: name})
+	case *syntax.Call:
+		name := addressedBy(x)
+		if name == nil {
+			return false
+		}
+		c.exprs(x.Fun)
+		c.add(c.position, takesAddress, Site{Name: name})
 	case *syntax.Walrus:
 		c.assign(assigns, x.Name, x)
 		c.exprs(x.Value)
@@ -181,6 +188,20 @@ func (c *collector) expr(x syntax.Expr) (walked bool) {
 		return false
 	}
 	return true
+}
+
+// addressedBy returns the variable of c.Addr(name) or irout(name), through which it may change; or nil.
+func addressedBy(call *syntax.Call) *syntax.Name {
+	callee := syntax.Unparen(call.Fun)
+	if attr, isMember := callee.(*syntax.Attr); isMember {
+		callee = attr.Name
+	}
+	word, _ := callee.(*syntax.Name)
+	if word == nil || word.ID != "Addr" && word.ID != "irout" || len(call.Args) != 1 {
+		return nil
+	}
+	name, _ := syntax.Unparen(call.Args[0].Value).(*syntax.Name)
+	return name
 }
 
 func (c *collector) comprehension(x *syntax.Comprehension) {

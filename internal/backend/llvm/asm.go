@@ -62,6 +62,10 @@ type registerOutput struct{ kind, address string }
 // assembly numbers operands as gcc does: outputs, inputs, and then the inputs that + implies.
 func (w *function) assembly(i *ir.Instr) {
 	asm := i.Aux.(*ir.Asm)
+	if asm.IsLLVM {
+		w.inlineIR(asm, i.Args)
+		return
+	}
 	var constraints, args, impliedConstraints, impliedArgs, kinds []string
 	var results []registerOutput
 	for k, o := range asm.Outputs {
@@ -122,4 +126,26 @@ func (e *emitter) clobbers(asm *ir.Asm) []string {
 		list = append(list, "~{dirflag}", "~{fpsr}", "~{flags}")
 	}
 	return list
+}
+
+// inlineIR writes an instruction of the user's. Each input gets a name, so that LLVM checks its type even if it is constant.
+func (w *function) inlineIR(asm *ir.Asm, args []ir.Value) {
+	names := map[string]string{}
+	for k := len(asm.Outputs); k < len(args); k++ {
+		names[strconv.Itoa(k)] = w.assign(w.fresh(), "bitcast ", w.typed(args[k]), " to ", classTypes[args[k].Class()])
+	}
+	syntax := backend.AsmSyntax{
+		Text:    func(text string) string { return text },
+		Operand: func(_, number string) string { return names[number] },
+	}
+	if len(asm.Outputs) == 0 {
+		w.line(syntax.Template(asm))
+		return
+	}
+	of := asm.Outputs[0].Of
+	result := w.assign(w.fresh(), syntax.Template(asm))
+	if of == ir.Bool {
+		result = w.assign(w.fresh(), "zext i1 ", result, " to i8")
+	}
+	w.line("store ", memoryType(of), " ", result, ", ptr ", w.value(args[0]), ", align 1")
 }
