@@ -24,6 +24,7 @@ func (c *context) declareLinkage(f *function, variadic bool) {
 	defer c.declareMachineAttributes(f, allowed)
 	f.Inline, f.NoReturn = d.has("inline"), f.NoReturn || d.has("noreturn")
 	c.declareFuncRole(f)
+	c.declareFrees(f)
 	c.declareAsync(f)
 	f.Cold = f.Cold || f.NoReturn
 	f.Sealed = d.owner != nil && (name.ID == "__del__" || name.ID == "__copy__")

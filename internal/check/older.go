@@ -233,6 +233,37 @@ func decoratorName(x syntax.Expr) (string, []syntax.Expr) {
 	}
 }
 
+// declareFrees reads @life(willFree(p)). Whatever else @life says has no effect.
+func (c *context) declareFrees(f *function) {
+	for _, x := range lifeClauses(f.decl.syntax) {
+		clause, isCall := x.(*syntax.Call)
+		if !isCall || olderWord(clause.Fun) != "willFree" {
+			continue
+		}
+		for _, arg := range clause.Args {
+			isFreed := func(p *typed.Local) bool { return isName(arg.Value, p.Name) && isDataPointer(p.Stored()) && !p.Owned }
+			if i := slices.IndexFunc(f.Params, isFreed); i >= 0 {
+				f.Frees = append(f.Frees, i)
+			} else if !f.decl.isGeneric() {
+				c.warnf("attribute", arg.Value.Range(), "willFree takes a parameter that is a pointer, so this has no effect")
+			}
+		}
+	}
+}
+
+// lifeClauses returns the arguments of a function's @life(…) decorators.
+func lifeClauses(s *syntax.FuncDecl) []syntax.Expr {
+	var clauses []syntax.Expr
+	for _, x := range s.Decorators {
+		if call, isCall := x.(*syntax.Call); isCall && olderWord(call.Fun) == "life" {
+			for _, arg := range call.Args {
+				clauses = append(clauses, syntax.Unparen(arg.Value))
+			}
+		}
+	}
+	return clauses
+}
+
 // attributeName returns packed for packed, __packed__, "packed" and t.attr.packed.
 func attributeName(x syntax.Expr) *syntax.Name {
 	switch x := x.(type) {

@@ -112,6 +112,11 @@ func (b *builder) call(e *typed.Call, result ir.Value) ir.Value {
 	case e.Launch != nil:
 		in.Aux, in.Targets = ir.Launch{Send: b.Func(e.Launch)}, nil
 	}
+	if e.Func != nil {
+		for _, i := range e.Func.Frees {
+			b.emit(ir.OpRelease, ir.Void, args[i]).Aux = ir.Expired
+		}
+	}
 	if e.Func != nil && e.Func.NoReturn && e.Query == nil {
 		b.emit(ir.OpUnreachable, ir.Void)
 	}

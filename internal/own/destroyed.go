@@ -18,6 +18,9 @@ func (f *function) checkDestroyed() {
 		if pointer == nil {
 			return
 		}
+		if how == afterFree {
+			f.checkFreed(pointer, in)
+		}
 		storage := f.variableBehind(pointer)
 		if use := f.findUse(storage, in); use != nil {
 			f.reportLateUse(nameOf(storage), how, in.Pos, use, true)
@@ -25,8 +28,29 @@ func (f *function) checkDestroyed() {
 	})
 }
 
+// checkFreed reports the freeing of an object that its function will free again.
+func (f *function) checkFreed(pointer ir.Value, in *ir.Instr) {
+	targets := f.refsOf(pointer)
+	isScoped := func(r ref) bool {
+		isWhole := r.place == r.root && !r.has(doubtful|guessed)
+		return isWhole && r.root.object != nil && r.root.object.Kind == ir.Scoped
+	}
+	if i := slices.IndexFunc(targets, isScoped); i >= 0 {
+		isSure := !slices.ContainsFunc(targets, func(r ref) bool { return !isScoped(r) })
+		f.complain(isSure, in.Pos, "this %s an slife object, which its function frees when it returns", verb(isSure, "free")).
+			Note(targets[i].root.object.Span, "it is made here").
+			Hint("leave the freeing to the function, or make the object with a plain new")
+	}
+}
+
+// isDeclaredFree reports whether an instruction follows the call of a function that says it frees its argument.
+func isDeclaredFree(in *ir.Instr) bool { return in.Op == ir.OpRelease && in.Aux == ir.Expired }
+
 // endedBy returns the pointer whose target an instruction ends for good, or nil.
 func endedBy(in *ir.Instr) (ir.Value, lateness) {
+	if isDeclaredFree(in) {
+		return in.Args[0], afterFree
+	}
 	if in.Op == ir.OpRelease {
 		return in.Args[0], afterDestroy
 	}
@@ -95,6 +119,9 @@ func (f *function) mayWrite(in *ir.Instr, storage ir.Value) bool {
 
 // usesPointerOf reports whether an instruction does more with a variable's pointer than compare it.
 func (f *function) usesPointerOf(in *ir.Instr, storage ir.Value) bool {
+	if isDeclaredFree(in) {
+		return false // the call before it is the use
+	}
 	operands := in.Args
 	switch in.Op {
 	case ir.OpStore:

@@ -67,6 +67,8 @@ type Func struct {
 	Owning   bool // or Optional[T], and so is stored as one
 	Module   bool // a module's top level, whose objects last until the program ends
 
+	Frees []int // the Params whose memory it frees, as it declares
+
 	Generator *Generator // set if it is the body of a generator
 
 	Outer  *Func    // for a nested function that captures; its last parameter is then Outer's Env
