@@ -104,3 +104,33 @@ func (c *context) forwardedArguments(m *funcDecl, prototype *function, omitted [
 	}
 	return args
 }
+
+// completeOverrides gives an override the last parameters that it leaves out, where the library's method lends them.
+func (c *context) completeOverrides(n *named) {
+	if n.record() == nil || len(n.record().Bases) == 0 {
+		return
+	}
+	bases := c.mro(n.typ)[1:]
+	for _, m := range n.order {
+		lender := slices.IndexFunc(bases, func(base *named) bool {
+			overridden := base.methods[m.name()]
+			return overridden != nil && overridden.has("lends_defaults")
+		})
+		if lender < 0 {
+			continue
+		}
+		all := bases[lender].methods[m.name()].syntax.Params
+		written := len(m.syntax.Params)
+		if written >= len(all) || all[written].Default == nil {
+			continue
+		}
+		completed := *m.syntax
+		completed.Params = slices.Clone(completed.Params)
+		for _, p := range all[written:] {
+			unseen := *p
+			unseen.Name = nameAt("("+p.Name.ID+")", completed.Name.Span) // it must hide no name from the body
+			completed.Params = append(completed.Params, &unseen)
+		}
+		m.syntax = &completed
+	}
+}

@@ -35,8 +35,8 @@ type funcDecl struct {
 }
 
 var (
-	functionWords = []string{"staticmethod", "classmethod", "abstractmethod", "property", ".setter", "override", "resizes"}
-	libraryWords  = []string{"overload", "noreturn", "defers_to", "closes", "names_wrapper", "for_none", "forwards"}
+	functionWords = []string{"staticmethod", "classmethod", "abstractmethod", "property", setterWord, deleterWord, "override", "resizes"}
+	libraryWords  = []string{"overload", "noreturn", "defers_to", "closes", "names_wrapper", "for_none", "forwards", "asks_type", "lends_defaults"}
 )
 
 func (c *context) newFuncDecl(s *syntax.FuncDecl, owner *named) *funcDecl {

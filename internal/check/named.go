@@ -346,6 +346,7 @@ func (k *Checker) link(t types.Type) *named {
 	} else {
 		c.decorate(n)
 		c.resolveBases(n)
+		c.completeOverrides(n)
 	}
 	c.used.nesting--
 	n.stage, n.faulty = linked, n.faulty || c.broken
