@@ -44,15 +44,6 @@ func (c *context) assignMember(out *steps, target, x syntax.Expr) {
 	c.storeInto(out, place, x, typed.Overwrite)
 }
 
-func (k *Checker) setter(t types.Type, name string) *funcDecl {
-	for _, n := range k.mro(t) {
-		if n.setters[name] != nil {
-			return n.setters[name]
-		}
-	}
-	return nil
-}
-
 // storeInto checks place = x.
 func (c *context) storeInto(out *steps, place typed.Expr, x syntax.Expr, mode typed.Mode) {
 	want := place.Type()

@@ -23,7 +23,7 @@ func (c *context) declareAsync(f *function) {
 	if !d.has("async") {
 		return
 	}
-	isCalledUnseen := d.owner != nil && isDunderOfLife(d.name()) || d.property || d.setter || d.has("comptime")
+	isCalledUnseen := d.owner != nil && isDunderOfLife(d.name()) || d.property || d.accessor != "" || d.has("comptime")
 	switch {
 	case d == c.main() && !c.isScript():
 		c.errorf("declaration", d.syntax.Name.Span, "a program cannot start at an async def").Hint("end the file with asyncio.run(main())")

@@ -165,6 +165,9 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 		}
 		args = checked
 	}
+	if d.has("asks_type") && c.sandbox && len(args) == 1 {
+		return c.askOfType(d, args[0].Value, span)
+	}
 	if d.overloads != nil {
 		all := append([]*funcDecl{d}, d.overloads...)
 		endsInNone := len(args) > 0 && isKeyword(args[len(args)-1].Value, "None")

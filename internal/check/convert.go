@@ -250,6 +250,9 @@ func (c *context) coercePointer(e typed.Expr, to types.Type) typed.Expr {
 		return nil
 	case derived != nil && base != nil && derived != base && c.link(derived) != nil && derived.Inherits(base):
 		e = c.upcast(e, base)
+	case have == types.Uint8 && elem == types.Char && !heldArray(from): // as in C, it must lead to a NUL
+		c.noteReinterpreted(have, elem)
+		c.noteUnsafe(lint.Cast, span)
 	case !sameTarget(have, elem):
 		return nil
 	}

@@ -142,7 +142,7 @@ func (k *Checker) validate(n *named) {
 		}
 	}
 	for _, m := range n.order {
-		if m.setter && !waits {
+		if m.accessor != "" && !waits {
 			c.checkEagerly(m, n.typ)
 		}
 	}

@@ -112,8 +112,8 @@ func (c *context) methodQuery(r *types.Record, ref *funcRef, prototype *function
 	d, later := ref.decl, c.later(span)
 	return c.query(r.Name+"."+d.name(), c.keyOf(r, prototype, ref.omitted), r, func(t types.Type) typed.Expr {
 		m := later.method(t, d.name())
-		if d.setter {
-			m = later.setter(t, d.name())
+		if d.accessor != "" {
+			m = later.accessor(t, d.accessor, d.name())
 		}
 		if m == nil || !m.takesSelf() || len(m.syntax.TypeParams) != len(ref.typeArgs) {
 			m = d

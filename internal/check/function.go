@@ -24,7 +24,8 @@ type funcDecl struct {
 	overloads []*funcDecl
 	instances map[key]*function
 
-	property, setter, abstract, overloaded bool
+	property, abstract, overloaded bool
+	accessor                       string // setterWord or deleterWord, for those parts of a property
 
 	closure *closure // for a lambda
 	outer   *body    // for a nested function that captures
@@ -51,7 +52,12 @@ func (c *context) newFuncDecl(s *syntax.FuncDecl, owner *named) *funcDecl {
 			d.words = append(d.words, name)
 		}
 	}
-	d.property, d.setter, d.abstract, d.overloaded = d.has("property"), d.has(".setter"), d.has("abstractmethod"), d.has("overload")
+	d.property, d.abstract, d.overloaded = d.has("property"), d.has("abstractmethod"), d.has("overload")
+	for _, word := range []string{setterWord, deleterWord} {
+		if d.has(word) {
+			d.accessor = word
+		}
+	}
 	return d
 }
 

@@ -187,7 +187,7 @@ func (k *Checker) allMethods(t types.Type) []*funcDecl {
 			order = slices.DeleteFunc(slices.Clone(n.module.funcs), func(f *funcDecl) bool { return isPrivate(f) })
 		}
 		for _, m := range order {
-			if !seen[m.name()] && !m.setter && (i == 0 || !m.has("static")) {
+			if !seen[m.name()] && m.accessor == "" && (i == 0 || !m.has("static")) {
 				seen[m.name()], list = true, append(list, m)
 			}
 		}
@@ -225,7 +225,7 @@ func isConstructor(name string) bool { return name == "__init__" || name == "__n
 func (c *context) validateClass(n *named) {
 	bases := c.mro(n.typ)[1:]
 	for _, m := range n.order {
-		if m.name() == "__del__" || isConstructor(m.name()) || !m.takesSelf() || m.setter {
+		if m.name() == "__del__" || isConstructor(m.name()) || !m.takesSelf() || m.accessor != "" {
 			continue
 		}
 		if base := firstMethod(bases, m.name()); base != nil && base.takesSelf() {

@@ -301,5 +301,5 @@ func (k *Checker) lacksName(t types.Type, iface *types.Interface) bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(wanted.order, func(m *funcDecl) bool { return !m.setter && !hasDefault(m) && !n.methodNames[m.name()] })
+	return slices.ContainsFunc(wanted.order, func(m *funcDecl) bool { return m.accessor == "" && !hasDefault(m) && !n.methodNames[m.name()] })
 }

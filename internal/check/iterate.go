@@ -147,6 +147,9 @@ func (c *context) cursorOver(setup *steps, e typed.Expr, reversed bool) cursor {
 		values, t := c.uniform(readyAll(parts), nil, span)
 		e = c.arrayOf(values, types.Array{Elem: t, Len: int64(len(values))}, span)
 	}
+	if p, isPointer := e.Type().(types.Pointer); isPointer && p.Elem == types.Char && !p.Volatile {
+		e = c.convert(e, types.Str)
+	}
 	switch t := e.Type().(type) {
 	case types.Array, types.Slice:
 		return c.indexCursor(setup, c.snapshot(setup, e), reversed)

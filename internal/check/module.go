@@ -73,6 +73,8 @@ func (m *module) starred(name string, seen []*module) entity {
 		ref, ok := c.force(star).(*moduleRef)
 		if !ok {
 			m.incomplete = true
+		} else if ref.older != "" && name == "State" {
+			continue // programs have types of this name, which another import * may bring
 		} else if ref.module == nil {
 			if e := c.foreignMember(ref, nameAt(name, star.name.Span)); e != nil {
 				return e

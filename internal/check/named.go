@@ -53,7 +53,7 @@ type named struct {
 	methods              map[string]*funcDecl
 	order                []*funcDecl
 	methodNames          map[string]bool // with those of its bases and listed interfaces; made by lacksName
-	setters              map[string]*funcDecl
+	accessors            map[accessorKey]*funcDecl
 	interfaces           []*types.Interface // listed among its bases
 	novirtual            bool
 	bigEndian            bool
@@ -402,14 +402,13 @@ func (c *context) declareMethod(n *named, s *syntax.FuncDecl) {
 			Hint("make %s a class, which is laid out the same", n.typ)
 	}
 	if n.methods == nil {
-		n.methods, n.setters = map[string]*funcDecl{}, map[string]*funcDecl{}
+		n.methods, n.accessors = map[string]*funcDecl{}, map[accessorKey]*funcDecl{}
 	}
-	decl, table := c.newFuncDecl(s, n), n.methods
-	if decl.setter {
-		table = n.setters
-	}
-	if earlier := table[s.Name.ID]; earlier == nil {
-		table[s.Name.ID], n.order = decl, append(n.order, decl)
+	decl := c.newFuncDecl(s, n)
+	if decl.accessor != "" {
+		c.declareAccessor(n, decl)
+	} else if earlier := n.methods[s.Name.ID]; earlier == nil {
+		n.methods[s.Name.ID], n.order = decl, append(n.order, decl)
 	} else if decl.overloaded {
 		earlier.overloads = append(earlier.overloads, decl)
 	} else {

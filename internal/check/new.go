@@ -42,6 +42,8 @@ func (c *context) newExpr(x *syntax.New, want types.Type) typed.Expr {
 	if made, ok := p.(*typed.New); ok && hasWord(x.Words, "slife") {
 		if c.fn.Module {
 			c.errorf("lifetime", x.Span, "slife frees an object when its function returns, and this is in none")
+		} else if c.fn.Async {
+			c.errorf("lifetime", x.Span, "an async def cannot use slife").Hint("write 'new stack', which lasts as long, or a plain new")
 		}
 		made.Destroy = c.destroyPointer(varOf(made.Local, x.Span), allocator, x.Span)
 	}

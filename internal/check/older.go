@@ -33,7 +33,7 @@ var olderModifiers = map[string]string{
 
 var olderKinds = map[string]string{"CStruct": "struct", "CUnion": "union", "CEnum": "enum", "REnum": "renum"}
 
-var olderMarks = []string{"CTypedef", "CDefine", "CVTable", "NoVTable", "Object", "Anonymous", "attr"}
+var olderMarks = []string{"CTypedef", "CDefine", "CVTable", "NoVTable", "Object", "Anonymous", "State", "attr"}
 
 func isOlderModule(name string) bool { return name == "t" || name == "c" }
 
@@ -43,7 +43,7 @@ func olderModule(name string, span source.Span) *moduleRef {
 
 func olderNames(module string) []string {
 	if module == "c" {
-		return []string{"Addr", "Deref", "Asm", "Attribute"}
+		return []string{"Addr", "Deref", "DerefAs", "Asm", "Attribute"}
 	}
 	names := slices.Concat(olderMarks, slices.Collect(maps.Keys(olderTypes)), slices.Collect(maps.Keys(olderModifiers)))
 	return slices.AppendSeq(names, maps.Keys(olderKinds))
@@ -66,6 +66,8 @@ func (c *context) olderMember(module, name string) entity {
 		return operator("&")
 	case name == "Deref":
 		return operator("*")
+	case name == "DerefAs":
+		return builtinAt(name, nowhere, (*context).storeThrough)
 	case name == assemblyName:
 		return builtinAt(name, nowhere, (*context).asm)
 	case olderTypes[name] != "":
@@ -74,6 +76,24 @@ func (c *context) olderMember(module, name string) entity {
 	return builtinAt("t."+name, nowhere, func(c *context, call *syntax.Call, _ types.Type) typed.Expr {
 		return c.fail("type", call.Fun.Range(), "%s.%s has no value: it belongs in a declaration", module, name)
 	})
+}
+
+// storeThrough checks c.DerefAs(p, v), which is *p = v. A void* is taken to lead to the type of v.
+func (c *context) storeThrough(call *syntax.Call, _ types.Type) typed.Expr {
+	if !c.arity(call, "c.DerefAs", 2, 2) {
+		return c.bad(call.Span)
+	}
+	var s steps
+	pointer, value := call.Args[0].Value, call.Args[1].Value
+	if p, isPointer := c.peek(pointer).Type().(types.Pointer); isPointer && p.Elem == types.Void {
+		address := c.keep(&s, c.value(pointer, nil))
+		stored := c.storable(c.expr(value, nil))
+		p.Elem = stored.Type()
+		pointer, value = ready(c.convert(address, p)), ready(stored)
+	}
+	target := &syntax.Unary{ExprNode: syntax.ExprNode{Span: pointer.Range()}, Op: "*", X: pointer}
+	c.assignMember(&s, target, value)
+	return s.done(call.Span)
 }
 
 // olderWord returns Word for t.Word, for c.Word, and for a bare name, which may have been imported.
@@ -102,7 +122,7 @@ func (c *context) modifier(x syntax.Expr) (string, syntax.Expr) {
 		return "", nil
 	}
 	if name, ok := x.(*syntax.Name); ok {
-		if e := c.force(c.lookup(name.ID)); e != c.universe.names["rawptr"] {
+		if e := c.force(c.lookup(name.ID)); e != c.universe.names["rawptr"] && e != c.universe.names["CPtr"] {
 			if b, ok := e.(*builtinRef); !ok || b.name != "t."+name.ID {
 				return "", nil
 			}

@@ -28,8 +28,17 @@ func (c *context) variants(n *named, r *types.Record) {
 	})
 	next := zero
 	names, tags := map[string]bool{}, map[int64]string{}
-	add := func(name *syntax.Name, value syntax.Expr) *types.Variant {
-		next = c.enumerated(name, value, next, tag.Type)
+	declared, isWritten := c.declaredVariants(body, tag.Type)
+	for _, d := range declared {
+		name := d.name
+		if d.tag != nil {
+			next = d.tag
+		} else {
+			for isWritten[next.Int64()] || tags[next.Int64()] != "" {
+				next = new(big.Int).Add(next, one)
+			}
+			next = c.enumerated(name, nil, next, tag.Type)
+		}
 		v := &types.Variant{Name: name.ID, Tag: next.Int64(), Span: name.Span}
 		v.Payload = &types.Record{Named: types.Named{Name: r.Name + "." + name.ID, Module: r.Module, Span: name.Span}, Library: r.Library}
 		v.Payload.MRO = []*types.Record{v.Payload}
@@ -41,15 +50,37 @@ func (c *context) variants(n *named, r *types.Record) {
 		}
 		names[v.Name], tags[v.Tag] = true, v.Name
 		r.Variants, next = append(r.Variants, v), new(big.Int).Add(next, one)
-		return v
-	}
-	for _, s := range body {
-		if decl, ok := s.(*syntax.TypeDecl); ok {
-			c.payload(add(decl.Name, nil).Payload, decl)
-		} else {
-			c.enumerators(s, func(name *syntax.Name, _, value syntax.Expr) { add(name, value) })
+		if d.fields != nil {
+			c.payload(v.Payload, d.fields)
 		}
 	}
+}
+
+// declaredVariant is a variant as its renum's body has it.
+type declaredVariant struct {
+	name   *syntax.Name
+	tag    *big.Int         // nil if it is left to be counted
+	fields *syntax.TypeDecl // nil if it has none
+}
+
+// declaredVariants lists a renum's variants, and the tags that they spell out, which the counting passes over.
+func (c *context) declaredVariants(body []syntax.Stmt, tagType types.Type) (list []declaredVariant, isWritten map[int64]bool) {
+	isWritten = map[int64]bool{}
+	for _, s := range body {
+		if decl, ok := s.(*syntax.TypeDecl); ok {
+			list = append(list, declaredVariant{name: decl.Name, fields: decl})
+			continue
+		}
+		c.enumerators(s, func(name *syntax.Name, _, value syntax.Expr) {
+			d := declaredVariant{name: name}
+			if value != nil {
+				d.tag = c.enumerated(name, value, zero, tagType)
+				isWritten[d.tag.Int64()] = true
+			}
+			list = append(list, d)
+		})
+	}
+	return list, isWritten
 }
 
 func (c *context) payload(payload *types.Record, decl *syntax.TypeDecl) {

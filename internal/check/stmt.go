@@ -245,6 +245,8 @@ func (c *context) scopeStmt(s *syntax.Scope) {
 	}
 }
 
+const deletable = "del takes an element, a property with a deleter, or a variable of this function"
+
 func (c *context) delete(out *steps, x syntax.Expr) {
 	if items, ok := sequenceItems(x); ok {
 		for _, item := range items {
@@ -268,9 +270,11 @@ func (c *context) delete(out *steps, x syntax.Expr) {
 			c.end(v, "del", x.Span)
 			return
 		}
-		c.errorf("name", x.Span, "del takes an element, or a variable of this function")
+		c.errorf("name", x.Span, deletable)
+	case *syntax.Attr:
+		c.deleteProperty(out, x)
 	default:
-		c.errorf("type", x.Range(), "del takes an element, or a variable of this function")
+		c.errorf("type", x.Range(), deletable)
 	}
 }
 

@@ -25,7 +25,7 @@ func (k *Checker) basicTypes() map[string]types.Type {
 		"uint8": types.Uint8, "uint16": types.Uint16, "uint32": types.Uint32, "uint64": types.Uint64,
 		"size_t": k.word(false), "sizet": k.word(false), "uintptr_t": k.word(false), "ssize_t": k.word(true), "intptr_t": k.word(true),
 		"float": types.Float32, "float32": types.Float32, "double": types.Float64, "float64": types.Float64,
-		"rawptr": types.VoidPointer, "bytes": pointerTo(types.Uint8), "any": k.any, "type": types.Meta,
+		"rawptr": types.VoidPointer, "CPtr": types.VoidPointer, "bytes": pointerTo(types.Uint8), "any": k.any, "type": types.Meta,
 	}
 }
 

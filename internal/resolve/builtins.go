@@ -17,7 +17,7 @@ var builtins = []struct {
 	{Type, true, `any bool bytes callable char double float int int8 int16 int32 int64 long short size_t slice ssize_t
 		str tuple uint uint8 uint16 uint32 uint64 void shared weak Optional Callable Iterator AsyncIterator Iterable Sequence`},
 	{Type, false, `array float32 float64 intptr_t longlong rawarray rawptr sizet type uchar uintptr_t ulong ulonglong
-		ushort`},
+		ushort CPtr`},
 	{Function, true, `alignof bytes_of enumerate isinstance len offsetof print range reversed sizeof static_assert super
 		typeid typeinfo typename typeof zip`},
 	{Function, false, `apply defined element fields getattr hasattr is_virtual kind make_struct methods move setattr
