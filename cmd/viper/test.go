@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +17,11 @@ type testCommand struct {
 	Filter  string        `short:"k" placeholder:"TEXT" help:"Run only the tests whose name contains TEXT."`
 	Verbose bool          `short:"v" help:"Show the output of the tests that pass, too."`
 	Timeout time.Duration `default:"10m" help:"Fail a test that takes longer than this; 0 is no limit."`
+	Cover   bool          `help:"Report which of the project's lines the tests ran, and write lcov.info."`
+	LCOV    string        `name:"lcov" placeholder:"FILE" predictor:"file" help:"Write lcov's report to FILE instead. It implies --cover."`
 	linked
+
+	coverage *coverage // nil unless it is asked for
 }
 
 func (*testCommand) Help() string {
@@ -25,7 +30,8 @@ func (*testCommand) Help() string {
 Examples:
 
     viper test
-    viper test parser.vp -k numbers --leaks`
+    viper test parser.vp -k numbers --leaks
+    viper test --cover`
 }
 
 // tally counts tests, and the files whose tests could not be built.
@@ -47,6 +53,13 @@ func (c *testCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
+	r.Cover = c.Cover || c.LCOV != ""
+	if r.Cover {
+		if c.coverage, err = newCoverage(s, found, cmp.Or(c.LCOV, defaultLCOV)); err != nil {
+			return err
+		}
+		defer c.coverage.close()
+	}
 	var count tally
 	for _, r.Root = range files {
 		if err := c.runFile(s, r, launcher, &count); errors.Is(err, driver.ErrReported) {
@@ -63,6 +76,11 @@ func (c *testCommand) Run(s *session) error {
 		return fmt.Errorf("no tests were found in %s: a test is a function whose name starts with test_", c.File)
 	}
 	fmt.Printf("%d passed, %d failed\n", count.passed, count.failed+count.broken)
+	if r.Cover {
+		if err := c.coverage.report(s, r); err != nil {
+			return err
+		}
+	}
 	if count.failed+count.broken > 0 {
 		return driver.ErrReported
 	}
@@ -74,12 +92,23 @@ func (c *testCommand) runFile(s *session, r *driver.Request, launcher *toolchain
 	if err != nil {
 		return err
 	}
+	if r.Cover {
+		c.coverage.AddBuild(artifact.Coverage)
+	}
 	for i, name := range artifact.Tests {
 		if !strings.Contains(name, c.Filter) {
 			continue
 		}
 		fmt.Printf("%s: %s ... ", r.Root, name) // first, so that one sees which test hangs
-		output, err := c.runOne(s.ctx, launcher, artifact.Path, i)
+		var output string
+		var err error
+		run := func(settings ...string) { output, err = c.runOne(s.ctx, launcher, artifact.Path, i, settings) }
+		if !r.Cover {
+			run()
+		} else if lost := c.coverage.record(artifact.Coverage, run); lost != nil {
+			fmt.Println("stopped")
+			return fmt.Errorf("cannot record coverage: %w", lost)
+		}
 		switch {
 		case s.ctx.Err() != nil:
 			fmt.Println("interrupted")
@@ -100,7 +129,8 @@ func (c *testCommand) runFile(s *session, r *driver.Request, launcher *toolchain
 	return nil
 }
 
-func (c *testCommand) runOne(ctx context.Context, launcher *toolchain.Launcher, program string, index int) (string, error) {
+// runOne runs a test, with some more settings in its environment.
+func (c *testCommand) runOne(ctx context.Context, launcher *toolchain.Launcher, program string, index int, settings []string) (string, error) {
 	if c.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, c.Timeout)
@@ -108,6 +138,7 @@ func (c *testCommand) runOne(ctx context.Context, launcher *toolchain.Launcher, 
 	}
 	var output tail
 	cmd := launcher.Command(ctx, program, strconv.Itoa(index))
+	cmd.Env = append(cmd.Env, settings...)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &output, &output, toolchain.OutputGrace
 	err := cmd.Run()
 	switch {

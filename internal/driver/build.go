@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/viper/viper/internal/cache"
+	"github.com/viper/viper/internal/cover"
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/frontend"
 	"github.com/viper/viper/internal/ospath"
@@ -21,6 +22,7 @@ type Artifact struct {
 	ImportLibrary string   // of a DLL, likewise
 	Inputs        []string // the absolute paths of the files that it was made from
 	Tests         []string
+	Coverage      *cover.Map // if the request asks for it
 	// Incomplete says that a tool may have read more than Inputs.
 	Incomplete bool
 }
@@ -30,6 +32,7 @@ type record struct {
 	Output        string
 	ImportLibrary string // or empty
 	Tests         []string
+	Coverage      *cover.Map
 	Inputs        inputs
 	// The warnings, to be printed again.
 	Plain, Coloured string
@@ -71,7 +74,7 @@ func (d *Driver) Build(ctx context.Context, r *Request) (*Artifact, error) {
 			d.Cache.Put(key, &rec)
 		}
 	}
-	artifact := &Artifact{Path: d.Cache.Path(rec.Output), Inputs: rec.Inputs.paths(), Tests: rec.Tests, Incomplete: rec.Inputs.incomplete}
+	artifact := &Artifact{Path: d.Cache.Path(rec.Output), Inputs: rec.Inputs.paths(), Tests: rec.Tests, Coverage: rec.Coverage, Incomplete: rec.Inputs.incomplete}
 	if rec.ImportLibrary != "" {
 		artifact.ImportLibrary = d.Cache.Path(rec.ImportLibrary)
 	}
@@ -128,7 +131,7 @@ func (d *Driver) build(ctx context.Context, r *Request, o frontend.Options, tool
 		_ = diag.Render(&text, result.Files, result.Diagnostics, colour) // to memory
 		return text.String() + product.Warnings
 	}
-	rec := record{Tests: result.Tests, Plain: rendered(false), Coloured: rendered(true)}
+	rec := record{Tests: result.Tests, Coverage: result.Coverage, Plain: rendered(false), Coloured: rendered(true)}
 	rec.Inputs = snapshot(slices.Concat(result.Inputs, product.Inputs), slices.Concat(result.Absent, product.Absent), result.Files, start.ModTime())
 	rec.Inputs.incomplete = product.Incomplete
 	rec.Output, err = d.Cache.Keep(product.Path)

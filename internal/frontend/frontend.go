@@ -5,14 +5,17 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/viper/viper/internal/backtrace"
 	"github.com/viper/viper/internal/check"
 	"github.com/viper/viper/internal/cimport"
+	"github.com/viper/viper/internal/cover"
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/link"
 	"github.com/viper/viper/internal/lint"
 	"github.com/viper/viper/internal/load"
 	"github.com/viper/viper/internal/lower"
+	"github.com/viper/viper/internal/own"
 	"github.com/viper/viper/internal/source"
 )
 
@@ -23,9 +26,10 @@ type compilation struct {
 	loader  *load.Loader
 	checker *check.Checker
 	lowerer *lower.Lowerer
-	safety  *lint.Safety // nil unless only safe code is allowed
-	start   *ir.Func     // the first code that the program runs, if any
-	at      source.Pos   // the function being worked on
+	safety  *lint.Safety  // nil unless only safe code is allowed
+	survey  *cover.Survey // nil unless coverage is asked for
+	start   *ir.Func      // the first code that the program runs, if any
+	at      source.Pos    // the function being worked on
 }
 
 // Compile runs the stages.
@@ -42,6 +46,9 @@ func CompileScript(o Options, script Script) *Result {
 	if o.Safe {
 		c.safety = &lint.Safety{}
 	}
+	if o.Cover {
+		c.survey = cover.NewSurvey(c.Files)
+	}
 	defer c.explainFault()
 	if root, err := c.loader.Root(o.Root); err != nil {
 		c.Diagnostics.Errorf("import", source.Span{}, "%v", err)
@@ -53,6 +60,9 @@ func CompileScript(o Options, script Script) *Result {
 	}
 	c.Inputs, c.Absent = append(c.Inputs, c.loader.Inputs...), append(c.Absent, c.loader.Absent...)
 	c.Diagnostics.Sort(c.Files)
+	if o.Cover && c.Coverage == nil {
+		c.Coverage = c.survey.Map()
+	}
 	return c.Result
 }
 
@@ -61,10 +71,10 @@ func (c *compilation) compile(root *load.Module) {
 		Files: c.Files, Diagnostics: c.Diagnostics, Loader: c.loader, Target: c.Target, Includes: c.Includes, Defines: c.Defines,
 		CacheDir: c.CacheDir, Release: c.Release, Unchecked: c.Unchecked, Leaks: c.Leaks, Freestanding: c.Freestanding,
 		Safety: c.safety, Observer: c.Observer, RootOnly: c.RootOnly, Compiler: c.Compiler, TrapOverflow: c.TrapOverflow,
-		Benchmarks: c.Benchmarks,
+		Benchmarks: c.Benchmarks, Lines: c.lineObserver(),
 	})
-	c.lowerer = c.newLowerer()
-	c.lowerer.Forgets = true
+	c.lowerer = lower.New(c.checker, c.Target, c.Unchecked)
+	c.lowerer.Guard, c.lowerer.Forgets, c.lowerer.Marks = c.guard, true, c.Cover
 	c.checker.Interpreter = c.newInterpreter()
 
 	c.enter("check")
@@ -85,19 +95,45 @@ func (c *compilation) compile(root *load.Module) {
 	c.checker.PlaceAll()
 	analysis := c.analyse(world, c.start, c.lowerer.Func(checked.Fini))
 	c.describe(checked)
+	if c.Cover && !c.Diagnostics.HasErrors() {
+		c.survey.Reach(program, c.usersFuncs(checked), world)
+	}
 	if c.Diagnostics.HasErrors() || c.Goal == Check {
 		return
 	}
 	c.enter("link")
+	c.link(program, analysis, world)
+	c.Program = program
+}
+
+// link carries out what the ownership analysis has decided, and closes the program.
+func (c *compilation) link(program *ir.Program, analysis *own.Analysis, world *link.World) {
+	var runtime backtrace.Runtime
+	if c.hasBacktraces() {
+		runtime = c.backtraceRuntime(world)
+		program.Roots = append(program.Roots, runtime.Roots()...)
+	}
+	var share *ir.Func
+	if c.Cover {
+		share = c.libraryFunc("_cover", "share")
+		program.Roots = append(program.Roots, share)
+	}
 	world = c.applyOwnership(program, analysis, world)
-	if !c.KeepOpen {
-		linker := link.New(program, world)
-		if c.Release {
-			c.optimize(linker)
-		}
+	if c.Cover {
+		c.Coverage = c.survey.Instrument(program, world.Funcs, c.start, share)
+	}
+	if c.KeepOpen {
+		return
+	}
+	linker := link.New(program, world)
+	if c.Release {
+		c.optimize(linker)
+	}
+	if c.hasBacktraces() {
+		backtrace.Close(program, linker, c.start, runtime)
+	} else {
 		linker.Close()
 	}
-	c.Program = program
 }
 
 func (c *compilation) enter(stage string) {
@@ -106,9 +142,22 @@ func (c *compilation) enter(stage string) {
 	}
 }
 
+func (c *compilation) lineObserver() check.LineObserver {
+	if !c.Cover {
+		return nil
+	}
+	return c.survey
+}
+
+// newLowerer returns one for compile-time code.
 func (c *compilation) newLowerer() *lower.Lowerer {
 	l := lower.New(c.checker, c.Target, c.Unchecked)
-	l.Guard = c.guard
+	l.Guard = func(at source.Pos, f *ir.Func, lower func()) {
+		if c.Cover {
+			c.survey.RunsAtCompileTime(f)
+		}
+		c.guard(at, f, lower)
+	}
 	return l
 }
 
@@ -137,13 +186,19 @@ func (c *compilation) roots(checked *check.Program, root *load.Module) *ir.Progr
 	return p
 }
 
+// usersFuncs lowers the user's functions that are not generic, called or not.
+func (c *compilation) usersFuncs(checked *check.Program) []*ir.Func {
+	funcs := make([]*ir.Func, len(checked.Checked))
+	for i, f := range checked.Checked {
+		funcs[i] = c.lowerer.Func(f)
+		funcs[i].Define()
+	}
+	return funcs
+}
+
 // reach lowers all that the program and the user's other functions can reach.
 func (c *compilation) reach(p *ir.Program, checked *check.Program) *link.World {
-	extra := make([]*ir.Func, len(checked.Checked))
-	for i, f := range checked.Checked {
-		extra[i] = c.lowerer.Func(f)
-		extra[i].Define()
-	}
+	extra := c.usersFuncs(checked)
 	fini := c.lowerer.Func(checked.Fini)
 	for c.lowerer.Finish(fini, c.checker.Rank); ; {
 		if world := link.Reach(p, extra); !c.lowerer.Finish(fini, c.checker.Rank) {

@@ -76,7 +76,7 @@ func (l *Linker) Close() {
 		l.closeFunc(f)
 	}
 	l.fold()
-	l.collect()
+	l.Collect()
 	l.listLiveTypes()
 }
 
@@ -86,13 +86,13 @@ func (l *Linker) closed(v ir.Value) ir.Value {
 	case ir.TypeID:
 		return ir.Const{Of: ir.I32, Bits: uint64(l.number(v.Type))}
 	case ir.Where:
-		return l.place(v.Pos)
+		return l.Place(v.Pos)
 	}
 	return v
 }
 
-// place returns the constant that holds the text of a position.
-func (l *Linker) place(pos source.Pos) *ir.Global {
+// Place returns the constant that holds the text of a position.
+func (l *Linker) Place(pos source.Pos) *ir.Global {
 	if g := l.places[pos]; g != nil {
 		return g
 	}

@@ -39,8 +39,8 @@ func (l *Linker) dropDeadEdges(f *ir.Func) {
 	f.PruneBlocks()
 }
 
-// collect lists what the closed program's roots refer to, directly or not.
-func (l *Linker) collect() {
+// Collect lists what the closed program's roots refer to, directly or not. A pass that changes it after Close calls this again.
+func (l *Linker) Collect() {
 	p := l.program
 	p.Funcs, p.Globals = nil, nil
 	seen := map[ir.Value]bool{}
