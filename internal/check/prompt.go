@@ -200,6 +200,9 @@ func (p *Prompt) End(span source.Span) syntax.Stmt {
 
 func (c *context) provisionalType(v *variable) types.Type {
 	item, text := types.Type(types.Int32), c.stringType(v.span)
+	if c.holdsEmptyLists(v) {
+		item = c.container("list", v.span, item)
+	}
 	switch v.typ {
 	case hole("None"):
 		return c.optionalType(item, v.span)
@@ -214,4 +217,12 @@ func (c *context) provisionalType(v *variable) types.Type {
 		return c.container(string(types.DefaultDict), v.span, text, item)
 	}
 	return c.container(v.typ.String(), v.span, item)
+}
+
+// holdsEmptyLists reports whether a global's first value is [[] for …] or its kin.
+func (c *context) holdsEmptyLists(v *variable) bool {
+	return slices.ContainsFunc(c.root.statements, func(s syntax.Stmt) bool {
+		assign, ok := s.(*syntax.Assign)
+		return ok && syntax.Node(assign.Targets[0]) == v.key && holeOfHoles(assign.Value) != nil
+	})
 }

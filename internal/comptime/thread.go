@@ -74,8 +74,10 @@ func (t *thread) run(fn *function, args []uint64) uint64 {
 		case opOther:
 			d := fr.code.sites[fr.pc].detail
 			t.finish(t.other(d, t.gather(d, r)) & t.maskOf(d.instr.Of))
-		default:
+		case opDiv, opRem, opUDiv, opURem:
 			fail("integer division by zero")
+		default:
+			// It is a jump that ran out of steps, and has been taken.
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -73,14 +74,17 @@ func (r reporter) sayAwaited(name string, awaited []string) {
 }
 
 // reportDivergence refuses a statement that makes the earlier ones run differently.
-func (r reporter) reportDivergence(t *trial, variable string) {
+func (r reporter) reportDivergence(t *trial, variable string, cause error) {
 	what := "what earlier entries did"
 	if variable != "" {
 		what = "the value that earlier entries gave " + variable
 	}
 	var list diag.List
-	list.Errorf("prompt", t.script.lastSpan, "this was not run, because it would change %s", what).
+	d := list.Errorf("prompt", t.script.lastSpan, "this was not run, because it would change %s", what).
 		Hint("a program is checked whole, so a later line can change a type or a layout that an earlier one depends on")
+	if cause != nil && !errors.Is(cause, errDiverged) {
+		d.Hint("they would stop with: %v", cause)
+	}
 	r.report(t.Files, &list)
 }
 

@@ -43,8 +43,9 @@ func newSession(options frontend.Options, system *system, r reporter) *session {
 	// The interpreter checks each use of memory itself. So the library need not list the blocks that are in use, as in a
 	// debug build, and must not keep those that are free, which would make every statement seem to change something.
 	options.Release = true
-	options.Defines = maps.Clone(options.Defines)
-	options.Defines["__SANITIZE_ADDRESS__"] = "1"
+	defines := map[string]string{"__SANITIZE_ADDRESS__": "1"}
+	maps.Copy(defines, options.Defines)
+	options.Defines = defines
 	return &session{options: options, system: system, reporter: r, scope: &scope{names: map[string]definition{}}, addresses: comptime.Addresses{}}
 }
 
@@ -313,7 +314,7 @@ func (s *session) interpret(r *replay, t *trial) error {
 	case errors.Is(err, context.Canceled), err != nil && !isStopped:
 		return err
 	case !r.isLive:
-		s.reportDivergence(t, r.changed)
+		s.reportDivergence(t, r.changed, err)
 	case isStopped:
 		s.reportStop(t.Files, stopped)
 	case exit.Panicked:

@@ -19,6 +19,9 @@ import (
 // a String, an int an optional, an object a reference to one. So the hash is of what a value means, and has no address.
 // It does not look into closures, iterators and interfaces.
 
+// maxDepth keeps a long linked list from using up Go's stack. What lies deeper is left out.
+const maxDepth = 10_000
+
 var valueSeed = maphash.MakeSeed()
 
 // values has the hash of each variable, by the keys of Machine.Variables.
@@ -32,7 +35,7 @@ type value struct {
 func valuesOf(m *comptime.Machine) values {
 	all := values{}
 	for key, g := range m.Variables() {
-		h := &hasher{machine: m, visited: map[target]bool{}}
+		h := &hasher{machine: m, visited: map[object]bool{}}
 		h.SetSeed(valueSeed)
 		address, _ := m.Address(g)
 		h.at(types.Stored(g.Type), address)
@@ -54,10 +57,11 @@ func (v values) firstChange(later values) string {
 type hasher struct {
 	maphash.Hash
 	machine *comptime.Machine
-	visited map[target]bool
+	visited map[object]bool
+	depth   int // of records, not counting those that a later statement may add
 }
 
-type target struct {
+type object struct {
 	typ     types.Type
 	address uint64
 }
@@ -77,13 +81,13 @@ func word(data []byte) uint64 { return binary.LittleEndian.Uint64(data) }
 
 // at hashes the value at an address, unless that is null or leads nowhere.
 func (h *hasher) at(t types.Type, address uint64) {
-	r, _ := t.(*types.Record)
+	r, _ := types.Innermost(t).(*types.Record)
 	isUnsized := t == types.Void || r != nil && !r.Placed
 	switch {
 	case address == 0:
 		h.none()
-	case !isUnsized && !h.visited[target{t, address}]:
-		h.visited[target{t, address}] = true
+	case !isUnsized && !h.visited[object{t, address}]:
+		h.visited[object{t, address}] = true
 		for item := range h.items(t, address, 1) {
 			h.value(t, item)
 		}
@@ -146,7 +150,13 @@ func (h *hasher) basic(t types.Basic, data []byte) {
 }
 
 func (h *hasher) record(r *types.Record, data []byte) {
+	isWrapper := r.Role == types.Text || r.Role == types.Optional || r.Kind == types.Shared
+	if !isWrapper {
+		h.depth++
+		defer func() { h.depth-- }()
+	}
 	switch {
+	case h.depth > maxDepth:
 	case r.Role == types.Text && hasField(r, "_heap"):
 		h.ownedText(r, data)
 	case r.Role == types.List && hasField(r, "_items"):
