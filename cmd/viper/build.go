@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/viper/viper/internal/depfile"
 	"github.com/viper/viper/internal/driver"
@@ -34,7 +35,11 @@ func (c *buildCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	if r.Root, err = found.Root(); err != nil {
+	root := found.Root
+	if c.Emit == driver.EmitExecutable {
+		root = found.Program
+	}
+	if r.Root, err = root(); err != nil {
 		return err
 	}
 	t, err := r.Machine()
@@ -49,10 +54,7 @@ func (c *buildCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	inputs := artifact.Inputs
-	if found.Manifest != "" {
-		inputs = append(inputs, found.Manifest)
-	}
+	inputs := slices.Concat(artifact.Inputs, found.Inputs())
 	for _, path := range []string{output, c.Depfile} {
 		if err := refuseInput(path, inputs); err != nil {
 			return err

@@ -8,20 +8,26 @@ import (
 
 type initCommand struct {
 	Name string `arg:"" predictor:"folder" help:"The project's folder, which may exist; '.' is this one."`
+	Lib  bool   `help:"Start a library, which other projects add as a package."`
 }
 
 func (*initCommand) Help() string {
-	return `Writes a project file, a program and a test. It overwrites nothing.
+	return `Writes a project file, a program or a library, and a test. It overwrites nothing.
 
-Example:
+Examples:
 
-    viper init hello && cd hello && viper run && viper test`
+    viper init hello && cd hello && viper run && viper test
+    viper init --lib wire`
 }
 
 func (c *initCommand) Run() error {
-	if err := project.Create(c.Name); err != nil {
+	create, kind, advice := project.Create, "project", "`viper run` and `viper test`"
+	if c.Lib {
+		create, kind, advice = project.CreateLibrary, "library", "`viper test`; another project can `viper add` it"
+	}
+	if err := create(c.Name); err != nil {
 		return err
 	}
-	fmt.Printf("Started a project in %s. In that folder, try `viper run` and `viper test`.\n", c.Name)
+	fmt.Printf("Started a %s in %s. In that folder, try %s.\n", kind, c.Name, advice)
 	return nil
 }

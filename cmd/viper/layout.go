@@ -59,6 +59,9 @@ func (c *layoutCommand) Run(s *session) error {
 		if list, err = c.choose(result.Types); err != nil {
 			return err
 		}
+		if t, err = c.Machine(); err != nil { // the project may have named one
+			return err
+		}
 		methods = result.Methods
 	}
 	view := layoutview.Table

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -30,41 +30,37 @@ type linked struct {
 	Timings bool `help:"Show how long each stage of the build took."`
 }
 
-// open reads the project, and opens the cache. The request has no root yet.
+// open reads the project, finds its packages, and opens the cache. The request has no root yet.
 func (p *program) open(s *session) (*project.Project, *driver.Request, error) {
-	found, err := project.Open(p.File)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, warning := range found.Warnings {
-		fmt.Fprintln(os.Stderr, warning)
-	}
-	r := &driver.Request{Source: p.Source, Fallback: found.Fallback}
-	r.Includes = slices.Concat(r.Includes, found.Includes)
-	defaults := found.Settings
-	r.CPU, r.CodeModel = cmp.Or(r.CPU, defaults.CPU), cmp.Or(r.CodeModel, defaults.CodeModel)
-	r.Features = slices.Concat(defaults.Features, r.Features)
-	r.CFlags = slices.Concat(defaults.HeaderFlags(), r.CFlags)
-	r.Pthread = r.Pthread || defaults.Pthread
-	return found, r, s.openCache()
+	r := &driver.Request{Source: p.Source}
+	found, err := p.openFor(s, r, r.ReadAs)
+	return found, r, err
 }
 
 func (l *linked) open(s *session, emit driver.Emit) (*project.Project, *driver.Request, error) {
-	found, r, err := l.program.open(s)
+	r := &driver.Request{Source: l.Source, Files: l.Files, Code: l.Code, Linking: l.Linking, Emit: emit}
+	found, err := l.openFor(s, r, r.BuildAs)
+	return found, r, err
+}
+
+// openFor has the project's settings applied to a request.
+func (p *program) openFor(s *session, r *driver.Request, apply func(context.Context, *project.Project) error) (*project.Project, error) {
+	found, err := project.Open(p.File)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	r.Files, r.Code, r.Linking, r.Emit = l.Files, l.Code, l.Linking, emit
-	defaults := found.Settings
-	r.CFlags = slices.Concat(defaults.CFlags, l.CFlags)
-	r.Debug = r.Debug || defaults.Debug
-	if r.Release {
-		r.Opt = cmp.Or(r.Opt, defaults.Opt)
+	err = found.Resolve(s.ctx, os.Stderr)
+	for _, warning := range found.Warnings {
+		fmt.Fprintln(os.Stderr, warning)
 	}
-	if emit.Links() {
-		r.LdFlags = slices.Concat(defaults.LdFlags, r.LdFlags)
+	if err != nil {
+		return nil, err
 	}
-	return found, r, nil
+	if err := apply(s.ctx, found); err != nil {
+		return nil, err
+	}
+	p.Target = r.Target // so that p.Machine is the project's
+	return found, s.openCache()
 }
 
 // build makes what a request asks for, and shows how that goes.

@@ -30,7 +30,7 @@ func (c *runCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	if r.Root, err = found.Root(); err != nil {
+	if r.Root, err = found.Program(); err != nil {
 		return err
 	}
 	launcher, err := s.launcher(r)

@@ -79,7 +79,7 @@ func (m *merger) file(from *source.File) *source.File {
 	key := fileKey{ospath.Real(from.Name), from.Text}
 	if m.known[key] == nil {
 		m.known[key] = m.files.Add(from.Name, from.Text)
-		m.known[key].Library = from.Library
+		m.known[key].Library, m.known[key].Package, m.known[key].Fetched = from.Library, from.Package, from.Fetched
 	}
 	return m.known[key]
 }

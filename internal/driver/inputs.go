@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"slices"
@@ -32,7 +33,7 @@ func snapshot(paths, absent []string, compiled *source.Set, start time.Time) inp
 	texts := map[string]string{}
 	for _, f := range compiled.Files {
 		if !f.Library {
-			texts[ospath.Abs(f.Name)] = f.Text
+			texts[ospath.Abs(cmp.Or(f.Fetched, f.Name))] = f.Text
 		}
 	}
 	in := inputs{Digests: map[string]string{}, Stamps: map[string]string{}}

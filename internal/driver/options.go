@@ -6,12 +6,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/viper/viper/internal/frontend"
 	"github.com/viper/viper/internal/load"
+	"github.com/viper/viper/internal/project"
 	"github.com/viper/viper/internal/target"
 	"github.com/viper/viper/internal/toolchain"
 )
@@ -101,14 +101,12 @@ func (s *Source) Machine() (*target.Target, error) {
 	return target.Lookup(s.Target)
 }
 
-var macroName = regexp.MustCompile(`^[\pL_][\pL\pN\pM_]*$`)
-
 // Macros returns the definitions by name. The last of one name counts.
 func (s *Source) Macros() (map[string]string, error) {
 	macros := map[string]string{}
 	for _, definition := range s.Defines {
 		name, value, hasValue := strings.Cut(definition, "=")
-		if !macroName.MatchString(name) {
+		if !project.MacroName.MatchString(name) {
 			return nil, fmt.Errorf("-D takes NAME or NAME=VALUE, and %q is not a name", name)
 		}
 		if !hasValue {
@@ -202,9 +200,9 @@ func (r *Request) validate(freestanding bool) error {
 		return errors.New("-I, -l and -L each need a name")
 	}
 	for _, path := range r.Files {
-		switch filepath.Ext(path) {
-		case ".c", ".S", ".s", ".o", ".a", ".obj", ".lib":
-		case ".vp":
+		switch {
+		case project.IsLinkable(path):
+		case filepath.Ext(path) == ".vp":
 			return fmt.Errorf("a program has one root file: import %s from %s instead", path, r.Root)
 		default:
 			return fmt.Errorf("%q is not a .c, .S, .s, .o or .a file to link; arguments for the program go after --", path)

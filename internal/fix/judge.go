@@ -87,6 +87,8 @@ func (j *Judge) mayEdit(span source.Span) error {
 		return errors.New("the fix lies outside the program's modules")
 	case f.Library:
 		return fmt.Errorf("%s is part of the standard library", f.Name)
+	case f.Fetched != "":
+		return fmt.Errorf("%s is part of the package %s, which was fetched", f.Name, f.Package)
 	case j.outline(f).hasErrors:
 		return fmt.Errorf("%s has syntax errors", f.Name)
 	}

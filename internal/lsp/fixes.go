@@ -69,7 +69,7 @@ func (p *program) offers(d *diag.Diagnostic, judge *fix.Judge) []offer {
 	if !isMendable {
 		suggestion = d.Fix // a person may still want an edit that is not safe to make unseen
 	}
-	if suggestion != nil && p.isUsers(suggestion.Span) {
+	if suggestion != nil && p.isEditable(suggestion.Span) {
 		offers = append(offers, offer{suggestion.Message, []diag.Fix{*suggestion}, len(d.Mends) == 0})
 	}
 	return offers

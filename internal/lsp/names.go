@@ -245,6 +245,7 @@ func (n *names) modulePart(o *outline, name *syntax.Name) (check.Symbol, bool) {
 		overlay[path] = "" // only the path is wanted
 	}
 	loader := load.New(&source.Set{}, &diag.List{}, append([]string{filepath.Dir(n.options.Root)}, n.options.Includes...), overlay)
+	loader.Packages = n.options.Packages
 	if m, err := loader.Import(&load.Module{Path: o.tree.Source.Name, Library: o.tree.Source.Library}, dots, path); err == nil {
 		if i := slices.IndexFunc(n.Files.Files, func(f *source.File) bool { return f.Name == m.Path }); i >= 0 {
 			f := n.Files.Files[i]

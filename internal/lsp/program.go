@@ -15,6 +15,7 @@ import (
 type program struct {
 	*frontend.Result
 	workspace *workspace
+	setup     *setup
 	options   frontend.Options
 	open      snapshot                // what it was compiled from
 	files     map[string]*source.File // the user's, by path
@@ -35,7 +36,7 @@ func (p *program) isCurrent(open snapshot) bool {
 			return false
 		}
 	}
-	return true
+	return p.setup.isCurrent()
 }
 
 // text returns a file as the editor has it, and the position of its first byte. The compiler drops a byte order
@@ -93,6 +94,11 @@ func (p *program) place(pos source.Pos) place {
 		return place{f.Name, int(pos - f.Base)}
 	}
 	return place{}
+}
+
+// isEditable leaves out the files of fetched packages too.
+func (p *program) isEditable(span source.Span) bool {
+	return p.isUsers(span) && p.Files.File(span.Start).Fetched == ""
 }
 
 func (p *program) isUsers(span source.Span) bool {

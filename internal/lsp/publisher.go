@@ -162,11 +162,11 @@ func (p *publisher) diagnose(ctx context.Context, open snapshot) map[uri.URI]rep
 
 // ownDiagnostics returns those of one file, from the outcome of compiling it.
 func ownDiagnostics(path string, p *program, fault error) (list []protocol.Diagnostic) {
-	if _, err := projectOf(path); err != nil {
-		list = append(list, wholeFile("project", err.Error()))
-	}
 	if fault != nil {
 		return append(list, wholeFile("internal", fault.Error()+"\nThis is a fault in viper, not in your program. Please report it."))
+	}
+	if p.setup.err != nil {
+		list = append(list, wholeFile("project", p.setup.err.Error()))
 	}
 	return append(list, p.convertAll(p.diagnosticsByFile()[path])...)
 }

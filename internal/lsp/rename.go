@@ -35,7 +35,7 @@ func (c *cursor) renameable() (occurrence, error) {
 	case c.isAlias(name):
 	case name.Kind == moduleKind:
 		return name, refuse("%s is a module: rename its file", spelled)
-	case !c.isUsers(name.Declared) || c.isImported(name) || c.spelling(name.Declared) != spelled:
+	case !c.isEditable(name.Declared) || c.isImported(name) || c.spelling(name.Declared) != spelled:
 		return name, refuse("%s is not declared in this program's files", spelled)
 	case spelled == "_" || isDunder(spelled):
 		return name, refuse("the language gives %s its name", spelled)

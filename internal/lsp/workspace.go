@@ -25,6 +25,8 @@ type workspace struct {
 	scratch string           // a folder of the server's own
 	editor  editor           // set once, before any document is open
 
+	setups *setups
+
 	mutex    sync.Mutex
 	programs map[string]*program // by root
 }
@@ -39,28 +41,11 @@ func newWorkspace(d *driver.Driver, flags driver.Source) (*workspace, error) {
 		options.Includes[i] = ospath.Abs(folder)
 	}
 	scratch, err := d.Cache.Work()
-	return &workspace{driver: d, options: options, scratch: scratch, programs: map[string]*program{}}, err
+	setups := &setups{flags: flags, byFolder: map[string]*setup{}}
+	return &workspace{driver: d, options: options, setups: setups, scratch: scratch, programs: map[string]*program{}}, err
 }
 
 func (w *workspace) close() { _ = os.RemoveAll(w.scratch) } // the cache trims what is left
-
-// projectOf returns the nearest project above a file, or else its folder. After an error it still gives the folder.
-func projectOf(path string) (*project.Project, error) {
-	own := &project.Project{Folder: filepath.Dir(path), SourceDir: filepath.Dir(path), Name: filepath.Base(filepath.Dir(path))}
-	for folder := own.Folder; ; folder = filepath.Dir(folder) {
-		if info, err := os.Stat(folder); err == nil && info.IsDir() {
-			p, err := project.Open(folder)
-			if err != nil {
-				return own, err
-			} else if p.Manifest != "" {
-				return p, nil
-			}
-		}
-		if folder == filepath.Dir(folder) {
-			return own, nil
-		}
-	}
-}
 
 // programOf returns the project's program if that imports a file, since it has the instances of the file's generics;
 // and otherwise the program that starts from the file. Only with names does it record what they mean.
@@ -115,9 +100,9 @@ func (w *workspace) variant(ctx context.Context, p *program, open snapshot) (*pr
 }
 
 func (w *workspace) compile(ctx context.Context, o frontend.Options, open snapshot, names bool) (*program, error) {
-	p := &program{workspace: w, options: o, open: open, files: map[string]*source.File{}, stamps: map[string]string{}}
-	around, _ := projectOf(o.Root)
-	o.Compiler.CFlags = slices.Concat(around.Settings.HeaderFlags(), o.Compiler.CFlags)
+	setup := w.setups.of(o.Root)
+	setup.apply(&o)
+	p := &program{workspace: w, setup: setup, options: o, open: open, files: map[string]*source.File{}, stamps: map[string]string{}}
 	o.Overlay = map[string]string{}
 	for path, d := range open {
 		o.Overlay[path] = d.content

@@ -50,7 +50,11 @@ func (p *Project) importsOf(path string) (all, underCif []string) {
 
 // importedFiles returns the files that the imports in a part of a module may mean.
 func (p *Project) importedFiles(part syntax.Node, importer string) (files []string) {
-	add := func(dots int, names []*syntax.Name) {
+	var add func(dots int, names []*syntax.Name)
+	add = func(dots int, names []*syntax.Name) {
+		if dots == 0 && len(names) > 1 && names[0].ID == p.Name { // a library names its modules as its users do
+			add(1, names[1:])
+		}
 		for _, folder := range []string{p.SourceDir, ospath.Dir(importer)} {
 			for range dots - 1 {
 				folder = ospath.Parent(folder)

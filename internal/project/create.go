@@ -1,10 +1,10 @@
 package project
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/viper/viper/internal/ospath"
 )
@@ -27,19 +27,68 @@ def test_greet():
     assert greet("Ada") == "Hello, Ada!"
 `
 
+const (
+	programManifest = `{
+  "name": %s,
+  "source_dir": "src",
+  "includes": []
+}
+`
+	libraryManifest = `{
+  "name": %s,
+  "kind": "library",
+  "source_dir": "src"
+}
+`
+	librarySource = `"""What a program gets from ` + "`import %s`" + `."""
+
+
+def greet(name: str) -> String:
+    """Returns a greeting for someone."""
+    return f"Hello, {name}!"
+`
+	libraryTestSource = `from %s import greet
+
+
+def test_greet():
+    assert greet("Ada") == "Hello, Ada!"
+`
+)
+
+// template is a file of a new project.
+type template struct{ name, text string }
+
 // Create starts a project in a folder, which may exist. It overwrites nothing, and makes all of the files or none.
 func Create(folder string) error {
 	name := inFolder(folder).Name
 	if !isFileName(name) {
 		return fmt.Errorf("%q cannot name a project", name)
 	}
-	quoted, _ := json.Marshal(name) // text always encodes
-	files := []struct{ name, text string }{
-		{"project.vpj", fmt.Sprintf("{\n  \"name\": %s,\n  \"source_dir\": \"src\",\n  \"includes\": []\n}\n", quoted)},
+	return createAll(folder, []template{
+		{manifests[0], fmt.Sprintf(programManifest, quote(name))},
 		{"src/main.vp", mainSource},
 		{"src/greeting.vp", greetingSource},
 		{"tests/test_greeting.vp", testSource},
+	})
+}
+
+// CreateLibrary is Create for a package. The folder dns-wire holds the package dns_wire.
+func CreateLibrary(folder string) error {
+	name := nameAfter(inFolder(folder).Name)
+	if err := checkPackageName(name); err != nil {
+		return err
 	}
+	return createAll(folder, []template{
+		{manifests[0], fmt.Sprintf(libraryManifest, quote(name))},
+		{"src/" + name + ".vp", fmt.Sprintf(librarySource, name)},
+		{"tests/test_" + name + ".vp", fmt.Sprintf(libraryTestSource, name)},
+	})
+}
+
+// nameAfter names a package after its folder or its repository.
+func nameAfter(folder string) string { return strings.ReplaceAll(folder, "-", "_") }
+
+func createAll(folder string, files []template) error {
 	taken := append([]string{}, manifests...)
 	for _, file := range files {
 		taken = append(taken, file.name)

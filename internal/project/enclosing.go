@@ -26,9 +26,15 @@ func ofFile(path string) *Project {
 	}
 	p.Manifest = around.Manifest
 	if around.holds(folder) {
-		p.Includes, p.Settings = searched, around.Settings
-	} else {
-		p.Fallback = searched
+		p.Includes, p.Settings, p.home = searched, around.Settings, around.home
+		return p
+	}
+	// It may import the project's modules, so it gets what they need, unless that is meant for another machine.
+	theirs := around.Settings
+	p.Fallback, p.Settings.Defines = searched, theirs.Defines
+	if theirs.Target == "" {
+		p.Settings.CSources, p.Settings.Libraries, p.Settings.PkgConfig = theirs.CSources, theirs.Libraries, theirs.PkgConfig
+		p.home = around.home
 	}
 	return p
 }
@@ -41,7 +47,7 @@ func ofFolder(folder string) *Project {
 		return p
 	}
 	if around, _ := enclosing(folder); around != nil && around.holds(folder) {
-		p.Manifest, p.Settings = around.Manifest, around.Settings
+		p.Manifest, p.home, p.Settings = around.Manifest, around.home, around.Settings
 		p.Includes = append([]string{around.SourceDir}, around.Includes...)
 	}
 	return p

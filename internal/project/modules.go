@@ -23,7 +23,7 @@ func (p *Project) Modules() ([]Module, error) {
 	}
 	files, err := Sources(p.SourceDir)
 	var modules []Module
-	for _, path := range slices.DeleteFunc(files, p.isInInnerProject) {
+	for _, path := range slices.DeleteFunc(p.withoutPackages(files), p.isInInnerProject) {
 		_, isTest := ospath.Below(ospath.Abs(p.testsFolder()), ospath.Abs(path))
 		if !isTest {
 			modules = append(modules, Module{p.moduleName(path), path})

@@ -1,9 +1,7 @@
-// Package project turns the file or folder that a user names into a program's root file and its settings.
+// Package project turns the file or folder that a user names into a program's root file, its settings and its packages.
 package project
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/viper/viper/internal/ospath"
@@ -36,12 +32,21 @@ type Project struct {
 	Settings Settings
 	Warnings []string
 
-	// Packages holds every package that the project uses, directly or not, each before those that it uses.
+	IsLibrary bool // its project file says that it has no main
+
+	// Packages holds, after Resolve, every package that the project uses, directly or not, each before those that it uses.
 	Packages  []*Project
 	IsPackage bool // it is one of another project's Packages
+
+	// home is the project whose file has the settings: this one, the one around a file, or nil.
+	home         *Project
+	whole        value // of the project file
+	keys         map[string]member
+	dependencies []dependency
+	origin       origin // of a package
 }
 
-// Open reads the project at a path: a source file, a folder or a project file.
+// Open reads the project at a path: a source file, a folder or a project file. It does not look for the packages.
 func Open(path string) (*Project, error) {
 	info, err := os.Stat(path)
 	switch {
@@ -74,7 +79,19 @@ func (p *Project) Root() (string, error) {
 	if sources, _ := fs.Glob(os.DirFS(p.SourceDir), "*.vp"); len(sources) == 1 {
 		return ospath.Join(p.SourceDir, sources[0]), nil
 	}
+	if p.IsLibrary {
+		return "", fmt.Errorf("%s: the library's source folder %s has no %s.vp to start from: name one of its files", p.Manifest, p.SourceDir, p.Name)
+	}
 	return "", fmt.Errorf("%s: the source folder %s has no main.vp or %s.vp to start from", p.Manifest, p.SourceDir, p.Name)
+}
+
+// Program returns the root of an executable, which a library does not have.
+func (p *Project) Program() (string, error) {
+	if p.IsLibrary {
+		return "", fmt.Errorf("%s is a library, so it has no program to build or run: try `viper test`, `viper add` it to a project that has one, "+
+			"or build it for C with --emit lib or --emit shared", p.Name)
+	}
+	return p.Root()
 }
 
 func isFile(path string) bool {
@@ -97,86 +114,75 @@ func inFolder(folder string) *Project {
 }
 
 func read(manifest string) (*Project, error) {
-	settings, err := decode(manifest)
+	data, err := readDocument(manifest)
 	if err != nil {
 		return nil, err
 	}
+	return parse(manifest, data)
+}
+
+func parse(manifest string, data []byte) (*Project, error) {
+	whole, err := parseDocument(manifest, data, "a project file is JSON, without comments or trailing commas")
+	if err != nil {
+		return nil, err
+	}
+	keys, isObject := whole.fields()
+	if !isObject {
+		return nil, whole.errorf(`a project file is one JSON object, such as {"name": "hello", "source_dir": "src"}`)
+	}
 	p := inFolder(ospath.Dir(manifest))
-	p.Manifest = manifest
-	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		if err := p.set(key, settings[key]); err != nil {
-			return nil, fmt.Errorf("%s: %w", manifest, err)
+	p.Manifest, p.home, p.whole, p.keys = manifest, p, whole, keys
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		if err := p.set(keys[key]); err != nil {
+			return nil, err
 		}
 	}
 	return p, nil
 }
 
-func decode(manifest string) (map[string]json.RawMessage, error) {
-	data, err := os.ReadFile(manifest)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", manifest, errors.Unwrap(err))
-	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data); err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", manifest, err)
-	}
-	if at := bytes.IndexRune(data, '\uFFFD'); at >= 0 {
-		return nil, fmt.Errorf("%s:%s: this is not UTF-8: save the file in that encoding", manifest, position(data, at))
-	}
-	var settings map[string]json.RawMessage
-	err = json.Unmarshal(data, &settings)
-	if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("%s:%s: a project file is JSON, without comments or trailing commas: %w",
-			manifest, position(data, max(int(bad.Offset)-1, 0)), err)
-	}
-	if err != nil || settings == nil {
-		return nil, fmt.Errorf(`%s: a project file is one JSON object, such as {"name": "hello", "source_dir": "src"}`, manifest)
-	}
-	return settings, nil
-}
-
-func position(data []byte, offset int) string {
-	lines := bytes.Split(data[:offset], []byte("\n"))
-	return fmt.Sprintf("%d:%d", len(lines), len(bytes.Runes(lines[len(lines)-1]))+1)
-}
-
 // set applies one setting. A null leaves the default.
-func (p *Project) set(key string, value json.RawMessage) error {
-	switch key {
+func (p *Project) set(m member) error {
+	switch m.key {
 	case "name":
-		if json.Unmarshal(value, &p.Name) != nil || !isFileName(p.Name) {
-			return fmt.Errorf(`"name" must be text that can name a file, not %s`, value)
+		if !m.decode(&p.Name) || !isFileName(p.Name) {
+			return m.errorf(`"name" must be text that can name a file, not %s`, m.value)
 		}
 	case "source_dir":
 		var dir string
-		if json.Unmarshal(value, &dir) != nil {
-			return fmt.Errorf(`"source_dir" must be the name of a folder, not %s`, value)
+		if !m.decode(&dir) {
+			return m.errorf(`"source_dir" must be the name of a folder, not %s`, m.value)
 		}
 		if p.SourceDir = p.resolve(dir); !isFolder(p.SourceDir) {
-			return fmt.Errorf(`"source_dir" is %s, but there is no folder %s`, value, p.SourceDir)
+			return m.errorf(`"source_dir" is %s, but there is no folder %s`, m.value, p.SourceDir)
 		}
 	case "includes":
 		var dirs []string
-		if json.Unmarshal(value, &dirs) != nil {
-			return fmt.Errorf(`"includes" must be a list of folders, such as ["lib"], not %s`, value)
+		if !m.decode(&dirs) {
+			return m.errorf(`"includes" must be a list of folders, such as ["lib"], not %s`, m.value)
 		}
 		for _, dir := range dirs {
 			p.Includes = append(p.Includes, p.resolve(dir))
 			if !isFolder(p.resolve(dir)) {
-				p.warn(`"includes" has %q, but there is no such folder`, dir)
+				p.warn(m.value, `"includes" has %q, but there is no such folder`, dir)
 			}
 		}
+	case "kind":
+		var kind string
+		if !m.decode(&kind) || !slices.Contains([]string{"", "program", "library"}, kind) {
+			p.warn(m.value, `"kind" has no effect: it must be "program" or "library", not %s`, m.value)
+		}
+		p.IsLibrary = kind == "library"
+	case "dependencies":
+		return p.setDependencies(m.value)
 	case "version", "description", "$schema": // for people and editors
 	default:
-		if !p.setDefault(key, value) {
-			p.warn(`%q has no effect: the settings are "name", "source_dir", "includes", "cpu", "features", "code_model", `+
-				`"cflags", "ldflags", "pthread", "opt" and "debug"`, key)
-		}
+		return p.setDefault(m)
 	}
 	return nil
 }
 
-func (p *Project) warn(format string, args ...any) {
-	p.Warnings = append(p.Warnings, p.Manifest+": warning: "+fmt.Sprintf(format, args...))
+func (p *Project) warn(at value, format string, args ...any) {
+	p.Warnings = append(p.Warnings, at.position()+": warning: "+fmt.Sprintf(format, args...))
 }
 
 // resolve reads a path from a project file, which may have been written on Windows.

@@ -1,9 +1,13 @@
 package project
 
 import (
-	"encoding/json"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/viper/viper/internal/diag"
+	"github.com/viper/viper/internal/target"
 )
 
 // Settings are a project's defaults for the flags of the same names.
@@ -12,6 +16,16 @@ type Settings struct {
 	Opt                       string // what a release build optimizes for
 	Features, CFlags, LdFlags []string
 	Pthread, Debug            bool
+
+	Defines                        []Define
+	CSources, Libraries, PkgConfig []string
+	Target, LinkerScript           string
+}
+
+// Define is a compile-time constant.
+type Define struct {
+	Name, Value string
+	at          value
 }
 
 // HeaderFlags are the C flags that only say how to read headers. The others may start any program, so checking a
@@ -22,43 +36,176 @@ func (s *Settings) HeaderFlags() []string {
 	})
 }
 
-// setDefault applies a key that stands for a flag, and reports whether it is one. A value of another type is only
-// warned of, as an unknown key is.
-func (p *Project) setDefault(key string, value json.RawMessage) bool {
-	const text, list, truth = "text", "a list of texts", "true or false"
-	s := &p.Settings
-	switch key {
-	case "cpu":
-		decodeInto(p, &s.CPU, key, value, text)
-	case "code_model":
-		decodeInto(p, &s.CodeModel, key, value, text)
-	case "opt":
-		decodeInto(p, &s.Opt, key, value, text)
-	case "features":
-		decodeInto(p, &s.Features, key, value, list)
-	case "cflags":
-		decodeInto(p, &s.CFlags, key, value, list)
-		p.resolveFolders(s.CFlags, "-I")
-	case "ldflags":
-		decodeInto(p, &s.LdFlags, key, value, list)
-		p.resolveFolders(s.LdFlags, "-L")
-	case "pthread":
-		decodeInto(p, &s.Pthread, key, value, truth)
-	case "debug":
-		decodeInto(p, &s.Debug, key, value, truth)
-	default:
-		return false
-	}
-	return true
+var settingNames = []string{
+	"name", "kind", "source_dir", "includes", "dependencies", "defines", "c_sources", "libraries", "pkg_config", "target", "linker_script",
+	"cpu", "features", "code_model", "cflags", "ldflags", "pthread", "opt", "debug",
 }
 
-func decodeInto[T any](p *Project, setting *T, key string, value json.RawMessage, kind string) {
+const aText, aList, aTruth = "text", "a list of texts", "true or false"
+
+// setDefault applies a key that stands for a flag. A value of another type is only warned of, as an unknown key is.
+func (p *Project) setDefault(m member) error {
+	s := &p.Settings
+	switch m.key {
+	case "cpu":
+		decodeInto(p, &s.CPU, m, aText)
+	case "code_model":
+		decodeInto(p, &s.CodeModel, m, aText)
+	case "opt":
+		decodeInto(p, &s.Opt, m, aText)
+	case "features":
+		decodeInto(p, &s.Features, m, aList)
+	case "cflags":
+		decodeInto(p, &s.CFlags, m, aList)
+		p.resolveFolders(s.CFlags, "-I")
+	case "ldflags":
+		decodeInto(p, &s.LdFlags, m, aList)
+		p.resolveFolders(s.LdFlags, "-L")
+	case "pthread":
+		decodeInto(p, &s.Pthread, m, aTruth)
+	case "debug":
+		decodeInto(p, &s.Debug, m, aTruth)
+	case "defines":
+		p.setDefines(m)
+	case "target":
+		p.setTarget(m)
+	case "linker_script":
+		decodeInto(p, &s.LinkerScript, m, aText)
+		if s.LinkerScript != "" {
+			s.LinkerScript = p.resolveFile(m, s.LinkerScript)
+		}
+	case "libraries":
+		decodeInto(p, &s.Libraries, m, aList)
+	case "c_sources":
+		return p.setCSources(m)
+	case "pkg_config":
+		return p.setPkgConfig(m)
+	default:
+		p.warnOfUnknown(m)
+	}
+	return nil
+}
+
+func (p *Project) warnOfUnknown(m member) {
+	if likely := diag.Suggest(m.key, settingNames); likely != "" {
+		p.warn(m.keyAt, "%q has no effect: did you mean %q?", m.key, likely)
+		return
+	}
+	p.warn(m.keyAt, "%q has no effect: the settings are %s", m.key, strings.Join(settingNames, ", "))
+}
+
+func decodeInto[T any](p *Project, setting *T, m member, kind string) {
 	var decoded T
-	if json.Unmarshal(value, &decoded) != nil {
-		p.warn("%q has no effect: it must be %s, not %s", key, kind, value)
+	if !m.decode(&decoded) {
+		p.warn(m.value, "%q has no effect: it must be %s, not %s", m.key, kind, m.value)
 		return
 	}
 	*setting = decoded
+}
+
+// setTarget only warns of an unknown target, since the original compiler's project files have their own.
+func (p *Project) setTarget(m member) {
+	var triple string
+	decodeInto(p, &triple, m, aText)
+	if triple == "" {
+		return
+	}
+	t, err := target.Lookup(triple)
+	if err != nil {
+		p.warn(m.value, `"target" has no effect: %v`, err)
+		return
+	}
+	p.Settings.Target = t.Triple
+}
+
+// setDefines reads an object, or a list of what -D takes.
+func (p *Project) setDefines(m member) {
+	var definitions []string
+	members, isObject := m.members()
+	if !isObject {
+		decodeInto(p, &definitions, m, `an object such as {"SIZE": 64}, or a list such as ["SIZE=64"]`)
+	}
+	for _, definition := range definitions {
+		p.define(m.value, definition)
+	}
+	for _, entry := range members {
+		if text, ok := definedText(entry.value); ok && !strings.Contains(entry.key, "=") {
+			p.define(entry.keyAt, entry.key+"="+text)
+		} else {
+			p.warn(entry.keyAt, "the define %q has no effect: it must be a name for text, a number, true or false", entry.key)
+		}
+	}
+}
+
+func definedText(v value) (text string, ok bool) {
+	switch v.String()[0] {
+	case '"':
+		ok = v.decode(&text)
+		return text, ok
+	case 't':
+		return "1", true
+	case 'f':
+		return "0", true
+	case 'n', '[', '{':
+		return "", false
+	}
+	return v.String(), true
+}
+
+// MacroName matches what may be defined.
+var MacroName = regexp.MustCompile(`^[\pL_][\pL\pN\pM_]*$`)
+
+// define adds NAME or NAME=VALUE.
+func (p *Project) define(at value, definition string) {
+	name, text, hasValue := strings.Cut(definition, "=")
+	if !MacroName.MatchString(name) || strings.ContainsAny(text, "\x00\r\n") {
+		p.warn(at, "the define %q has no effect: it must be a name, with a value of one line", definition)
+		return
+	}
+	if !hasValue {
+		text = "1"
+	}
+	p.Settings.Defines = append(p.Settings.Defines, Define{name, text, at})
+}
+
+// IsLinkable reports whether a file is of a kind that can be linked into a program.
+func IsLinkable(path string) bool {
+	return slices.Contains([]string{".c", ".S", ".s", ".o", ".a", ".obj", ".lib"}, filepath.Ext(path))
+}
+
+func (p *Project) setCSources(m member) error {
+	var names []string
+	decodeInto(p, &names, m, aList)
+	for _, name := range names {
+		if !IsLinkable(name) {
+			return m.errorf(`"c_sources" has %q, which is not a .c, .S, .s, .o or .a file`, name)
+		}
+		p.Settings.CSources = append(p.Settings.CSources, p.resolveFile(m, name))
+	}
+	return nil
+}
+
+// resolveFile only warns of a missing file, which only a build needs.
+func (p *Project) resolveFile(m member, name string) string {
+	path := p.resolve(name)
+	if !isFile(path) {
+		p.warn(m.value, "%q has %q, but there is no such file", m.key, name)
+	}
+	return path
+}
+
+// pkgConfigName is a name, with perhaps a version. It is no option, and no path.
+var pkgConfigName = regexp.MustCompile(`^(\w[\w.+-]*)( (?:=|[<>]=?) \d[\w.]*)?$`)
+
+func (p *Project) setPkgConfig(m member) error {
+	decodeInto(p, &p.Settings.PkgConfig, m, aList)
+	for _, name := range p.Settings.PkgConfig {
+		parts := pkgConfigName.FindStringSubmatch(name)
+		if parts == nil || strings.HasSuffix(strings.ToLower(parts[1]), ".pc") {
+			return m.errorf(`"pkg_config" has %q, which is not a name such as "zlib" or "zlib >= 1.2"`, name)
+		}
+	}
+	return nil
 }
 
 // resolveFolders makes the folders of flags such as -Iinclude relative to the project file.

@@ -84,7 +84,7 @@ func (p *Project) benchFolders() []string {
 	return []string{ospath.Join(p.Folder, "bench"), ospath.Join(p.Folder, "benches")}
 }
 
-// ownFiles lists the files in the source folder, in tests and in any further folders.
+// ownFiles lists the files in the source folder, in tests and in any further folders, apart from those of packages.
 func (p *Project) ownFiles(moreFolders ...string) ([]string, error) {
 	var files []string
 	for _, folder := range append([]string{p.SourceDir, p.testsFolder()}, moreFolders...) {
@@ -97,8 +97,15 @@ func (p *Project) ownFiles(moreFolders ...string) ([]string, error) {
 		}
 		files = append(files, sources...)
 	}
+	files = p.withoutPackages(files)
 	slices.Sort(files)
 	return slices.Compact(files), nil
+}
+
+// withoutPackages leaves out the files of the packages that lie in the project's folders.
+func (p *Project) withoutPackages(files []string) []string {
+	graph := p.Graph()
+	return slices.DeleteFunc(files, func(path string) bool { return graph.Owner(path) != &graph.Own })
 }
 
 // isInInnerProject reports whether one of ownFiles has a nearer project file, and so other folders to import from.

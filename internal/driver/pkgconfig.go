@@ -1,0 +1,67 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/viper/viper/internal/project"
+)
+
+var (
+	// escapedWord is a word of pkg-config's, which puts a backslash before a space that is part of one.
+	escapedWord = regexp.MustCompile(`(?:\\.|\S)+`)
+	escape      = regexp.MustCompile(`\\(.)`)
+)
+
+// pkgConfig returns the --cflags or the --libs of the system's libraries that a project and its packages name.
+func pkgConfig(ctx context.Context, p *project.Project, kind string) ([]string, error) {
+	var flags []string
+	for _, each := range p.All() {
+		names := each.Settings.PkgConfig
+		if len(names) == 0 {
+			continue
+		}
+		program := cmp.Or(os.Getenv("PKG_CONFIG"), "pkg-config")
+		output, err := exec.CommandContext(ctx, program, append([]string{kind}, names...)...).Output()
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if failure, ok := errors.AsType[*exec.ExitError](err); ok {
+			err = fmt.Errorf("%w\n%s", err, strings.TrimSpace(string(failure.Stderr)))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: pkg-config cannot find %s: %w", each.Position("pkg_config"), strings.Join(names, ", "), err)
+		}
+		for _, word := range escapedWord.FindAllString(string(output), -1) {
+			flags = append(flags, escape.ReplaceAllString(word, "$1"))
+		}
+	}
+	return flags, nil
+}
+
+// addLinkerFlags takes -lNAME and -LDIR as the command's own -l and -L, so that a program that is run finds its
+// libraries. Among other flags they stay as they are, since their order may matter.
+func (l *Linking) addLinkerFlags(flags []string) {
+	for _, flag := range flags {
+		if folder, ok := strings.CutPrefix(flag, "-L"); ok && folder != "" {
+			l.LibraryDirs = append(l.LibraryDirs, folder)
+		}
+	}
+	isOther := func(flag string) bool { return len(flag) <= 2 || flag[:2] != "-l" && flag[:2] != "-L" }
+	if slices.ContainsFunc(flags, isOther) {
+		l.LdFlags = append(l.LdFlags, flags...)
+		return
+	}
+	for _, flag := range flags {
+		if name, ok := strings.CutPrefix(flag, "-l"); ok {
+			l.Libraries = append(l.Libraries, name)
+		}
+	}
+}
