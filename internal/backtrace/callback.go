@@ -72,3 +72,26 @@ func (w *writer) enterCallback() {
 	w.store(w.stack, w.emit(ir.OpSelect, ir.Ptr, isFromC, null, innermost))
 	w.store(calleeField, null)
 }
+
+// callOut is what a function that calls C works out at its start.
+type callOut struct {
+	inside    *ir.Slot // the Stack as the function's own code has it
+	innermost ir.Value
+	base      ir.Value // the address of the Stack's base; within a callback, of a word that nothing reads
+}
+
+func (w *writer) prepareCallOut() {
+	word := ir.IntClass(w.wordSize)
+	w.inside, w.innermost = w.save(), w.load(ir.Ptr, w.stack)
+	isOutermost := w.emit(ir.OpEq, ir.Bool, w.load(word, w.field(w.stack, stackCallbacks)), ir.Const{Of: word})
+	w.base = w.emit(ir.OpSelect, ir.Ptr, isOutermost, w.field(w.stack, stackBase), w.f.NewSlot(w.wordSize, w.wordSize))
+}
+
+// callC sets the base at each call, and never restores it. C may switch stacks, as swapcontext does, and go on with a
+// callback that began under a frame which has since returned.
+func (w *writer) callC(call *ir.Instr) {
+	w.store(w.base, w.innermost)
+	w.store(w.field(w.stack, stackCallee), call.Args[0])
+	w.code = append(w.code, call)
+	w.restore(w.inside)
+}

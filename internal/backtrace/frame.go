@@ -13,13 +13,12 @@ const (
 	frameWords
 )
 
-// The fields of its Stack.
+// The fields of its Stack. A saved copy has those before the base.
 const (
 	stackInnermost = iota
 	stackCallee
-	stackBase
 	stackCallbacks
-	stackWords
+	stackBase
 )
 
 // writer adds code to one closed function.
@@ -30,11 +29,12 @@ type writer struct {
 	code     []*ir.Instr // of the block being written
 	pos      source.Pos
 
-	stack   ir.Value   // the address of the thread's Stack, which is also that of its first field
-	frame   *ir.Slot   // or nil
-	outside *ir.Slot   // in a callback, the Stack as C had it
-	inside  *ir.Slot   // in a function that calls C, the Stack as its own code has it
-	place   source.Pos // the latest position in the user's files
+	place source.Pos // the latest position in the user's files
+
+	stack   ir.Value // the address of the thread's Stack, which is also that of its first field
+	frame   *ir.Slot // or nil
+	outside *ir.Slot // in a callback, the Stack as C had it
+	callOut
 }
 
 // keepStack adds what a function must do to the shadow stack, if anything.
@@ -53,7 +53,7 @@ func (t *tracer) keepStack(f *ir.Func) {
 		w.link()
 	}
 	if callsC {
-		w.inside = w.save()
+		w.prepareCallOut()
 	}
 	for _, b := range f.Blocks {
 		w.rewrite(b)
@@ -78,9 +78,7 @@ func (w *writer) rewrite(b *ir.Block) {
 			w.store(w.field(w.frame, frameWhere), w.linker.Place(w.place))
 		}
 		if w.leavesViper(in) {
-			w.store(w.field(w.stack, stackCallee), in.Args[0])
-			w.code = append(w.code, in)
-			w.restore(w.inside)
+			w.callC(in)
 		} else {
 			w.code = append(w.code, in)
 		}
@@ -101,13 +99,13 @@ func (w *writer) link() {
 }
 
 func (w *writer) save() *ir.Slot {
-	saved := w.f.NewSlot(stackWords*w.wordSize, w.wordSize)
-	w.emit(ir.OpCopy, ir.Void, saved, w.stack, w.words(stackWords)).Align = uint8(w.wordSize)
+	saved := w.f.NewSlot(stackBase*w.wordSize, w.wordSize)
+	w.emit(ir.OpCopy, ir.Void, saved, w.stack, w.words(stackBase)).Align = uint8(w.wordSize)
 	return saved
 }
 
 func (w *writer) restore(saved *ir.Slot) {
-	w.emit(ir.OpCopy, ir.Void, w.stack, saved, w.words(stackWords)).Align = uint8(w.wordSize)
+	w.emit(ir.OpCopy, ir.Void, w.stack, saved, w.words(stackBase)).Align = uint8(w.wordSize)
 }
 
 func (w *writer) emit(op ir.Op, of ir.Class, args ...ir.Value) *ir.Instr {

@@ -73,7 +73,7 @@ func (f *finder) add(pos source.Pos, isExcluded bool) {
 
 func (f *finder) function(d *syntax.FuncDecl, in context) {
 	isCompileTime := slices.ContainsFunc(d.Prefixes, func(word *syntax.Name) bool { return word.ID == "comptime" || word.ID == "define" })
-	isOnlyDeclared := in.inType && isEmpty(d.Body) // as in an interface, or when it is abstract
+	isOnlyDeclared := isEmpty(d.Body) // as in an interface, or for a function of C's in an older spelling
 	if !isCompileTime && !isOnlyDeclared {
 		f.block(d.Body, context{isExcluded: in.isExcluded || f.excluded[d.Start]})
 	}
