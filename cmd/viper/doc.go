@@ -66,7 +66,7 @@ func (c *docCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	if isProject(c.File) && !d.hasModule(c.File) {
+	if d.meansFolder(c.File) {
 		return c.writePages(s)
 	}
 	return d.print(c.File)
@@ -78,20 +78,25 @@ func isWrittenAsPath(argument string) bool {
 	return isProjectFile || filepath.Ext(argument) == ".vp" || strings.ContainsAny(argument, `/\`) || strings.HasPrefix(argument, ".")
 }
 
-// isProject reports whether a path is a folder with a project file or a main.vp.
+// isProject reports whether a folder has a project file or a main.vp.
 func isProject(path string) bool {
 	p, err := project.Open(path)
 	if err != nil {
-		return ospath.Exists(path) // the project file has a mistake, which is worth reporting
+		return true // the project file has a mistake, which is worth reporting
 	}
 	hasOwnManifest := p.Manifest != "" && ospath.Dir(p.Manifest) == ospath.Clean(path)
 	return hasOwnManifest || ospath.Exists(ospath.Join(path, "main.vp"))
 }
 
-// hasModule reports whether the project or a package has a module of a name.
-func (d *documented) hasModule(name string) bool {
-	e, err := d.Find(name)
-	return err == nil && e.Kind == doc.Module && e.Group.Origin != doc.Library
+// meansFolder reports whether a word stands for a folder here. A module of the user's comes first, then a project's
+// folder, then any other name, and last any other folder.
+func (d *documented) meansFolder(word string) bool {
+	if info, err := os.Stat(word); err != nil || !info.IsDir() {
+		return false
+	}
+	found := d.Matches(word)
+	isUsersModule := len(found) == 1 && found[0].Kind == doc.Module && found[0].Group.Origin != doc.Library
+	return !isUsersModule && (found == nil || isProject(word))
 }
 
 // readAround reads the project around the working folder. One that cannot be read does not keep the library from anyone.

@@ -1,6 +1,7 @@
 package doc
 
 import (
+	"cmp"
 	_ "embed"
 	"slices"
 	"strings"
@@ -52,6 +53,15 @@ func providedKind(name string) Kind {
 		return Module
 	}
 	return BuiltinType
+}
+
+// membersOf returns the scope in which to look for a member of a type.
+func (x *Index) membersOf(t *site) *scope {
+	supplier := suppliers[cmp.Or(methodsListedUnder(t.name.ID), t.name.ID)]
+	if t.scope.file != x.provided || supplier == "" {
+		return t.body()
+	}
+	return x.file(x.loader.Standard(supplier)).top
 }
 
 // gatherSupplied takes the methods that a built-in type cannot declare itself.

@@ -66,8 +66,13 @@ type term struct {
 
 // termsOf returns an arm's own condition, after the opposite of each one before it.
 func (x *Index) termsOf(a arm) (terms []term) {
-	for _, earlier := range a.cif.Arms[:a.index] {
-		terms = append(terms, x.opposite(earlier.Cond, a.file))
+	const mostSpelledOut = 3
+	if a.index > mostSpelledOut {
+		terms = []term{{text: "no earlier arm is taken"}}
+	} else {
+		for _, earlier := range a.cif.Arms[:a.index] {
+			terms = append(terms, x.opposite(earlier.Cond, a.file))
+		}
 	}
 	if a.index < len(a.cif.Arms) {
 		terms = append(terms, x.term(a.cif.Arms[a.index].Cond, a.file))

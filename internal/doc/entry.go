@@ -308,14 +308,15 @@ func (x *Index) inherits(t *site, name string, seen map[*site]bool) bool {
 	})
 }
 
-// gatherAttributes takes f__name, which in the library is f.name.
+// gatherAttributes takes f__name, which in the library is f.name. One without a docstring is for the compiler.
 func gatherAttributes(found *members, function *site) {
 	if !function.scope.file.Library {
 		return
 	}
 	for _, name := range function.scope.order {
-		if attribute, isOne := strings.CutPrefix(name, function.name.ID+"__"); isOne {
-			found.add(attribute, declaration{site: function.scope.sites[name][0]})
+		d := function.scope.sites[name][0]
+		if attribute, isOne := strings.CutPrefix(name, function.name.ID+"__"); isOne && d.doc != "" {
+			found.add(attribute, declaration{site: d})
 		}
 	}
 }

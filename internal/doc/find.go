@@ -10,8 +10,8 @@ import (
 	"github.com/viper/viper/internal/diag"
 )
 
-// maxSuggestions bounds the names that are offered for an unknown one.
-const maxSuggestions = 8
+// maxListed bounds the choices that an error lists.
+const maxListed = 20
 
 // How well a name fits an entry, from the best. Only the entries of the best fit count.
 const (
@@ -25,7 +25,7 @@ const (
 // Find returns the one entry that a name means. The name may leave out its start, and "std." asks for the library's.
 // The error for an unknown or an ambiguous name lists the choices.
 func (x *Index) Find(name string) (*Entry, error) {
-	found := x.matches(name)
+	found := x.Matches(name)
 	switch len(found) {
 	case 0:
 		return nil, x.unknown(name)
@@ -41,15 +41,21 @@ func (x *Index) Find(name string) (*Entry, error) {
 
 // choice returns the name that finds just this entry.
 func (x *Index) choice(e *Entry) string {
-	if found := x.matches(e.FullName()); e.Group.Origin == Library && !slices.Equal(found, []*Entry{e}) {
+	if e.Group.Origin == Library && !slices.Equal(x.Matches(e.FullName()), []*Entry{e}) {
 		return e.Group.Name + "." + e.FullName()
 	}
 	return e.FullName()
 }
 
-func listed(names []string) string { return "\n  " + Printable(strings.Join(names, "\n  ")) }
+func listed(names []string) string {
+	if more := len(names) - maxListed; more > 0 {
+		names = append(names[:maxListed:maxListed], fmt.Sprintf("and %d more", more))
+	}
+	return "\n  " + Printable(strings.Join(names, "\n  "))
+}
 
-func (x *Index) matches(name string) []*Entry {
+// Matches returns the entries that fit a name best.
+func (x *Index) Matches(name string) []*Entry {
 	var byFit [fits][]*Entry
 	try := func(start *Entry, spelling string, fit int) {
 		rest, isPrefix := strings.CutPrefix(name+".", spelling+".")
@@ -157,7 +163,7 @@ func (x *Index) unknown(name string) error {
 	case 1:
 		return fmt.Errorf("%s; did you mean '%s'?", message, Printable(likely[0]))
 	default:
-		return fmt.Errorf("%s; did you mean one of these?%s", message, listed(likely[:min(len(likely), maxSuggestions)]))
+		return fmt.Errorf("%s; did you mean one of these?%s", message, listed(likely))
 	}
 }
 
@@ -166,7 +172,7 @@ func (x *Index) suggestions(name string) (likely []string) {
 	dot := strings.LastIndex(name, ".")
 	last := name[dot+1:]
 	if dot > 0 {
-		for _, owner := range x.matches(name[:dot]) {
+		for _, owner := range x.Matches(name[:dot]) {
 			if member := diag.Suggest(last, x.memberNames(owner)); member != "" {
 				likely = append(likely, owner.Title()+"."+member)
 			}

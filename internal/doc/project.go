@@ -1,7 +1,9 @@
 package doc
 
 import (
+	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -50,13 +52,13 @@ func readOwn(p *project.Project, loader *load.Loader) (Sources, error) {
 // asItsUsersSeeIt has a library's modules named as another project would import them: wire.util, and not util.
 func asItsUsersSeeIt(p *project.Project) *project.Project {
 	library := *p
-	library.IsPackage = p.Manifest != "" && !ospath.Exists(ospath.Join(p.SourceDir, "main.vp"))
+	library.IsPackage = p.Manifest != "" && !hasMain(p)
 	return &library
 }
 
 func readFolder(p *project.Project, origin Origin, loader *load.Loader) (Sources, error) {
 	sources := Sources{Name: p.Name, Origin: origin, Modules: map[string]*load.Module{}}
-	modules, err := p.Modules()
+	modules, err := modulesOf(p)
 	if err != nil {
 		return sources, err
 	}
@@ -74,6 +76,20 @@ func readFolder(p *project.Project, origin Origin, loader *load.Loader) (Sources
 	}
 	return sources, nil
 }
+
+// modulesOf looks in no subfolder of a folder that merely has some Viper files, as a home folder may.
+func modulesOf(p *project.Project) (modules []project.Module, err error) {
+	if p.Manifest != "" || hasMain(p) {
+		return p.Modules()
+	}
+	names, err := fs.Glob(os.DirFS(p.SourceDir), "[^.]*.vp")
+	for _, name := range names {
+		modules = append(modules, project.Module{Name: strings.TrimSuffix(name, ".vp"), Path: ospath.Join(p.SourceDir, name)})
+	}
+	return modules, err
+}
+
+func hasMain(p *project.Project) bool { return ospath.Exists(ospath.Join(p.SourceDir, "main.vp")) }
 
 // addImported adds the user's other modules that some import, such as those of the include folders.
 func addImported(modules map[string]*load.Module, loader *load.Loader) {

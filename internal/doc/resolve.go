@@ -159,7 +159,7 @@ func (x *Index) meaningOf(expr syntax.Expr, in *site) meaning {
 			return x.exportedBy(owner.module, expr.Name.ID)
 		}
 		if t := owner.first(); t != nil && t.body() != nil {
-			return x.follow(t.body().sites[expr.Name.ID])
+			return x.follow(x.membersOf(t).sites[expr.Name.ID])
 		}
 	}
 	return meaning{}

@@ -50,9 +50,9 @@ func (x *Index) form(d *site, name string, isSupplied bool) *Form {
 		s.keyword("define")
 		s.variable(name, n.Type, n.Value)
 	case *syntax.AnnAssign:
-		s.variable(name, n.Type, s.shownValue(n.Target, n.Value))
+		s.variable(name, n.Type, shownValue(n.Target, n.Value))
 	case *syntax.Assign:
-		s.variable(name, nil, s.shownValue(n.Targets[0], n.Value))
+		s.variable(name, nil, shownValue(n.Targets[0], n.Value))
 	default:
 		s.variable(name, nil, nil)
 	}
@@ -97,7 +97,7 @@ func (s *signer) showsPrefix(word string) bool {
 }
 
 // shownValue leaves out a value that is not the variable's alone, or that only __init__ gives a meaning to.
-func (s *signer) shownValue(target, value syntax.Expr) syntax.Expr {
+func shownValue(target, value syntax.Expr) syntax.Expr {
 	if _, isName := target.(*syntax.Name); isName {
 		return value
 	}
@@ -257,7 +257,7 @@ func (s *signer) write(expr syntax.Expr, isAnnotation bool) {
 	for _, leaf := range leavesOf(expr) {
 		s.text(f.between(at, leaf.Range().Start))
 		at = leaf.Range().End
-		piece := Piece{Text: f.text(leaf.Range()), Role: Literal}
+		piece := Piece{Text: escapedLineEnds.Replace(f.text(leaf.Range())), Role: Literal}
 		switch leaf := leaf.(type) {
 		case *syntax.Name, *syntax.Attr:
 			piece = Piece{Text: f.between(leaf.Range().Start, at), meaning: s.meaningOf(leaf, s.site).first()}
@@ -305,6 +305,8 @@ func (f *file) text(span source.Span) string {
 }
 
 var (
+	escapedLineEnds = strings.NewReplacer("\r\n", `\n`, "\r", `\n`, "\n", `\n`)
+
 	lineBreaks     = regexp.MustCompile(`([ \t]*(#[^\r\n]*|\\)?[\r\n]+[ \t]*)+`)
 	besideBrackets = regexp.MustCompile(`([(\[{])\n|,?\n([)\]}])`)
 )

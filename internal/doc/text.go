@@ -47,11 +47,7 @@ func (x *Index) Text(e *Entry, layout *layoutview.Public) string {
 func Headers(forms []*Form) string {
 	var lines []string
 	for _, form := range forms {
-		header := form.Code(textWidth).String()
-		if form.Condition != "" {
-			header += "  # if " + form.Condition
-		}
-		lines = append(lines, header)
+		lines = append(lines, form.Code(textWidth).String()+conditionComment(form))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -67,7 +63,9 @@ func blockText(block Block) string {
 func membersText(members []*Entry) string {
 	var lines []string
 	for _, member := range members {
-		lines = append(lines, memberLine(member))
+		for _, form := range member.Forms {
+			lines = append(lines, formLine(form))
+		}
 		if summary := member.Summary(); summary != "" {
 			lines = append(lines, "    "+summary)
 		}
@@ -75,13 +73,20 @@ func membersText(members []*Entry) string {
 	return strings.Join(lines, "\n")
 }
 
-// memberLine returns the first form of a member on one line.
-func memberLine(member *Entry) string {
+// formLine returns a form on one line.
+func formLine(form *Form) string {
 	var words []string
-	for _, decorator := range member.Forms[0].Decorators {
+	for _, decorator := range form.Decorators {
 		words = append(words, decorator.String())
 	}
-	return strings.Join(append(words, member.Forms[0].Signature.Line().String()), " ")
+	return strings.Join(append(words, form.Signature.Line().String()), " ") + conditionComment(form)
+}
+
+func conditionComment(form *Form) string {
+	if form.Condition == "" {
+		return ""
+	}
+	return "  # if " + form.Condition
 }
 
 // namesText fills lines with the names of entries.

@@ -20,18 +20,26 @@ func (c *cursor) describe(name occurrence) (detail, docstring string) {
 	}
 	d := c.declaration(name.Declared)
 	isDeclared := d != nil && d.origin == nil
-	if name.Start == 0 || isDeclared || name.Field != nil {
+	isReadModule := name.Kind == moduleKind && name.Declared.Start != 0 && d == nil
+	if name.Start == 0 || isDeclared || isReadModule || name.Field != nil {
 		return detail, docstring
 	}
 	// The checker knows no declaration of a built-in name, and only the value of an imported define or typedef.
 	e := c.entryOf(name)
 	switch {
-	case e == nil:
+	case e == nil || isMistaken(e, name.Symbol):
 		return detail, docstring
 	case e.Kind == doc.Module:
 		return "module " + c.spelling(name.Span), e.Doc()
 	}
 	return doc.Headers(e.Forms), e.Doc()
+}
+
+// isMistaken reports whether the checker found something undeclared where syntax finds a function or a type. A name from a C header,
+// or from -D, hides a built-in one unseen.
+func isMistaken(e *doc.Entry, checked check.Symbol) bool {
+	isForeign := checked.Kind == constantKind && checked.Declared.Start == 0
+	return isForeign && (e.Kind == doc.Function || e.Kind.IsType())
 }
 
 func (n *names) docstringOf(symbol check.Symbol) string {

@@ -26,6 +26,7 @@ def main():
     ruler.width = ruler.marks + ruler.kept
     for i in range(sizeof(uint16)):
         print(len("a b".split()), math.pi, socket.AF_INET, Mode.FINE, small.bit_length(), size, i)
+    small = uint8.from_bytes(b"a")
     text = String(json.dumps(abs(-1)))
     sys.stdout.write(text)
 `,
@@ -97,7 +98,7 @@ func TestHoverShowsDocstrings(t *testing.T) {
 		"‸print(": "print", "‸range(": "range", "‸sizeof": "sizeof", "‸uint16": "uint16", `‸len("`: "len", "‸String(": "String",
 		"‸abs(": "abs", ".‸split": "str.split", ".‸bit_length": "int.bit_length", "small: ‸u8": "stdint.u8", "math.‸pi": "math.pi",
 		"socket.‸AF_INET": "socket.AF_INET", "json.‸dumps": "json.dumps", "‸json.dumps": "json", "sys.‸stdout": "sys.stdout",
-		"stdout.‸write": "io.File.write",
+		"stdout.‸write": "io.File.write", ".‸from_bytes": "int.from_bytes",
 	} {
 		e, err := library.Find(name)
 		s.ok(err)
@@ -106,4 +107,11 @@ func TestHoverShowsDocstrings(t *testing.T) {
 		}
 	}
 	s.equal("a parameter named as a built-in", s.hoverText("main.vp", "return ‸len"), "```viper\nlen: int\n```")
+}
+
+func TestHoverOverWhatHidesABuiltIn(t *testing.T) {
+	s := start(t, map[string]string{"main.vp": "cimport \"own.h\"\nprint(abs(-1))\n", "own.h": "int abs(int n);\n"}, "main.vp")
+	if got := s.hoverText("main.vp", "‸abs"); strings.Contains(got, "def abs") {
+		t.Errorf("C's abs is described as the library's:\n%s", got)
+	}
 }

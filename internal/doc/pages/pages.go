@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -130,10 +131,17 @@ func (r *renderer) functions() template.FuncMap {
 		"drawing":   func(e *doc.Entry) *drawing { return r.drawings[e] },
 		"site":      func() string { return groupTitle(r.index.Groups[0]) },
 		"title":     groupTitle,
+		"sorted":    alphabetical,
 		"text":      doc.Printable,
 		"prose":     paragraphs,
 		"spans":     spans,
 	}
+}
+
+func alphabetical(entries []*doc.Entry) []*doc.Entry {
+	return slices.SortedStableFunc(slices.Values(entries), func(a, b *doc.Entry) int {
+		return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name))
+	})
 }
 
 func groupTitle(g *doc.Group) string {

@@ -103,6 +103,23 @@ func TestParagraphs(t *testing.T) {
 	}
 }
 
+func TestOwnFiles(t *testing.T) {
+	for edit, want := range map[[2]string]bool{{"", ""}: true, {"\n", "\r\n"}: true, {"text", "edited"}: false} {
+		folder := t.TempDir()
+		path := filepath.Join(folder, "page.html")
+		if err := Write(t.Context(), folder, Files{"page.html": []byte("text\n")}); err != nil {
+			t.Fatal(err)
+		}
+		data, err := os.ReadFile(path)
+		if err == nil {
+			err = os.WriteFile(path, []byte(strings.ReplaceAll(string(data), edit[0], edit[1])), 0o666)
+		}
+		if err != nil || isOwn(path) != want {
+			t.Errorf("after the edit %q, isOwn is not %v (%v)", edit, want, err)
+		}
+	}
+}
+
 func TestInterruptedWriteChangesNothing(t *testing.T) {
 	folder := t.TempDir()
 	if err := Write(t.Context(), folder, Files{"old.html": []byte("old\n")}); err != nil {

@@ -25,13 +25,15 @@ var stampFormats = map[string]string{
 	".js":   "// Made by viper doc: %x\n",
 }
 
-func stamped(name string, text []byte) []byte {
+// stamp returns the line that follows a text. Line ends do not count, since git may change them.
+func stamp(name string, text []byte) []byte {
 	const length = 12
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	hash := sha256.Sum256(slices.Concat([]byte(folded(name)), []byte{0}, text))
-	return fmt.Appendf(slices.Clip(text), stampFormats[filepath.Ext(name)], hash[:length])
+	return fmt.Appendf(nil, stampFormats[filepath.Ext(name)], hash[:length])
 }
 
-// isOwn reports whether the command wrote a file, and it has not changed since, except for its line ends.
+// isOwn reports whether the command wrote a file, and it has not changed since.
 func isOwn(path string) bool {
 	info, err := os.Lstat(path)
 	if err != nil || !info.Mode().IsRegular() || stampFormats[filepath.Ext(path)] == "" {
@@ -41,9 +43,9 @@ func isOwn(path string) bool {
 	if err != nil {
 		return false
 	}
-	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-	lastLine := bytes.LastIndexByte(bytes.TrimSuffix(data, []byte("\n")), '\n') + 1
-	return bytes.Equal(data, stamped(filepath.Base(path), data[:lastLine]))
+	data = bytes.TrimSpace(data)
+	lastLine := bytes.LastIndexByte(data, '\n') + 1
+	return bytes.Equal(data[lastLine:], bytes.TrimSpace(stamp(filepath.Base(path), data[:lastLine])))
 }
 
 // Write puts the files in a folder, and removes those of an earlier run that are no longer wanted. It touches no other file.
@@ -77,7 +79,8 @@ func replace(ctx context.Context, folder string, names []string, files Files) er
 	}
 	defer func() { _ = os.RemoveAll(drafts) }() // it is empty unless something failed, which is the error to report
 	for _, name := range names {
-		if err := os.WriteFile(filepath.Join(drafts, name), stamped(name, files[name]), 0o666); err != nil {
+		data := slices.Concat(files[name], stamp(name, files[name]))
+		if err := os.WriteFile(filepath.Join(drafts, name), data, 0o666); err != nil {
 			return err
 		}
 	}
