@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/types"
 )
 
 // This file tells whether some of a session's code has left its memory as it found it.
@@ -40,14 +41,19 @@ func (m *Machine) Changed() bool {
 	return count != len(m.session.marked)
 }
 
-// isState reports whether an object is an allocation or a global that later code may depend on. C's globals
-// and the library's thread-local ones are only scratch, such as the files that a print has locked.
+// isState reports whether an object is an allocation or a global that later code may depend on.
 func (m *Machine) isState(o *object) bool {
 	if g, isGlobal := o.symbol.(*ir.Global); isGlobal {
-		isScratch := g.ThreadLocal && m.isInLibrary(g.Pos) || g.Linkage == ir.Extern
-		return o.kind == global && !g.Constant && !isScratch
+		return o.kind == global && !g.Constant && g.Linkage != ir.Extern && !m.isScratch(g)
 	}
 	return o.kind == heap && !o.ended
+}
+
+// isScratch reports whether a global is one of the numbers and arrays that the library keeps for each thread, such as
+// the files that a print has locked.
+func (m *Machine) isScratch(g *ir.Global) bool {
+	_, isArray := g.Type.(types.Array)
+	return g.ThreadLocal && m.isInLibrary(g.Pos) && (isArray || types.IsNumber(g.Type))
 }
 
 // lasting yields the objects that outlast a statement: the state, and each local that a word of it may point to.

@@ -20,7 +20,7 @@
 // statement is renamed, in its tree, to the symbols that its names had when it was entered (script.go).
 //
 // A function or a type enters the script only when a statement first needs it, directly or not. So it may name what is
-// defined later. When a name is defined again, the functions that use it leave the scope's record, and enter again under
-// new symbols when they are next needed. A type has objects and a decorated function has state, so those stay as they
-// are, with a warning (scope.go).
+// defined later. When a name is defined again, the functions that use it enter again, under new symbols, when they are
+// next needed (scope.go). A type has objects and a decorated function has state, so those stay as they are, with a
+// warning (keeper.go).
 package repl

@@ -33,13 +33,6 @@ type definition struct {
 	imported    string // from importKey
 }
 
-// keeper is code in the script that cannot enter it again, and so keeps the definitions that it was given.
-type keeper struct {
-	owner string // the name that it lasts no longer than, if there is one
-	label string
-	uses  map[string]bool
-}
-
 func (s *scope) clone() *scope {
 	return &scope{steps: slices.Clip(s.steps), names: maps.Clone(s.names), keepers: slices.Clone(s.keepers), versions: s.versions}
 }
@@ -91,15 +84,7 @@ func (s *scope) forget(name string) {
 			}
 		}
 	}
-	for _, k := range s.keepers {
-		if slices.ContainsFunc(outdated, func(used string) bool { return k.uses[used] }) {
-			s.warnings = append(s.warnings, fmt.Sprintf("%s still uses the earlier '%s', until you enter it again", k.label, name))
-		}
-	}
-}
-
-func (s *scope) dropKeepers(owner string) {
-	s.keepers = slices.DeleteFunc(s.keepers, func(k keeper) bool { return k.owner == owner })
+	s.warnOfKeepers(name, outdated)
 }
 
 // need returns the symbol of a name, whose declaration it adds to the script if it must. It is "" for a name that the
@@ -112,7 +97,7 @@ func (s *scope) need(name string) string {
 	r, declaring := s.resolve(*d.declaration)
 	d.symbol = s.newSymbol(name)
 	if d.kind == resolve.Type {
-		s.keepers = append(s.keepers, keeper{owner: name, label: name, uses: d.uses})
+		s.keepers = append(s.keepers, keeper{owner: name, uses: d.uses})
 		d.declaration = nil
 	}
 	s.names[name] = d
@@ -146,7 +131,6 @@ func (s *scope) add(st statement, p plan) {
 		s.bind(r, p)
 		running.symbols = s.needAll(r.mentions)
 	}
-	s.keep(r, st)
 	if p.endsOld {
 		running.ended = slices.DeleteFunc(old, func(symbol string) bool { return s.isUsedLater(symbol, r) })
 	}
@@ -175,22 +159,6 @@ func (s *scope) bind(r *resolved, p plan) {
 			d.symbol = s.newSymbol(name)
 			s.define(name, d)
 		}
-	}
-}
-
-// keep notes the code that a statement leaves behind.
-func (s *scope) keep(r *resolved, st statement) {
-	for _, target := range r.targets {
-		s.dropKeepers(target.ID)
-	}
-	k := keeper{label: "the code in " + st.name, uses: r.usedLater()}
-	_, isFunction := r.node.(*syntax.FuncDecl)
-	if isFunction || len(r.targets) == 1 {
-		k.owner = r.sites[0].Name.ID
-		k.label = k.owner
-	}
-	if len(k.uses) > 0 {
-		s.keepers = append(s.keepers, k)
 	}
 }
 
