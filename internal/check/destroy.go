@@ -26,6 +26,9 @@ func (c *context) destroy(x, allocator typed.Expr, span source.Span) typed.Expr 
 	case types.IsHandle(t) || c.isCounted(objectType(t)):
 		c.errorf("lifetime", span, "a shared object ends when its last reference does, and cannot be destroyed").Hint("assign None to those")
 		return c.bad(span)
+	case types.IsClass(t) && slices.Contains(c.threadLocals, v):
+		c.errorf("lifetime", span, "a thread_local object ends with its thread, and cannot be destroyed").Hint("assign it another")
+		return c.bad(span)
 	case isInterface(t):
 		return c.destroyHeld(x, allocator, span)
 	case types.IsClass(t) && isExact(x) && (v == nil || v.global == nil):

@@ -205,6 +205,9 @@ func (b *builder) overwrite(s *typed.Assign, to, from place) {
 	}
 	switch owner := b.ownerOf(s.Target); {
 	case owner != nil:
+		if isThreadsOwn := owner.global != nil && owner.global.ThreadLocal; isThreadsOwn && !b.fn.Module {
+			b.put(owner.live, to.addr) // a thread starts with its object, though no code has run to say so
+		}
 		b.endSite(owner, ir.Overwritten)
 		b.put(owner.live, to.addr)
 	case s.Mode == typed.Construct && b.drops(t):
