@@ -14,6 +14,7 @@ import (
 	"github.com/viper/viper/internal/driver"
 	"github.com/viper/viper/internal/frontend"
 	"github.com/viper/viper/internal/target"
+	"github.com/viper/viper/internal/toolchain"
 	"github.com/viper/viper/internal/types"
 )
 
@@ -88,9 +89,21 @@ func (c compiler) accept(ctx context.Context, root, text string, release bool) (
 // emit prints a program with both back ends.
 func (c compiler) emit(ctx context.Context, result *frontend.Result, work string) error {
 	for _, language := range []driver.Emit{driver.EmitLLVM, driver.EmitC} {
-		if _, err := c.Translate(ctx, &driver.Request{Emit: language}, result, nil, work); err != nil {
+		if err := c.translate(ctx, &driver.Request{Emit: language}, result, nil, work); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// translate allows one refusal: that of inline LLVM IR, which C cannot take and only LLVM can check.
+func (c compiler) translate(ctx context.Context, r *driver.Request, result *frontend.Result, tools *toolchain.Toolchain, work string) error {
+	var report strings.Builder
+	d := *c.Driver
+	d.Stderr = &report
+	_, err := d.Translate(ctx, r, result, tools, work)
+	if errors.Is(err, driver.ErrReported) && strings.Contains(report.String(), "error: inline LLVM IR") {
+		return nil
+	}
+	return err
 }

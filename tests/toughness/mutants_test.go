@@ -69,7 +69,7 @@ func TestMutants(t *testing.T) {
 		}
 		compiled++
 		for r, tools := range requests {
-			if _, err := c.Translate(t.Context(), r, result, tools, t.TempDir()); err != nil {
+			if err := c.translate(t.Context(), r, result, tools, t.TempDir()); err != nil {
 				return err
 			}
 		}

@@ -15,12 +15,14 @@ var (
 	strangeValues = strings.Split(`0;1;-1;255;1 << 31;-(1 << 63);1.5;1e308;None;True;"";"a";b"a";[];{};();(1, 2);[1];self;main;print;`+
 		`int;f"{§}";&§;*§;-§;~§;not §;(§, §);[§];{§: §};§[0];§[1:];§();§.copy();move(§);new §;lambda: §;comptime §;`+
 		`sizeof(§);typeof(§);typeid(§);str(§);len(§);any(§);uint8(§);double(§);bool(§);(void*)(§);(§ if § else §);`+
-		`(§ == §);(§ and §);(§ + 1);(§ * §);[§ for _ in range(2)];(w := §);bytes_of(§);§.as(int);§.expect(int)`, ";")
+		`(§ == §);(§ and §);(§ + 1);(§ * §);[§ for _ in range(2)];(w := §);bytes_of(§);§.as(int);§.expect(int);`+
+		`c.DerefAs(§, §);(char*)(§);new slife §`, ";")
 	strangeTypes = strings.Split(`void;None;bool;char;uint8;int64;uint64;float;double;str;String;any;type;void*;§*;[2]§;[0]§;[]§;`+
-		`slice[§];list[§];dict[§, §];tuple[§, §];callable[[§], §];const §;volatile §;bigend §;§ | t.Bit[3]`, ";")
+		`slice[§];list[§];dict[§, §];tuple[§, §];callable[[§], §];const §;volatile §;bigend §;§ | t.Bit[3];§ | CPtr;bytes`, ";")
 	strangeStatements = []string{
 		"return", "return 0", "break", "continue", "pass", "raise ValueError(\"x\")", "raise", "defer §", "if True: §", "if False: §",
-		"while True: §", "for _ in range(2): §", "comptime for _ in range(2): §", "def inner(): §", "§; §",
+		"while True: §", "for _ in range(2): §", "comptime for _ in range(2): §", "def inner(): §", "§; §", "del self.value",
+		"__llvmir__(\"fence seq_cst\"); §",
 	}
 	operators = [][]string{
 		{"+", "-", "*", "/", "//", "%", "**", "<<", ">>", "&", "|", "^", "and", "or"},
