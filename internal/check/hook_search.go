@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/viper/viper/internal/load"
 	"github.com/viper/viper/internal/resolve"
@@ -27,10 +28,31 @@ func (c *context) isHook(decorator syntax.Expr) bool {
 		}
 		decorator = call.Fun
 	}
-	search := declarationSearch{c.Loader, map[soughtName]bool{}}
-	s := search.function(c.scope.module.Module, dottedPath(decorator))
+	m, path := c.scope.module, dottedPath(decorator)
+	if path == nil || c.isBoundInside(path[0]) {
+		return false
+	}
+	name := strings.Join(path, ".")
+	if _, isKnown := m.hooks[name]; !isKnown {
+		search := declarationSearch{c.Loader, map[soughtName]bool{}}
+		m.hooks[name] = hasHookShape(search.function(m.Module, path))
+	}
+	return m.hooks[name]
+}
+
+func hasHookShape(s *syntax.FuncDecl) bool {
 	isOptional := func(p *syntax.Param) bool { return p.Default != nil || p.Variadic || p.Keywords }
 	return s != nil && len(s.Params) == hookArity && !slices.ContainsFunc(s.Params, isOptional)
+}
+
+// isBoundInside reports whether something nearer than the module's top level has a name.
+func (c *context) isBoundInside(name string) bool {
+	for s := c.scope; s != s.module.scope; s = s.parent {
+		if s.names[name] != nil {
+			return true
+		}
+	}
+	return false
 }
 
 func isStarredArgument(arg syntax.Arg) bool {

@@ -33,7 +33,8 @@ type module struct {
 	isPythons  bool // it imports typing or its kin
 	isPrompt   bool // its statements lie in files of their own, and start the other modules
 
-	declarations declarations // made for the first mend
+	hooks        map[string]bool // whether each decorator that it names is one
+	declarations declarations    // made for the first mend
 
 	init      *function
 	parameter *typeDecl // for a parameterized module, the type of its instances
@@ -44,7 +45,7 @@ type module struct {
 func (k *Checker) module(file *load.Module) *module {
 	m := k.modules[file]
 	if m == nil {
-		m = &module{Module: file, checker: k}
+		m = &module{Module: file, checker: k, hooks: map[string]bool{}}
 		m.scope = &scope{module: m, names: make(map[string]entity, len(file.File.Body))}
 		k.modules[file] = m
 		k.respell(m)
