@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/viper/viper/internal/project"
+	"github.com/viper/viper/internal/target"
 )
 
 var (
@@ -21,12 +22,21 @@ var (
 )
 
 // pkgConfig returns the --cflags or the --libs of the system's libraries that a project and its packages name.
-func pkgConfig(ctx context.Context, p *project.Project, kind string) ([]string, error) {
+func (s *Source) pkgConfig(ctx context.Context, p *project.Project, kind string) ([]string, error) {
 	var flags []string
 	for _, each := range p.All() {
 		names := each.Settings.PkgConfig
 		if len(names) == 0 {
 			continue
+		}
+		t, err := s.Machine()
+		if err != nil {
+			return nil, err
+		}
+		// This machine's headers would be read without complaint, and might lay their types out wrongly.
+		if t != target.Host() && os.Getenv("PKG_CONFIG")+os.Getenv("PKG_CONFIG_LIBDIR") == "" {
+			return nil, fmt.Errorf("%s: pkg-config knows this machine's libraries: for %s, set PKG_CONFIG to that target's program, "+
+				"or PKG_CONFIG_LIBDIR to its .pc files", each.Position("pkg_config"), t)
 		}
 		program := cmp.Or(os.Getenv("PKG_CONFIG"), "pkg-config")
 		output, err := exec.CommandContext(ctx, program, append([]string{kind}, names...)...).Output()

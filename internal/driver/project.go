@@ -56,7 +56,7 @@ func (r *Request) addMeaning(ctx context.Context, p *project.Project, cflags []s
 			return err
 		}
 	}
-	system, err := pkgConfig(ctx, p, "--cflags")
+	system, err := r.pkgConfig(ctx, p, "--cflags")
 	r.CFlags = slices.Concat(cflags, r.CFlags, system)
 	return err
 }
@@ -89,7 +89,7 @@ func (r *Request) addLinking(ctx context.Context, p *project.Project) error {
 		r.Libraries = append(r.Libraries, each.Settings.Libraries...)
 		r.addLinkerFlags(each.Settings.LdFlags)
 	}
-	system, err := pkgConfig(ctx, p, "--libs")
+	system, err := r.pkgConfig(ctx, p, "--libs")
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ func TestLocations(t *testing.T) {
 			t.Error(err)
 		}
 	}
-	for _, location := range []string{"", "-x", "ext::x", "https::x", "other://x", "ssh://-x/a", "ssh://me@-x/a", "me@-x:a", "a\nb"} {
+	for _, location := range []string{"", "https://", "-x", "ext::x", "https::x", "other://x", "ssh://-x/a", "ssh://me@-x/a", "me@-x:a", "a\nb"} {
 		if CheckLocation(location) == nil {
 			t.Errorf("%q is accepted", location)
 		}

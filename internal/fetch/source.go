@@ -20,6 +20,7 @@ var (
 	scpLike  = regexp.MustCompile(`^[^/\\:]{2,}:`)
 	revision = regexp.MustCompile(`^[\pL\pN_][\pL\pN\pM_./+@=-]*$`)
 	commitID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+	noHost   = regexp.MustCompile(`^(https?|ssh|git)://(/|$)`)
 	// dashedHost finds a user or a host that ssh would take for an option.
 	dashedHost = regexp.MustCompile(`^(\w+://)?([^/]*@)?\[?(-|%2[dD])`)
 )
@@ -39,7 +40,7 @@ func CheckLocation(location string) error {
 	before, after, _ := strings.Cut(location, ":")
 	namesProtocol := IsURL(location) && (strings.HasPrefix(after, "//") || strings.HasPrefix(after, ":"))
 	switch {
-	case location == "" || strings.ContainsFunc(location, isUnreadable):
+	case location == "" || noHost.MatchString(location) || strings.ContainsFunc(location, isUnreadable):
 		return fmt.Errorf("%q is not the URL of a git repository", location)
 	case dashedHost.MatchString(location):
 		return fmt.Errorf("%q is not the URL of a git repository: it could be read as an option", location)

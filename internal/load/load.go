@@ -146,7 +146,7 @@ func (l *Loader) findAbsolute(from *Module, importer *Package, path []string) ma
 			found = match{}
 		}
 	}
-	if !found.exists() && path[0] == importer.Name { // so that a library can name its modules as its users do
+	if !found.exists() && path[0] == importer.Name && importer.hasName() {
 		return l.findIn(importer, path)
 	}
 	return found

@@ -16,6 +16,8 @@ type Package struct {
 	Sources []string // where its modules are: the source folder, then the includes
 	Headers []string // where its C headers are, and those of the packages that it uses
 	Uses    []string // the names of the packages that it asks for
+	// IsProgram says that the project has a file to start from, and no module of its own name.
+	IsProgram bool
 	// Store, for a fetched package, is the folder that holds all such. The names of its files leave that out, so that
 	// no output depends on where the cache is.
 	Store string
@@ -28,6 +30,9 @@ type Packages struct {
 	// FullNames has the files of fetched packages named by their paths, so that an editor can open them.
 	FullNames bool
 }
+
+// hasName reports whether a project can import its modules by its own name, as the users of a library do.
+func (p *Package) hasName() bool { return p.Name != "" && !p.IsProgram }
 
 func (all *Packages) named(name string) *Package {
 	if i := slices.IndexFunc(all.Others, func(p Package) bool { return p.Name == name }); i >= 0 {
@@ -103,7 +108,7 @@ func (l *Loader) Member(m *Module, name string) *Module {
 		}
 	}
 	p := l.owner(m.Path)
-	if m.Library || p.Name == "" {
+	if m.Library || !p.hasName() {
 		return nil
 	}
 	if head := l.findIn(p, []string{p.Name}); ospath.Real(head.path()) != ospath.Real(m.Path) {

@@ -43,6 +43,8 @@ func (p *Project) Graph() load.Packages {
 		headers[each.Name] = graph.Others[i].Headers
 	}
 	graph.Own = p.home.describe(nil, headers)
+	_, noRoot := p.home.Program()
+	graph.Own.IsProgram = noRoot == nil && p.home.moduleNamed(p.home.Name) == ""
 	return graph
 }
 

@@ -59,6 +59,8 @@ func (m *Manager) Add(location, rev string) (string, error) {
 		err = fmt.Errorf("there is no folder %s; a package is added by its folder or its git URL, since there is no registry", location)
 	case rev != "":
 		d, err = m.fromRepository(m.pathTo(location), rev)
+	case isFile(ospath.Join(location, "HEAD")) && isFolder(ospath.Join(location, "objects")):
+		err = fmt.Errorf("%s is a bare git repository: add it with --git", location)
 	default:
 		d.path = m.pathTo(location)
 		d.name, err = nameOfPackage(location, inFolder(location).Name, location)
@@ -80,10 +82,7 @@ func (m *Manager) pathTo(folder string) string {
 		relative, _ := filepath.Rel(ospath.Real(m.app.Folder), ospath.Real(folder)) // none leads to another drive
 		folder = cmp.Or(relative, ospath.Real(folder))
 	}
-	if fetch.IsURL(folder) || strings.HasPrefix(folder, "-") {
-		folder = "./" + folder
-	}
-	return filepath.ToSlash(folder)
+	return inProjectFile(folder)
 }
 
 // fromRepository fetches a package to learn its name. One that is locked already stays at its commit.

@@ -2,6 +2,9 @@ package project
 
 import (
 	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
 
 	"github.com/viper/viper/internal/fetch"
 	"github.com/viper/viper/internal/ospath"
@@ -11,9 +14,14 @@ import (
 
 // locateCommit is locate for a git dependency.
 func (r *resolver) locateCommit(from origin) (origin, string, error) {
-	isPath := !fetch.IsURL(from.git)
-	if from.isRemote && fetch.IsLocal(from.git) || from.top != "" && isPath {
-		return from, "", from.at.errorf("the package %s was fetched, so it cannot depend on %s, which is on this machine", from.asker.Name, from.git)
+	if from.isRemote && fetch.IsLocal(from.git) {
+		return from, "", from.at.errorf("the package %s is from another machine, so it cannot depend on %s, which is on this one", from.asker.Name, from.git)
+	}
+	if fetch.IsURL(from.git) {
+		from.place = from.git
+	} else {
+		from.place = from.follow(from.git)
+		from.git = from.place // since two projects may mean two repositories by one path
 	}
 	store, err := fetch.OpenStore()
 	if err != nil {
@@ -44,7 +52,7 @@ func (r *resolver) pin(store fetch.Store, from origin) (pin, error) {
 		return pin{}, from.at.errorf("the package %s has not been fetched: run `viper check`", from.name)
 	}
 	fmt.Fprintf(r.log, "Fetching %s from %s\n", from.name, from.git)
-	download, err := store.Download(r.ctx, from.asker.repository(from.git), rev)
+	download, err := store.Download(r.ctx, r.app.repository(from.git), rev)
 	if err != nil {
 		return pin{}, from.at.errorf("%s: %w", from.chain(), err)
 	}
@@ -58,6 +66,26 @@ func (p *Project) repository(location string) string {
 		return location
 	}
 	return ospath.Abs(p.resolve(location))
+}
+
+// follow spells a path that is in the project file at o.place, as the application's project file would.
+func (o origin) follow(written string) string {
+	written = strings.ReplaceAll(written, `\`, "/")
+	if filepath.IsAbs(written) || o.place == "" {
+		return written
+	}
+	if folder, isURL := strings.CutPrefix(o.place, "file://"); isURL {
+		return "file://" + path.Join(folder, written)
+	}
+	return inProjectFile(path.Join(o.place, written))
+}
+
+// inProjectFile spells a path for any system, and so that git cannot take it for a URL or an option.
+func inProjectFile(folder string) string {
+	if fetch.IsURL(folder) || strings.HasPrefix(folder, "-") {
+		folder = "./" + folder
+	}
+	return filepath.ToSlash(folder)
 }
 
 // keep moves a download to the store, unless the lock file knows its commit to have other files.

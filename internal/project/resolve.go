@@ -15,6 +15,8 @@ import (
 type origin struct {
 	asker *Project
 	dependency
+	// place is its folder or its repository, from the application's folder. A relative "git" of its own starts there.
+	place string
 	// These are set for a package that was fetched, or that lies in one that was.
 	commit   string
 	top      string // the folder of the commit's files, which it may not leave
@@ -118,8 +120,7 @@ func (r *resolver) visit(asker *Project) error {
 		}
 		earlier := r.found[d.name]
 		if earlier != nil && !isSameFolder(earlier.Folder, folder) {
-			return d.at.errorf("a program can have only one version of the package %s, and two are asked for:\n    %s\n    %s",
-				d.name, earlier.origin, from)
+			return twoVersions(earlier.origin, from)
 		}
 		if earlier != nil {
 			continue
@@ -135,6 +136,15 @@ func (r *resolver) visit(asker *Project) error {
 		r.order = append(r.order, p)
 	}
 	return nil
+}
+
+func twoVersions(first, second origin) error {
+	advice := ""
+	if first.git != "" && second.git != "" {
+		advice = "\nIf both follow one branch, run `viper update " + first.name + "`"
+	}
+	return second.at.errorf("a program can have only one version of the package %s, and two are asked for:\n    %s\n    %s%s",
+		first.name, first, second, advice)
 }
 
 // closesCycle reports whether a package is one of those that asked for it, or another version of one.
@@ -174,10 +184,10 @@ func (r *resolver) locate(asker *Project, d dependency) (from origin, folder str
 	if d.git != "" {
 		return r.locateCommit(from)
 	}
-	folder = asker.resolve(d.path)
+	folder, from.place = asker.resolve(d.path), from.follow(d.path)
 	switch {
 	case from.top != "" && !liesIn(from.top, folder):
-		err = d.at.errorf("the package %s was fetched, so it cannot depend on %s, which is outside its repository", asker.Name, d.path)
+		err = d.at.errorf("the package %s was fetched, so it cannot depend on %s, which is outside its repository: it needs a \"git\" dependency", asker.Name, d.path)
 	case !isFolder(folder):
 		err = d.at.errorf("there is no folder %s for the package %s (%s)", folder, d.name, from.chain())
 	}
