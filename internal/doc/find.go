@@ -15,12 +15,15 @@ const maxListed = 20
 
 // How well a name fits an entry, from the best. Only the entries of the best fit count.
 const (
-	fullInProject = iota // the full name of something in the project or a package
+	fullInProject = iota // the full name of something in the project
+	fullInPackage        // likewise in a package
 	everyday             // a full name in the library, a built-in name, or a bare one of the project
 	bareInModule         // a bare name of any other module
 	bareInType           // a member's name without that of its type
 	fits
 )
+
+var fullFits = map[Origin]int{Project: fullInProject, Package: fullInPackage, Library: everyday}
 
 // Find returns the one entry that a name means. The name may leave out its start, and "std." asks for the library's.
 // The error for an unknown or an ambiguous name lists the choices.
@@ -68,11 +71,9 @@ func (x *Index) Matches(name string) []*Entry {
 	}
 	for _, group := range x.Groups {
 		for _, module := range group.Modules {
+			try(module, module.Name, fullFits[group.Origin])
 			if group.Origin == Library {
 				try(module, group.Name+"."+module.Name, everyday)
-				try(module, module.Name, everyday)
-			} else {
-				try(module, module.Name, fullInProject)
 			}
 			for _, tail := range tails(module.Name) {
 				try(module, tail, bareFit(module))

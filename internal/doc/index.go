@@ -102,12 +102,12 @@ func (x *Index) addGroup(sources Sources) (files []*file) {
 
 // addUnnamedTypes gives a module the types without a public name that its entries lead to, and then those that these do.
 func (x *Index) addUnnamedTypes(module *Entry) {
-	for i := 0; i < len(module.Members); i++ {
-		for e := range module.Members[i].All() {
+	for queue := slices.Clone(module.Members); len(queue) > 0; queue = queue[1:] {
+		for e := range queue[0].All() {
 			for _, t := range x.typesReached(e) {
 				isNew := t.isType() && t.scope.owner == nil && x.entries[t] == nil
 				if isNew && !t.isPrivate() && module.byName[t.name.ID] == nil {
-					x.addEntry(module, t.name.ID, x.global(t.scope.file, t.name.ID).declarations)
+					queue = append(queue, x.addEntry(module, t.name.ID, x.global(t.scope.file, t.name.ID).declarations))
 				}
 			}
 		}

@@ -246,7 +246,7 @@ func (x *Index) exports(f *file) (names []string) {
 	}
 	for _, star := range f.top.stars {
 		from := x.imported(f, star.Dots, star.Path)
-		if from != nil && from.Library == f.Library && (from.entry == nil || !declaresAny) {
+		if f.sharesProjectWith(from) && (from.entry == nil || !declaresAny) {
 			names = append(names, x.starExports(from)...)
 		}
 	}
@@ -263,7 +263,7 @@ func (x *Index) starExports(f *file) []string {
 }
 
 // passesOn reports whether an import is there for the module's users. As for Python's type checkers, "import x as x"
-// says so. So does a name that the module has no use for, unless a program takes it from the library.
+// says so. So does a name that the module has no use for, if it is from the same project.
 func (x *Index) passesOn(d *site, isUsed bool) bool {
 	s, isFrom := d.node.(*syntax.FromImport)
 	if !isFrom {
@@ -275,8 +275,12 @@ func (x *Index) passesOn(d *site, isUsed bool) bool {
 	if isUsed {
 		return false
 	}
-	from := x.imported(d.scope.file, s.Dots, s.Path)
-	return from != nil && from.Library == d.scope.file.Library
+	return d.scope.file.sharesProjectWith(x.imported(d.scope.file, s.Dots, s.Path))
+}
+
+// sharesProjectWith is false for nil. The library counts as a project.
+func (f *file) sharesProjectWith(other *file) bool {
+	return other != nil && other.Library == f.Library && other.File.Source.Package == f.File.Source.Package
 }
 
 // usedNames returns the names of the top level that a file mentions outside its imports.
