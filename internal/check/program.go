@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/load"
@@ -126,38 +125,6 @@ func (c *context) checkMain(d *funcDecl) {
 		!c.converts(c.standIn(pointerTo(types.Str), d.syntax.Span), f.params[1].typ)) {
 		c.errorf("declaration", d.syntax.Name.Span, "main is a plain function: it takes nothing or (argc: int, argv: str*), and returns nothing or an int")
 	}
-}
-
-// testKind returns the word that starts the names of the functions that a build of tests runs, and what one is called.
-func (k *Checker) testKind() (prefix, noun string) {
-	if k.Benchmarks {
-		return "bench_", "benchmark"
-	}
-	return "test_", "test"
-}
-
-func (k *Checker) tests() []*funcDecl {
-	prefix, _ := k.testKind()
-	return slices.DeleteFunc(slices.Clone(k.root.funcs), func(d *funcDecl) bool {
-		return !strings.HasPrefix(d.name(), prefix)
-	})
-}
-
-// runTest calls a test, or has the library time a benchmark.
-func (c *context) runTest(d *funcDecl) typed.Expr {
-	span := d.syntax.Name.Span
-	_, noun := c.testKind()
-	switch {
-	case d.isGeneric() || len(d.params()) > 0 || d.has("comptime"):
-		return c.fail("declaration", span, "a %s takes no parameters, and is not comptime", noun)
-	case d.has("async") || d.isGenerator():
-		c.errorf("declaration", span, "a %s cannot be an async def or a generator, since calling it would not run its body", noun).
-			Hint("give it another name, and let the %s run it with asyncio.run(…) or a for", noun)
-		return c.bad(span)
-	case c.Benchmarks:
-		return c.callLibrary("_bench", "measure", span, funcAt(d, span))
-	}
-	return c.apply(funcAt(d, span), nil, span, nil)
 }
 
 // initialiser returns a function that runs the top level of each module, imports first.
