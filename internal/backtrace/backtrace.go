@@ -97,7 +97,16 @@ func dropChecks(f *ir.Func) {
 // hasPrologue reports whether code can be added to the start of a function. An interrupt may come on no thread at all.
 func hasPrologue(f *ir.Func) bool { return len(f.Blocks) > 0 && !f.Naked && f.Interrupt == "" }
 
-func isUsers(f *ir.Func) bool { return hasPrologue(f) && !f.Library && !f.Glue }
+func isUsers(f *ir.Func) bool { return hasPrologue(f) && !f.Library && !f.Glue && !isSeal(f) }
+
+// isSeal reports whether a function is only the way in from C to an export's body, which bindings call directly.
+func isSeal(f *ir.Func) bool {
+	callsBody := func(in *ir.Instr) bool {
+		callee := in.Callee()
+		return callee != nil && callee != f && callee.Pos == f.Pos
+	}
+	return f.C != nil && slices.ContainsFunc(f.Blocks[0].Instrs, callsBody)
+}
 
 // hasFrame reports whether a closed function is the user's, and can lead to a panic.
 func hasFrame(f *ir.Func) bool {

@@ -22,8 +22,8 @@ func (p *Project) Covered() (*Covered, error) {
 	}
 	c := &Covered{project: p}
 	around, _ := enclosing(named) // Open has warned of a project file that cannot be read
-	_, noRoot := p.Root()
-	isPart := p.File != "" || noRoot != nil
+	_, noProgram := inFolder(named).Root()
+	isPart := p.File != "" || manifestIn(named) == "" && noProgram != nil
 	switch {
 	case isPart && around != nil && around.holds(named):
 		c.project = around
@@ -43,7 +43,8 @@ func (c *Covered) Has(path string) bool {
 func (c *Covered) isCounted(path string) bool {
 	p := c.project
 	holdsFile := func(folder string) bool {
-		return isWithin(folder, ospath.Real(path)) && !isWithin(folder, ospath.Real(p.SourceDir)) && !isSameFolder(folder, p.SourceDir)
+		holdsAllSources := isWithin(folder, ospath.Real(p.SourceDir)) || isSameFolder(folder, p.SourceDir)
+		return isWithin(folder, ospath.Real(path)) && !holdsAllSources
 	}
 	return !slices.ContainsFunc(append(p.benchFolders(), p.testsFolder()), holdsFile) && !p.isInInnerProject(path)
 }
