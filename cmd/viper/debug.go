@@ -84,7 +84,10 @@ func gdbSetUp(script string, r *driver.Request) []string {
 		"-iex", "set auto-load python-scripts off",
 		"-ex", `eval "set auto-load python-scripts %d", $_auto_loads`,
 		"-x", script,
+		// `step` passes over the library, and over the copying that the compiler leaves to C's.
 		"-ex", `python gdb.execute("skip -gfile std/*.vp", to_string=True)`,
+		"-ex", `python gdb.execute("skip -gfile std/original/*.vp", to_string=True)`,
+		"-ex", `python gdb.execute("skip -rfunction ^__mem(set|move|cpy)_", to_string=True)`,
 	}
 	for _, p := range r.Packages.Others {
 		if p.Store != "" { // the names of a fetched package's files start there

@@ -4,8 +4,8 @@ The compiler describes each type through a typedef whose name, its mark, selects
 that have numbers in a union. internal/backend/debug.go has both. No type is known by its own name, which a user's class
 may share. The fields that are read here are those of std/_string.vp, _list.vp, _table.vp, _deque.vp and _shared.vp.
 
-Memory may hold anything, as in a variable that is not assigned yet. So nothing runs in the program, lengths are checked,
-and the work is bounded by `print elements` and `print max-depth`.
+Memory may hold anything, as in a variable that is not assigned yet. So nothing runs in the program, lengths are
+checked, and the work is bounded by `print elements` and `print max-depth`.
 """
 
 from __future__ import annotations
@@ -64,10 +64,6 @@ def code_of(value: gdb.Value) -> int:
 
 def target_of(described: gdb.Type) -> gdb.Type:
     return described.strip_typedefs().target()
-
-
-def has_field(described: gdb.Type, name: str) -> bool:
-    return any(field.name == name for field in described.strip_typedefs().fields())
 
 
 def require(is_sound: bool) -> None:
@@ -142,7 +138,7 @@ def numbered(holder: gdb.Value, field: str = "type") -> gdb.Type:
 
 def as_own_class(value: gdb.Value) -> gdb.Value:
     """Gives an object as the class that it has at run time."""
-    if mark_of(value.type) != "record" or not has_field(value.type, HEADER[0]) or value.address is None:
+    if mark_of(value.type) != "record" or HEADER[0] not in value.type.strip_typedefs().keys() or value.address is None:
         return value
     return value_at(int(value.address), numbered(value, HEADER[0]))
 
@@ -295,9 +291,6 @@ class Writer:
             return self.show_str(value)
         return value.format_string(raw=True) if int(value) else "None"
 
-    def show_none(self, _: gdb.Value) -> str:
-        return "None"
-
     def show_bool(self, value: gdb.Value) -> str:
         return str(int(value) != 0)
 
@@ -438,7 +431,8 @@ class Writer:
         if address == 0:
             return "None"
         require(count_of(handle) != 0)
-        return self.follow(address, target_of(handle.type) if code_of(handle) == gdb.TYPE_CODE_PTR else numbered(handle))
+        declared = target_of(handle.type) if code_of(handle) == gdb.TYPE_CODE_PTR else numbered(handle)
+        return self.follow(address, declared)
 
     def show_weak(self, handle: gdb.Value) -> str:
         pointer = pointer_in(handle)
@@ -480,5 +474,25 @@ class Handles(gdb.Function):
         return max(count_of(handle), 0) if int(pointer_in(handle)) else 0
 
 
+def select_panicking_frame(_: gdb.StopEvent) -> None:
+    """A panic stops the program deep in the run time, so this goes up to the user's innermost call."""
+    is_panic = False
+    frame = gdb.newest_frame()
+    for _ in range(DEEPEST):
+        source = frame.find_sal().symtab
+        path = source.filename if source else ""
+        is_library = re.match(r"(\./)?std/", path) is not None
+        if path.endswith(".vp") and not is_library:
+            if is_panic and frame != gdb.selected_frame():  # as it is if this script was loaded twice
+                frame.select()
+                gdb.execute("frame")
+            return
+        is_panic = is_panic or is_library and (frame.name() or "").endswith("stop_for_debugger")
+        frame = frame.older()
+        if frame is None:
+            return
+
+
+gdb.events.stop.connect(select_panicking_frame)
 gdb.printing.register_pretty_printer(None, viper, replace=True)
 Handles("handles")

@@ -39,8 +39,6 @@ func Mark(t types.Type) string {
 		return "byte"
 	case types.Float32, types.Float64:
 		return "float"
-	case types.None:
-		return "none"
 	}
 	return ""
 }
