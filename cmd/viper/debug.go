@@ -41,7 +41,7 @@ func (c *debugCommand) Run(s *session) error {
 		return err
 	}
 	r.Debug = true
-	if r.Root, err = found.Root(); err != nil {
+	if r.Root, err = found.Program(); err != nil {
 		return err
 	}
 	t, err := r.Machine()
@@ -75,6 +75,9 @@ func (c *debugCommand) Run(s *session) error {
 	return runAttached(cmd)
 }
 
+// notSteppedInto selects the library, the compiler's own functions, and the copying that it leaves to C's library.
+var notSteppedInto = []string{"-gfile std/*.vp", "-gfile std/original/*.vp", "-file <generated>", "-rfunction ^__mem(set|move|cpy)_"}
+
 // gdbSetUp returns the arguments that come before the user's.
 func gdbSetUp(script string, r *driver.Request) []string {
 	args := []string{
@@ -84,10 +87,9 @@ func gdbSetUp(script string, r *driver.Request) []string {
 		"-iex", "set auto-load python-scripts off",
 		"-ex", `eval "set auto-load python-scripts %d", $_auto_loads`,
 		"-x", script,
-		// `step` passes over the library, and over the copying that the compiler leaves to C's.
-		"-ex", `python gdb.execute("skip -gfile std/*.vp", to_string=True)`,
-		"-ex", `python gdb.execute("skip -gfile std/original/*.vp", to_string=True)`,
-		"-ex", `python gdb.execute("skip -rfunction ^__mem(set|move|cpy)_", to_string=True)`,
+	}
+	for _, skipped := range notSteppedInto {
+		args = append(args, "-ex", fmt.Sprintf("python gdb.execute(%q, to_string=True)", "skip "+skipped)) // which prints nothing
 	}
 	for _, p := range r.Packages.Others {
 		if p.Store != "" { // the names of a fetched package's files start there

@@ -1,9 +1,11 @@
 package c
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/source"
 	"github.com/viper/viper/internal/types"
 )
 
@@ -41,4 +43,47 @@ func (w *function) nameAggregateParams() {
 			w.line("  ", w.debugTypes.variable(types.Pointer{Elem: p.Type}, true), " ", w.variables.take(p.Name), " = ", w.params[k], ";")
 		}
 	}
+}
+
+// borrowedPositions finds the cleanups that gcc would move ahead of the statement whose line they share, where a breakpoint
+// would take them for it. gcc moves a block up to the one jump that leads there, so each is given the position of that jump.
+func (e *emitter) borrowedPositions(blocks []*ir.Block) map[*ir.Block]source.Pos {
+	entries := map[*ir.Block]int{}
+	for _, b := range blocks {
+		for _, to := range b.Terminator().Targets {
+			entries[to]++
+		}
+	}
+	type line struct {
+		file   *source.File
+		number int
+	}
+	lineOf := func(pos source.Pos) line {
+		file, number := e.lines.Find(pos)
+		return line{file, number}
+	}
+	starts := map[line]int{} // in which block each line has its first code
+	jumpsFrom, borrowed := map[*ir.Block]int{}, map[*ir.Block]source.Pos{}
+	ends := make([]source.Pos, len(blocks))
+	for n, b := range blocks {
+		from, isMoved := jumpsFrom[b]
+		for _, i := range b.Instrs {
+			start, hasStarted := starts[lineOf(i.Pos)]
+			switch {
+			case i.Pos == 0:
+			case !hasStarted:
+				starts[lineOf(i.Pos)] = n
+			case isMoved && from < start && start < n:
+				borrowed[b] = ends[from]
+			}
+			ends[n] = cmp.Or(borrowed[b], i.Pos, ends[n])
+		}
+		if last := b.Terminator(); last.Op == ir.OpJump && entries[last.Targets[0]] == 1 {
+			jumpsFrom[last.Targets[0]] = n
+			if borrowed[b] != 0 { // and what follows it goes along
+				jumpsFrom[last.Targets[0]] = from
+			}
+		}
+	}
+	return borrowed
 }

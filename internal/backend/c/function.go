@@ -15,17 +15,24 @@ import (
 type function struct {
 	*emitter
 	plan
-	f         *ir.Func
-	signature *signature
-	params    []string // as expressions
-	slots     []string
-	variables names
-	pos       source.Pos // of the statement being written
+	f          *ir.Func
+	signature  *signature
+	params     []string // as expressions
+	slots      []string
+	variables  names
+	showsLines bool
+	pos        source.Pos // of the statement being written
 }
 
 func (e *emitter) defineFunc(f *ir.Func) {
 	blocks := f.Reachable()
+	var borrowed map[*ir.Block]source.Pos
+	if e.Debug && !f.Library {
+		blocks = e.lines.SourceOrder(f)
+		borrowed = e.borrowedPositions(blocks)
+	}
 	w := &function{emitter: e, plan: newPlan(f, blocks, e.program.Target.PointerSize), f: f, signature: e.funcSignature(f), pos: f.Pos}
+	w.showsLines = e.Debug && backend.ShowsLines(f)
 	e.write("\n")
 	w.line(e.definitionStorage(f, f.Linkage), w.signature.declare(e.names[f], true), " {")
 	if f.Naked {
@@ -38,16 +45,14 @@ func (e *emitter) defineFunc(f *ir.Func) {
 	w.declareLocals(blocks)
 	for n, b := range blocks {
 		if w.labels[b.Index] {
-			e.write(blockName(b), ":\n")
+			w.line(blockName(b), ":") // gcc may give a label code, which must not seem to be the next line's
 		}
 		var next *ir.Block
 		if n+1 < len(blocks) {
 			next = blocks[n+1]
 		}
 		for _, i := range b.Instrs {
-			if i.Pos != 0 {
-				w.pos = i.Pos
-			}
+			w.pos = cmp.Or(borrowed[b], i.Pos, w.pos)
 			w.statement(i, next)
 		}
 	}
@@ -59,7 +64,7 @@ func (w *function) line(parts ...string) {
 	if w.Debug {
 		name := "<generated>"
 		file, number := w.lines.Find(w.pos)
-		if file != nil {
+		if file != nil && w.showsLines {
 			name = file.Name
 		}
 		w.write("#line ", strconv.Itoa(max(number, 1)))

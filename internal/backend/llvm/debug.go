@@ -97,10 +97,10 @@ type place struct {
 	line int
 }
 
-// subprogram returns nil for a function that has no source.
+// subprogram returns nil for a function that has no source of its own.
 func (d *debugInfo) subprogram(f *ir.Func) *scope {
 	file, line := d.lines.Find(f.Pos)
-	if file == nil {
+	if file == nil || !backend.ShowsLines(f) {
 		return nil
 	}
 	signature := []string{"null"}

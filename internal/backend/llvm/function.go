@@ -43,6 +43,9 @@ func (e *emitter) defineFunc(f *ir.Func) {
 	// A large program has many instances from the library, where a debugger needs only the lines.
 	showsVariables := w.scope != nil && (!f.Library || e.unit.IsWhole())
 	order := newChains(f, !e.Optimize && !showsVariables)
+	if showsVariables && !e.Optimize && !f.Library {
+		order.blocks = e.debug.lines.SourceOrder(f)
+	}
 	if !e.Optimize {
 		w.forwarded = &e.forwarding
 		w.forwarded.plan(f, order, showsVariables)
