@@ -10,9 +10,9 @@ import (
 	"github.com/viper/viper/internal/cimport"
 	"github.com/viper/viper/internal/diag"
 	"github.com/viper/viper/internal/driver"
+	"github.com/viper/viper/internal/frontend"
 	"github.com/viper/viper/internal/layoutview"
 	"github.com/viper/viper/internal/ospath"
-	"github.com/viper/viper/internal/target"
 	"github.com/viper/viper/internal/toolchain"
 	"github.com/viper/viper/internal/types"
 )
@@ -35,17 +35,14 @@ Examples:
 }
 
 func (c *layoutCommand) Run(s *session) error {
-	t, err := c.Machine()
-	if err != nil {
-		return err
-	}
 	var list []types.Type
 	methods := func(*types.Record) []string { return nil }
 	if filepath.Ext(c.File) == ".h" {
-		if err := s.openCache(); err != nil {
+		r, err := c.openHeader(s)
+		if err != nil {
 			return err
 		}
-		if list, err = driver.Guard(s.ctx, func() ([]types.Type, error) { return c.fromHeader(s, t) }); err != nil {
+		if list, err = driver.Guard(s.ctx, func() ([]types.Type, error) { return c.fromHeader(s, r) }); err != nil {
 			return err
 		}
 	} else {
@@ -59,10 +56,11 @@ func (c *layoutCommand) Run(s *session) error {
 		if list, err = c.choose(result.Types); err != nil {
 			return err
 		}
-		if t, err = c.Machine(); err != nil { // the project may have named one
-			return err
-		}
 		methods = result.Methods
+	}
+	t, err := c.Machine() // only now, since the project may name one
+	if err != nil {
+		return err
 	}
 	view := layoutview.Table
 	switch {
@@ -106,18 +104,24 @@ func (c *layoutCommand) unknown(name string, names []string) error {
 	return fmt.Errorf("%s has no record or enum '%s'", c.File, name)
 }
 
-func (c *layoutCommand) fromHeader(s *session, t *target.Target) ([]types.Type, error) {
-	macros, err := c.Macros()
+// openHeader gives a header the settings of the project that it is in. One that must be searched for has only the flags.
+func (c *layoutCommand) openHeader(s *session) (*driver.Request, error) {
+	if !ospath.Exists(c.File) {
+		return &driver.Request{Source: c.Source}, s.openCache()
+	}
+	_, r, err := c.open(s)
+	return r, err
+}
+
+func (c *layoutCommand) fromHeader(s *session, r *driver.Request) ([]types.Type, error) {
+	o, err := r.Options(frontend.Check)
 	if err != nil {
 		return nil, err
 	}
-	compiler, err := c.Compiler(toolchain.Auto)
-	if err != nil {
-		return nil, err
-	}
+	o.Compiler.Backend = toolchain.Auto
 	request := cimport.Request{
-		Header: c.File, From: ".", Includes: c.Includes, Defines: macros, Target: t,
-		Compiler: compiler, CacheDir: s.driver.Cache.Headers(),
+		Header: c.File, From: ".", Includes: o.Includes, Defines: o.Defines, Target: o.Target,
+		Compiler: o.Compiler, CacheDir: s.driver.Cache.Headers(), Search: o.Packages.HeaderSearch,
 	}
 	if _, err := os.Stat(c.File); err == nil {
 		request.From, request.Header = ospath.Dir(c.File), filepath.Base(c.File)

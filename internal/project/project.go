@@ -68,7 +68,11 @@ func (p *Project) Root() (string, error) {
 	if p.File != "" {
 		return p.File, nil
 	}
-	for _, stem := range []string{"main", p.Name} {
+	stems := []string{"main", p.Name}
+	if p.IsLibrary {
+		slices.Reverse(stems)
+	}
+	for _, stem := range stems {
 		if path := onDisk(p.SourceDir, stem+".vp"); isFile(path) {
 			return path, nil
 		}
