@@ -126,7 +126,7 @@ func (c *benchCommand) runFile(s *session, r *driver.Request, launcher *toolchai
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(work)
+	defer func() { _ = os.RemoveAll(work) }() // the cache removes what is left
 	var results []benchResult
 	for i, name := range artifact.Tests {
 		if !strings.Contains(name, c.Filter) {

@@ -105,7 +105,7 @@ func keepScript(c *cache.Cache) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(work)
+	defer func() { _ = os.RemoveAll(work) }() // the cache removes what is left
 	path := filepath.Join(work, "viper.py")
 	if err := os.WriteFile(path, []byte(gdb.Script), 0o600); err != nil {
 		return "", err

@@ -23,7 +23,7 @@ var (
 	reservedForFields = regexp.MustCompile(`^(` + keywords + `|u8)$`)
 	// A variable must not hide what the prelude declares, or a generated name.
 	reservedForVariables = regexp.MustCompile(`^(` + keywords + `|[iuf](8|16|32|64)|[psv]\d+|s\d+_.*|vp[a-zA-Z0-9]+(_.*)?|word|ptr|signs|` +
-		`interrupt_frame|(any|loose)_([uf]\d+|ptr)|saturate_f\d+_[iu]\d+)$`)
+		`interrupt_frame|record\d+|(any|loose)_([uf]\d+|ptr)|saturate_f\d+_[iu]\d+)$`)
 )
 
 // take returns a new identifier that is as near to a name as C allows.
