@@ -311,6 +311,11 @@ func (c *context) moduleEntity(ref *moduleRef, name *syntax.Name) entity {
 		}
 		return c.noForeignMember(ref, name)
 	}
+	if m.Library && !c.scope.module.Library && name.ID != "" {
+		if file := c.Loader.Overshadowed(c.scope.module.Module, m.Module, name.ID); file != nil {
+			return c.innerModule(file, name.Span)
+		}
+	}
 	e := m.scope.names[name.ID]
 	if l, ok := e.(*lazy); ok && l.busy && l.isAlias {
 		e = nil // a package that imports its own module
@@ -326,9 +331,7 @@ func (c *context) moduleEntity(ref *moduleRef, name *syntax.Name) entity {
 	}
 	if e == nil && name.ID != "" {
 		if file := c.Loader.Member(m.Module, name.ID); file != nil {
-			inner := &moduleRef{Node: at(marker("module"), name.Span), module: c.module(file)}
-			c.scope.module.imports = append(c.scope.module.imports, &lazy{value: inner})
-			return inner
+			return c.innerModule(file, name.Span)
 		}
 	}
 	switch {
@@ -345,6 +348,13 @@ func (c *context) moduleEntity(ref *moduleRef, name *syntax.Name) entity {
 		c.errorf("name", name.Span, "'%s' is static, so it is private to module %s", name.ID, m.Name)
 	}
 	return e
+}
+
+// innerModule imports a module that is named as a member of another.
+func (c *context) innerModule(file *load.Module, span source.Span) *moduleRef {
+	inner := &moduleRef{Node: at(marker("module"), span), module: c.module(file)}
+	c.scope.module.imports = append(c.scope.module.imports, &lazy{value: inner})
+	return inner
 }
 
 func (c *context) moduleMember(ref *moduleRef, name *syntax.Name) typed.Expr {

@@ -50,6 +50,7 @@ type Loader struct {
 	names       map[string]bool
 	entries     map[string]entry    // by absolute path
 	owners      map[string]*Package // by folder
+	namesakes   map[namesake]bool
 }
 
 // New returns a loader. The overlay maps absolute paths to text that replaces, or stands in for, the file there.
@@ -57,7 +58,7 @@ func New(files *source.Set, diagnostics *diag.List, includes []string, overlay m
 	return &Loader{
 		files: files, diagnostics: diagnostics, search: slices.Clone(includes), overlay: overlay,
 		modules: map[string]*Module{}, library: map[string]*Module{}, names: map[string]bool{}, entries: map[string]entry{},
-		owners: map[string]*Package{},
+		owners: map[string]*Package{}, namesakes: map[namesake]bool{},
 	}
 }
 
@@ -112,6 +113,30 @@ func (l *Loader) Import(from *Module, dots int, path []string) (*Module, error) 
 	return l.loadFound(found)
 }
 
+// Overshadowed returns from's module standard.name, or nil. A folder without an __init__.vp gives its name up to a
+// standard module, but keeps its own modules, so that a new module in the library breaks no program.
+func (l *Loader) Overshadowed(from, standard *Module, name string) *Module {
+	path := []string{std.ModuleName(standard.Path), name}
+	asked := namesake{from, standard}
+	hasFolder, isKnown := l.namesakes[asked]
+	if !isKnown {
+		folders, fallback := l.foldersOf(from, l.owner(from.Path))
+		hasFolder = l.find(from, slices.Concat(folders, fallback), path[:1]).exists()
+		l.namesakes[asked] = hasFolder
+	}
+	if !hasFolder {
+		return nil
+	}
+	m, err := l.Import(from, 0, path)
+	if err != nil || m.Library {
+		return nil
+	}
+	return m
+}
+
+// namesake is a module that may see a folder with the name of a standard module.
+type namesake struct{ from, standard *Module }
+
 // match is where a dotted path leads. It may be nowhere.
 type match struct {
 	file       string // empty for a folder without an __init__.vp
@@ -127,12 +152,17 @@ func (l *Loader) loadFound(found match) (*Module, error) {
 	return l.load(found.path(), l.nameOf(found.stem), found.file == "")
 }
 
-func (l *Loader) findAbsolute(from *Module, importer *Package, path []string) match {
-	folders, fallback := importer.Sources, []string(nil)
+// foldersOf returns where a module's absolute imports look before the standard library, and after it.
+func (l *Loader) foldersOf(from *Module, importer *Package) (folders, fallback []string) {
+	folders = importer.Sources
 	if l.isApplication(importer) {
 		folders, fallback = l.search, l.Fallback
 	}
-	folders = append([]string{ospath.Dir(from.Path)}, folders...)
+	return append([]string{ospath.Dir(from.Path)}, folders...), fallback
+}
+
+func (l *Loader) findAbsolute(from *Module, importer *Package, path []string) match {
+	folders, fallback := l.foldersOf(from, importer)
 	if p := l.askedFor(from, folders, path[0]); p != nil {
 		return l.findIn(p, path)
 	}
