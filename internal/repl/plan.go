@@ -14,6 +14,8 @@ import (
 type plan struct {
 	renewed []string // these start anew, and so may take another type
 	endsOld bool     // and the variables that they leave are deleted, if no code can see them
+	// bindsFirst lets the functions that an assignment's value calls use its targets, which are new.
+	bindsFirst bool
 }
 
 // plans returns the ways in which a statement may treat the variables that exist, the best first.
@@ -23,6 +25,10 @@ func (s *session) plans(ctx context.Context, st statement, r *resolved) ([]plan,
 		if _, isRead := site.Node.(*syntax.AugAssign); isRead {
 			reassigned = slices.DeleteFunc(reassigned, func(name string) bool { return name == site.Name.ID })
 		}
+	}
+	isAwaited := func(target *syntax.Name) bool { return s.scope.isUsed(target.ID) }
+	if len(reassigned) == 0 && slices.ContainsFunc(r.targets, isAwaited) {
+		return []plan{{}, {bindsFirst: true}}, nil
 	}
 	if len(reassigned) == 0 {
 		return []plan{{}}, nil
@@ -58,7 +64,7 @@ func (s *session) plansOfAssignment(ctx context.Context, st statement, r *resolv
 			continue
 		}
 		differing = append(differing, name)
-		if isAnnotated || s.scope.mayRetype(name) {
+		if isAnnotated || !s.scope.names[name].isAnnotated && !s.scope.isUsed(name) {
 			retyped = append(retyped, name)
 		}
 	}

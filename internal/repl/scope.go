@@ -124,8 +124,7 @@ func (s *scope) add(st statement, p plan) {
 	}
 
 	if r.targets != nil {
-		running.symbols = s.needAll(r.mentions)
-		s.bind(r, p)
+		running.symbols = s.needAround(r, p)
 		running.targets = s.needAll(r.targets)
 	} else {
 		s.bind(r, p)
@@ -142,6 +141,26 @@ func (s *scope) add(st statement, p plan) {
 	s.steps = append(s.steps, running)
 }
 
+// needAround binds the targets of an assignment, and returns the symbols of its mentions. Its value uses what the
+// targets meant before, but the types of its annotation may have methods that use the new variable.
+func (s *scope) needAround(r *resolved, p plan) map[string]string {
+	var before, after []*syntax.Name
+	for _, name := range r.mentions {
+		d := s.names[name.ID]
+		isTarget := slices.ContainsFunc(r.targets, func(target *syntax.Name) bool { return target.ID == name.ID })
+		waits := p.bindsFirst || d.kind == resolve.Type && r.isInAnnotation(name)
+		if waits && !isTarget {
+			after = append(after, name)
+		} else {
+			before = append(before, name)
+		}
+	}
+	symbols := s.needAll(before)
+	s.bind(r, p)
+	maps.Copy(symbols, s.needAll(after))
+	return symbols
+}
+
 // bind gives a symbol to each name that a statement defines.
 func (s *scope) bind(r *resolved, p plan) {
 	bound := map[string]bool{}
@@ -155,7 +174,10 @@ func (s *scope) bind(r *resolved, p plan) {
 		d := definition{kind: site.Kind, isAnnotated: isAnnotated, imported: importKey(site)}
 		isSameVariable := d.kind == resolve.Variable && earlier.kind == resolve.Variable && !slices.Contains(p.renewed, name)
 		isSameImport := d.imported != "" && d.imported == earlier.imported
-		if !isSameVariable && !isSameImport {
+		if isSameVariable {
+			earlier.isAnnotated = earlier.isAnnotated || isAnnotated
+			s.names[name] = earlier
+		} else if !isSameImport {
 			d.symbol = s.newSymbol(name)
 			s.define(name, d)
 		}
@@ -171,14 +193,14 @@ func (s *scope) isUsedLater(symbol string, adding *resolved) bool {
 	return adding.usedLater()[name] || slices.ContainsFunc(s.steps, sees)
 }
 
-// mayRetype reports whether nothing depends on the type that a variable has.
-func (s *scope) mayRetype(name string) bool {
+// isUsed reports whether a function or a type uses a name.
+func (s *scope) isUsed(name string) bool {
 	for _, d := range s.names {
 		if d.uses[name] {
-			return false
+			return true
 		}
 	}
-	return !s.names[name].isAnnotated && !slices.ContainsFunc(s.keepers, func(k keeper) bool { return k.uses[name] })
+	return slices.ContainsFunc(s.keepers, func(k keeper) bool { return k.uses[name] })
 }
 
 // reassigned returns the variables that a statement assigns and that exist already.

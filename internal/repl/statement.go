@@ -47,6 +47,14 @@ func unquoteAnnotations(n syntax.Node) (descend bool) {
 		unquote(&n.Type)
 	case *syntax.Typedef:
 		unquote(&n.Type)
+	case *syntax.TypeDecl:
+		for i := range n.Bases {
+			unquote(&n.Bases[i])
+		}
+	case *syntax.Call:
+		for i := 1; i < len(n.Args) && lastName(n.Fun) == "TypeVar"; i++ {
+			unquote(&n.Args[i].Value)
+		}
 	}
 	return true
 }
@@ -82,17 +90,24 @@ func unquote(annotation *syntax.Expr) {
 
 // typeArguments leaves out those that typing takes as plain text.
 func typeArguments(x *syntax.Index) []syntax.Expr {
-	name, _ := x.X.(*syntax.Name)
-	if attr, ok := x.X.(*syntax.Attr); ok {
-		name = attr.Name
-	}
-	switch {
-	case name != nil && name.ID == "Literal":
+	switch lastName(x.X) {
+	case "Literal":
 		return nil
-	case name != nil && name.ID == "Annotated":
+	case "Annotated":
 		return x.Args[:min(len(x.Args), 1)]
 	}
 	return x.Args
+}
+
+// lastName returns b for b and for a.b, and otherwise "".
+func lastName(x syntax.Expr) string {
+	switch x := x.(type) {
+	case *syntax.Name:
+		return x.ID
+	case *syntax.Attr:
+		return x.Name.ID
+	}
+	return ""
 }
 
 // resolved is a statement's tree, and what it does with the names of the top level.
@@ -182,12 +197,20 @@ func (r *resolved) usedLater() map[string]bool {
 	})
 	names := map[string]bool{}
 	for _, name := range r.mentions {
-		holds := func(span source.Span) bool { return span.Start <= name.Start && name.End <= span.End }
-		if slices.ContainsFunc(spans, holds) {
+		if slices.ContainsFunc(spans, func(span source.Span) bool { return holds(span, name) }) {
 			names[name.ID] = true
 		}
 	}
 	return names
+}
+
+func (r *resolved) isInAnnotation(name *syntax.Name) bool {
+	s, ok := r.node.(*syntax.AnnAssign)
+	return ok && holds(s.Type.Range(), name)
+}
+
+func holds(span source.Span, name *syntax.Name) bool {
+	return span.Start <= name.Start && name.End <= span.End
 }
 
 // isValue reports whether the statement assigns x.
