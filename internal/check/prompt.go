@@ -35,11 +35,29 @@ func generated(span source.Span, write func(c *context) typed.Expr) *syntax.Expr
 	return &syntax.ExprStmt{StmtNode: syntax.StmtNode{Span: span}, X: callOf(ready(function), span)}
 }
 
-// CallHost calls a C function that takes and gives nothing.
-func (*Prompt) CallHost(symbol string, span source.Span) syntax.Stmt {
+// Checkpoint calls a C function that takes and gives nothing, and that may look at any variable.
+func (*Prompt) Checkpoint(symbol string, span source.Span) syntax.Stmt {
 	signature := &types.Callable{Result: types.Void}
 	f := &typed.Func{Name: symbol, Display: symbol, Linkage: ir.Extern, C: signature, Result: types.Void, Sealed: true}
-	return generated(span, func(*context) typed.Expr { return directCall(f, span) })
+	return generated(span, func(c *context) typed.Expr {
+		s := steps{eval(directCall(f, span))}
+		for _, v := range c.variables {
+			c.keepAlive(&s, v, span)
+		}
+		return s.done(span)
+	})
+}
+
+// keepAlive reads a variable that may refer to an object. Otherwise that could be moved or ended as no longer needed.
+func (c *context) keepAlive(s *steps, v *variable, span source.Span) {
+	if v.global == nil || v.typ == nil || isHole(v.typ) || !c.has(v) {
+		return
+	}
+	place, _ := v.storage(span)
+	_, isSlice := place.Type().(types.Slice)
+	if types.IsAddress(place.Type()) || isSlice || isInterface(place.Type()) {
+		c.keep(s, place)
+	}
 }
 
 // Start runs the top levels of the modules at some paths. A program would run them before its first statement, and

@@ -79,7 +79,7 @@ func (s *script) write(root *load.Module, files *source.Set, _ *diag.List) {
 			continue
 		}
 		start := source.Span{Start: s.lastSpan.Start, End: s.lastSpan.Start}
-		body = append(body, s.prompt.CallHost(comptime.Checkpoint, start))
+		body = append(body, s.prompt.Checkpoint(comptime.Checkpoint, start))
 		if s.hasNew && i == len(s.steps)-1 {
 			body = append(body, s.prompt.StartOthers(start))
 		} else if st.modules != nil {
@@ -88,7 +88,7 @@ func (s *script) write(root *load.Module, files *source.Set, _ *diag.List) {
 		body = append(body, s.running(st, node)...)
 	}
 	end := source.Span{Start: s.lastSpan.End, End: s.lastSpan.End}
-	root.File.Body = append(body, s.prompt.CallHost(comptime.Checkpoint, end), s.prompt.End(end))
+	root.File.Body = append(body, s.prompt.Checkpoint(comptime.Checkpoint, end), s.prompt.End(end))
 }
 
 // running returns the statements of a step that runs.
