@@ -100,12 +100,17 @@ func (w *writer) link() {
 
 func (w *writer) save() *ir.Slot {
 	saved := w.f.NewSlot(stackBase*w.wordSize, w.wordSize)
-	w.emit(ir.OpCopy, ir.Void, saved, w.stack, w.words(stackBase)).Align = uint8(w.wordSize)
+	w.copyStack(saved, w.stack)
 	return saved
 }
 
-func (w *writer) restore(saved *ir.Slot) {
-	w.emit(ir.OpCopy, ir.Void, w.stack, saved, w.words(stackBase)).Align = uint8(w.wordSize)
+func (w *writer) restore(saved *ir.Slot) { w.copyStack(w.stack, saved) }
+
+// copyStack goes word by word. An OpCopy may call memcpy, which may be the very callback that is being entered.
+func (w *writer) copyStack(to, from ir.Value) {
+	for index := range int64(stackBase) {
+		w.store(w.field(to, index), w.load(ir.Ptr, w.field(from, index)))
+	}
 }
 
 func (w *writer) emit(op ir.Op, of ir.Class, args ...ir.Value) *ir.Instr {
