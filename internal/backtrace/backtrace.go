@@ -42,7 +42,7 @@ type tracer struct {
 	Runtime
 	program   *ir.Program
 	linker    *link.Linker
-	names     map[string]*ir.Global
+	names     map[nameKey]*ir.Global
 	callbacks map[*ir.Func]bool
 	landings  map[*ir.Instr]bool // the calls of Extend that speak of the call before them
 }
@@ -57,7 +57,7 @@ func (r Runtime) Roots() []ir.Value {
 
 // Close closes a program, as the linker's Close does, and adds backtraces to it. Start is the first code that it runs, or nil.
 func Close(p *ir.Program, linker *link.Linker, start *ir.Func, runtime Runtime) {
-	t := &tracer{Runtime: runtime, program: p, linker: linker, names: map[string]*ir.Global{}, landings: map[*ir.Instr]bool{}}
+	t := &tracer{Runtime: runtime, program: p, linker: linker, names: map[nameKey]*ir.Global{}, landings: map[*ir.Instr]bool{}}
 	for _, f := range linker.Bodies() {
 		if isUsers(f) {
 			t.recordExceptions(f)
@@ -142,13 +142,20 @@ func call(f *ir.Func, pos source.Pos, callee *ir.Func, arg ir.Value) *ir.Instr {
 	return f.NewInstr(ir.OpCall, ir.Void, pos, callee, arg, null)
 }
 
+// nameKey keeps the namesakes of two files apart, so that an edit of one leaves the other's units as they were.
+type nameKey struct {
+	file *source.File
+	name string
+}
+
 // nameOf returns the constant that holds a function's name.
 func (t *tracer) nameOf(f *ir.Func) *ir.Global {
-	if t.names[f.Display] == nil {
-		t.names[f.Display] = &ir.Global{
+	key := nameKey{t.program.Files.File(f.Pos), f.Display}
+	if t.names[key] == nil {
+		t.names[key] = &ir.Global{
 			Name: fmt.Sprintf("caller#%d", len(t.names)), Constant: true, Literal: true,
 			Data: []byte(f.Display), Size: int64(len(f.Display)) + 1, Align: 1,
 		}
 	}
-	return t.names[f.Display]
+	return t.names[key]
 }
