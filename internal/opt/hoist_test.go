@@ -85,6 +85,7 @@ func compile(t *testing.T, text string, release bool) *ir.Program {
 	}
 	result := frontend.Compile(frontend.Options{
 		Root: path, Overlay: map[string]string{path: text}, Target: target.Host(), Goal: frontend.Executable, Release: release,
+		KeepOpen: !release, // a closed debug build would add a backtrace to its panics
 	})
 	if result.Program == nil {
 		var report strings.Builder
