@@ -12,13 +12,19 @@ import (
 // ofFile returns a single file, which can import the modules of the project that it is in.
 func ofFile(path string) *Project {
 	p := &Project{Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), File: path}
-	folder := ospath.Dir(path)
+	p.joinAround(path)
+	return p
+}
+
+// joinAround gives a program the modules and the settings of the project around its root file.
+func (p *Project) joinAround(root string) {
+	folder := ospath.Dir(root)
 	around, err := enclosing(folder)
 	if err != nil {
-		p.Warnings = []string{"viper: warning: the project around " + path + " is left out: " + err.Error()}
+		p.Warnings = []string{"viper: warning: the project around " + root + " is left out: " + err.Error()}
 	}
 	if around == nil {
-		return p
+		return
 	}
 	searched := around.Includes
 	if !isSameFolder(folder, around.SourceDir) {
@@ -27,7 +33,7 @@ func ofFile(path string) *Project {
 	p.Manifest = around.Manifest
 	if around.holds(folder) {
 		p.Includes, p.Settings, p.home = searched, around.Settings, around.home
-		return p
+		return
 	}
 	// It may import the project's modules, so it gets what they need, unless that is meant for another machine.
 	theirs := around.Settings
@@ -36,14 +42,14 @@ func ofFile(path string) *Project {
 		p.Settings.CSources, p.Settings.Libraries, p.Settings.PkgConfig = theirs.CSources, theirs.Libraries, theirs.PkgConfig
 		p.home = around.home
 	}
-	return p
 }
 
-// ofFolder returns a folder without a project file. Unless it has a program of its own, it can import the modules
-// of the project that it belongs to, as that project's tests must.
+// ofFolder returns a folder without a project file. Its program means what its root file would alone. If it has none,
+// it can import the modules of the project that it belongs to, as that project's tests must.
 func ofFolder(folder string) *Project {
 	p := inFolder(folder)
-	if _, err := p.Root(); err == nil {
+	if root, err := p.Root(); err == nil {
+		p.joinAround(root)
 		return p
 	}
 	if around, _ := enclosing(folder); around != nil && around.holds(folder) {
