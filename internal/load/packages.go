@@ -149,15 +149,33 @@ func (l *Loader) mayImport(importer *Package, found match, isRelative bool) bool
 	return l.isApplication(importer) || owner == importer || !isRelative && !l.isApplication(owner)
 }
 
-// whyUnseen explains a module that the program has, but that a project cannot import. It is empty for any other.
+// whyUnseen explains a missing module by the program's packages. It is empty if they have nothing to do with it.
 func (l *Loader) whyUnseen(importer *Package, path []string) string {
 	switch {
+	case slices.Contains(importer.Uses, path[0]) && len(path) > 1:
+		return fmt.Sprintf(": the package %s, in %s, has no such module", path[0], l.Packages.named(path[0]).shownFolder())
+	case slices.Contains(importer.Uses, path[0]):
+		return fmt.Sprintf(": the package %s, in %s, has no %[1]s%[3]s", path[0], l.Packages.named(path[0]).shownFolder(), extension)
 	case l.Packages.named(path[0]) != nil && importer.Name != path[0]:
 		return fmt.Sprintf(": the package %s is not among the dependencies of %s", path[0], importer.Name)
 	case !l.isApplication(importer) && l.find(nil, l.search, path).file != "":
 		return fmt.Sprintf(": the package %s cannot see the application's modules", importer.Name)
 	}
+	for _, name := range importer.Uses {
+		full := append([]string{name}, path...)
+		if l.findIn(l.Packages.named(name), full).file != "" {
+			return fmt.Sprintf(": did you mean '%s'?", strings.Join(full, "."))
+		}
+	}
 	return ""
+}
+
+// shownFolder names a fetched package by its commit alone, as the names of its files do.
+func (p *Package) shownFolder() string {
+	if p.Store != "" {
+		return filepath.Base(p.Folder)
+	}
+	return p.Folder
 }
 
 // ModuleName names one of a package's modules by its file, as an application imports it.
