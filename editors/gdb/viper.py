@@ -281,6 +281,8 @@ class Writer:
         code = code_of(value)
         if code == gdb.TYPE_CODE_FLT:  # a swapped field has no mark
             return self.show_float(value)
+        if code == gdb.TYPE_CODE_BOOL:
+            return self.show_bool(value)
         if code == gdb.TYPE_CODE_INT and value.type.sizeof == 1:
             return self.show_byte(value)
         if code == gdb.TYPE_CODE_ARRAY:  # gcc drops the marks of rows

@@ -162,7 +162,9 @@ func (d *debugInfo) variants(r *types.Record, id string) []string {
 			payloads = append(payloads, d.member(&types.Field{Name: v.Name, Type: v.Payload}, ", extraData: i64 "+itoa(v.Tag)))
 		}
 	}
-	tag := d.word("__tag", backend.Tags(r), 0)
+	// The tag's type has no typedef. gdb takes the size of one for 0 until it has looked inside, and picks the wrong variant.
+	tags := backend.Tags(r)
+	tag := d.memberAt("__tag", d.add(d.enumeration(tags)), layout.Size(d.target, tags), 0)
 	return []string{d.add("!DICompositeType(tag: DW_TAG_variant_part, scope: ", id, ", size: ", d.bits(r),
 		", elements: ", list(payloads), ", discriminator: ", tag, ")")}
 }
