@@ -7,14 +7,18 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/viper/viper/editors/gdb"
 	"github.com/viper/viper/internal/cache"
 	"github.com/viper/viper/internal/driver"
+	"github.com/viper/viper/internal/project"
 	"github.com/viper/viper/internal/target"
 )
 
 type debugCommand struct {
+	Test     string       `short:"k" placeholder:"TEXT" help:"Debug the test of this name, or the only one whose name contains TEXT."`
 	GdbFlags driver.Words `name:"gdb" placeholder:"FLAG" help:"Give gdb one more argument, such as -tui or -ex=run."`
 	Printers bool         `help:"Build nothing, and print the script that teaches gdb Viper's values."`
 	linked
@@ -27,6 +31,7 @@ Examples:
 
     viper debug
     viper debug count.vp -- words.txt
+    viper debug -k test_parse
     viper debug count.vp --gdb '-ex=break count.vp:12' --gdb -ex=run
     viper debug --printers > viper.py`
 }
@@ -41,9 +46,6 @@ func (c *debugCommand) Run(s *session) error {
 		return err
 	}
 	r.Debug = true
-	if r.Root, err = found.Program(); err != nil {
-		return err
-	}
 	t, err := r.Machine()
 	if err != nil {
 		return err
@@ -59,7 +61,7 @@ func (c *debugCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	artifact, err := c.buildToRun(s, r)
+	command, err := c.buildDebuggee(s, found, r)
 	if err != nil {
 		return err
 	}
@@ -67,12 +69,69 @@ func (c *debugCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(debugger, slices.Concat(gdbSetUp(script, r), c.GdbFlags, []string{"--args", artifact.Path}, s.arguments)...)
+	cmd := exec.Command(debugger, slices.Concat(gdbSetUp(script, r), c.GdbFlags, []string{"--args"}, command, s.arguments)...)
 	cmd.Env = append(os.Environ(), launcher.Environment...)
 	if !s.driver.Cache.Temporary { // or it must be removed afterwards
 		become(cmd)
 	}
 	return runAttached(cmd)
+}
+
+// buildDebuggee returns the command that runs the program, or the chosen test.
+func (c *debugCommand) buildDebuggee(s *session, found *project.Project, r *driver.Request) (command []string, err error) {
+	if c.Test != "" {
+		return c.buildTest(s, found, r)
+	}
+	if found.IsLibrary {
+		return nil, fmt.Errorf("%s is a library, so it has no program to debug: name one of its tests with -k", found.Name)
+	}
+	if r.Root, err = found.Program(); err != nil {
+		return nil, err
+	}
+	artifact, err := c.buildToRun(s, r)
+	if err != nil {
+		return nil, err
+	}
+	return []string{artifact.Path}, nil
+}
+
+// builtTest is a test, with the command that runs it.
+type builtTest struct {
+	file, name string
+	command    []string
+}
+
+func (c *debugCommand) buildTest(s *session, found *project.Project, r *driver.Request) (command []string, err error) {
+	files, err := askForTests(found, r)
+	if err != nil {
+		return nil, err
+	}
+	var tests []builtTest
+	for _, r.Root = range files {
+		artifact, err := c.buildToRun(s, r)
+		if err != nil {
+			return nil, err
+		}
+		for i, name := range artifact.Tests {
+			if strings.Contains(name, c.Test) {
+				tests = append(tests, builtTest{r.Root, name, []string{artifact.Path, strconv.Itoa(i)}})
+			}
+		}
+	}
+	if slices.ContainsFunc(tests, func(t builtTest) bool { return t.name == c.Test }) {
+		tests = slices.DeleteFunc(tests, func(t builtTest) bool { return t.name != c.Test })
+	}
+	switch len(tests) {
+	case 0:
+		return nil, fmt.Errorf("no test in %s has %q in its name", c.File, c.Test)
+	case 1:
+		return tests[0].command, nil
+	}
+	var choices strings.Builder
+	for _, t := range tests {
+		fmt.Fprintf(&choices, "\n    %s: %s", t.file, t.name)
+	}
+	return nil, fmt.Errorf("%d tests have %q in their names: give a whole name, or a file too:%s", len(tests), c.Test, &choices)
 }
 
 // notSteppedInto selects the library, the compiler's own functions, and the copying that it leaves to C's library.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/viper/viper/internal/driver"
+	"github.com/viper/viper/internal/project"
 	"github.com/viper/viper/internal/toolchain"
 )
 
@@ -42,12 +43,9 @@ func (c *testCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	files, err := found.TestFiles()
+	files, err := askForTests(found, r)
 	if err != nil {
 		return err
-	}
-	if r.Tests = true; found.SourceDir != "" {
-		r.Includes = append([]string{found.SourceDir}, r.Includes...)
 	}
 	launcher, err := s.launcher(r)
 	if err != nil {
@@ -85,6 +83,15 @@ func (c *testCommand) Run(s *session) error {
 		return driver.ErrReported
 	}
 	return nil
+}
+
+// askForTests makes a request build tests, and returns the files that may have some.
+func askForTests(found *project.Project, r *driver.Request) (files []string, err error) {
+	r.Tests = true
+	if found.SourceDir != "" {
+		r.Includes = append([]string{found.SourceDir}, r.Includes...)
+	}
+	return found.TestFiles()
 }
 
 func (c *testCommand) runFile(s *session, r *driver.Request, launcher *toolchain.Launcher, count *tally) error {

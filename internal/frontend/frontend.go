@@ -178,7 +178,7 @@ func (c *compilation) roots(checked *check.Program, root *load.Module) *ir.Progr
 	case isSound && c.Goal == Executable:
 		start := root.File.Source.Base
 		c.Diagnostics.Errorf("main", source.Span{Start: start, End: start}, "there is nothing to run: this file has no 'def main()' and no statements").
-			Hint("to build a library, use --emit lib, shared or obj")
+			Hint("to build a library, use --emit lib, shared or obj; to run tests, viper test or viper debug -k NAME")
 	case checked.Init != nil:
 		p.Init, p.Fini = c.lowerer.Func(checked.Init), c.lowerer.Func(checked.Fini)
 		c.start = p.Init
