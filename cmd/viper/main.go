@@ -36,7 +36,7 @@ type commands struct {
 	Init       initCommand       `cmd:"" help:"Start a project."`
 	Add        addCommand        `cmd:"" help:"Add a package to the project."`
 	Remove     removeCommand     `cmd:"" help:"Remove a package from the project."`
-	Update     updateCommand     `cmd:"" help:"Fetch the packages' newest commits, and lock them."`
+	Update     updateCommand     `cmd:"" help:"Fetch what the packages' branches and tags now hold, and lock it."`
 	Completion completionCommand `cmd:"" help:"Print the script that makes a shell complete viper's commands."`
 	Version    versionCommand    `cmd:"" help:"Show the version, the C compiler, the cache and the targets."`
 }

@@ -86,6 +86,6 @@ func (c *updateCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	fmt.Println(cmp.Or(strings.Join(moves, "\n"), "Nothing has changed."))
+	fmt.Println(cmp.Or(strings.Join(moves, "\n"), "Nothing has changed. To move a package to another tag or branch, `viper add` it again with --rev."))
 	return nil
 }

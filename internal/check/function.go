@@ -313,6 +313,8 @@ func (c *context) declareSignature(f *function, implicit []types.Type) {
 			c.bindAnyParameters(implicit[0], p.Span)
 			c.addParam(f, p, spec{typ: implicit[0]})
 			implicit = implicit[1:]
+		case p.Type == nil && p.Name.ID == "": // the parser has reported it
+			c.addParam(f, p, spec{typ: types.Invalid})
 		case p.Type == nil:
 			c.errorf("type", p.Name.Span, "the parameter %s needs a type", p.Name.ID).Hint("write %s: int, or a type parameter as in def %s[T](%s: T)", p.Name.ID, d.name(), p.Name.ID)
 			c.addParam(f, p, spec{typ: types.Invalid})

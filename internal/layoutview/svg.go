@@ -31,7 +31,7 @@ var fills = []string{"#dbeafe", "#dcfce7", "#fef3c7", "#fce7f3", "#ede9fe"}
 const svgStart = `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img"
  font-family="'DejaVu Sans Mono', Menlo, Consolas, monospace" fill="#111827">
 <title>%s</title>
-<defs><pattern id="unused" width="8" height="8" patternUnits="userSpaceOnUse">
+<defs><pattern id="unused-bits" width="8" height="8" patternUnits="userSpaceOnUse">
 <path d="M0 0h8v8H0z" fill="#f9fafb"/><path d="M-1 1l2-2M0 8l8-8M7 9l2-2" stroke="#d1d5db"/></pattern></defs>
 <rect width="100%%" height="100%%" fill="#fff"/>
 `
@@ -206,7 +206,7 @@ func (c *canvas) panel(p *panel) {
 		if b.start%8 != 0 || b.end%8 != 0 {
 			x := left + (b.x-left)/(8*bitWidth)*8*bitWidth
 			w := (b.x + b.width - x + 8*bitWidth - 1) / (8 * bitWidth) * 8 * bitWidth
-			c.rectangle(x, tops[b.first], w, heights[b.first], "url(#unused)", "")
+			c.rectangle(x, tops[b.first], w, heights[b.first], "url(#unused-bits)", "")
 		}
 	}
 	for _, b := range boxes {
@@ -223,7 +223,7 @@ func (c *canvas) box(b box, top, height int) {
 	fill, ink, edge := "#e5e7eb", "", ""
 	switch {
 	case b.style == unusedStyle:
-		fill, ink = "url(#unused)", muted
+		fill, ink = "url(#unused-bits)", muted
 	case b.style >= 0:
 		fill = fills[b.style]
 	}
