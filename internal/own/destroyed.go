@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/viper/viper/internal/ir"
+	"github.com/viper/viper/internal/types"
 )
 
 // This file reports the uses of a variable after unsafe code has ended its object, which tracking cannot undo.
@@ -66,12 +67,16 @@ func endedBy(in *ir.Instr) (ir.Value, lateness) {
 func (f *function) variableBehind(pointer ir.Value) ir.Value {
 	address := loadedFrom(pointer)
 	if data, ok := address.(*ir.Instr); ok && data.Op == ir.OpOffset && data.Aux == nil {
-		return f.copiedFrom(data.Args[0]) // an interface value
+		storage := f.copiedFrom(data.Args[0])
+		if _, isInterface := storedType(storage).(*types.Interface); isInterface {
+			return storage
+		}
+		return nil
 	}
 	if hidden := f.variables[address]; hidden != nil && nameOf(address) == "" && len(hidden.stores) == 1 {
 		return f.variableBehind(hidden.stores[0].Args[1])
 	}
-	if nameOf(address) == "" {
+	if nameOf(address) == "" || isElement(address) {
 		return nil
 	}
 	return address

@@ -330,7 +330,9 @@ func (f *function) evaluateEnd(in *ir.Instr) {
 	switch in.Op {
 	case ir.OpDrop:
 		changes := [...]change{ir.Expired: ended, ir.Overwritten: overwritten, ir.Destroyed: destroyed}
-		f.happen(in, f.refsOf(in.Args[0]), changes[in.Aux.(ir.Ending)], in.Type)
+		if at := f.refsOf(in.Args[0]); !endsByItsMark(in, at) {
+			f.happen(in, at, changes[in.Aux.(ir.Ending)], in.Type)
+		}
 		if len(in.Args) > 1 {
 			f.destroy(in, in.Type, in.Args[1].(*ir.Func), f.refsOf(in.Args[0]))
 		}

@@ -106,6 +106,15 @@ func (f *function) noteEnd(in *ir.Instr) {
 	f.addEvent(ref{place: o.root}, e)
 }
 
+// endsByItsMark reports whether a drop may be that of a `new slife` in a loop. Its OpEnded is the event then, since only
+// that says that the object of the round before ends, and not the new one.
+func endsByItsMark(drop *ir.Instr, at refs) bool {
+	return drop.Aux == ir.Destroyed && slices.ContainsFunc(at, func(r ref) bool {
+		o := r.root.object
+		return r.place == r.root && o != nil && o.Kind == ir.Scoped && o.InLoop
+	})
+}
+
 // resultVariable returns the variable that holds the pointer which the function returns, or nil.
 func (f *function) resultVariable() *variable {
 	for _, exit := range f.graph.returns {
