@@ -18,50 +18,68 @@ import (
 
 // triedBody is what the statements of a try have assigned.
 type triedBody struct {
-	syntax *syntax.Try
-	flows  []flow // before the first statement, and after each
+	syntax  *syntax.Try
+	flows   []flow       // before the first statement, and after each
+	inner   []*triedBody // for each statement; nil unless it is a try
+	certain flow         // what holds wherever the body is cut short
 }
 
 // tryStart is the first statements of a try, which must not raise for the sake of a read.
 type tryStart struct {
-	length int
-	name   string
-	read   source.Span
-	calls  []*typed.Call
+	try       *syntax.Try
+	length    int
+	endsInTry bool // of the last statement, which is a try too, only its own start counts
+	name      string
+	read      source.Span
+	calls     []*typed.Call
 }
 
-// unassignedRead is an error that the start of a try might mend.
-type unassignedRead struct {
-	tryStart
-	try *syntax.Try
+func (a tryStart) isLongerThan(b tryStart) bool {
+	return a.length > b.length || a.length == b.length && b.endsInTry && !a.endsInTry
 }
 
 // tryFlow is what one pass over a function knows of its try statements.
 type tryFlow struct {
-	tried          []triedBody
-	unassignedRead map[*diag.Diagnostic]unassignedRead
+	tried          []*triedBody
+	unassignedRead map[*diag.Diagnostic][]tryStart // the starts that might mend an error
 	assumedStarts  []tryStart
 }
 
 // tryBody checks the body of a try, and returns what is assigned before it can be cut short.
 func (c *context) tryBody(s *syntax.Try) (body steps, certain flow) {
-	certain = c.flow
+	tried := &triedBody{syntax: s, flows: []flow{c.flow}, certain: c.flow}
 	start := c.fn.hints.tryStarts[s]
-	flows := []flow{c.flow}
 	for i, stmt := range s.Body {
 		c.markReached(&body, stmt.Range())
+		before, triedBefore := body, len(c.tried)
 		c.stmt(&body, stmt)
-		flows = append(flows, c.flow)
-		if i+1 != start.length || c.dead {
-			continue
-		}
-		if calls, mayFinish := directCallsOnly(body); mayFinish {
-			start.calls, certain.assigned = calls, c.assigned
-			c.assumedStarts = append(c.assumedStarts, start)
+		inner := triedAs(stmt, c.tried[triedBefore:])
+		tried.flows, tried.inner = append(tried.flows, c.flow), append(tried.inner, inner)
+		switch {
+		case i+1 != start.length:
+		case start.endsInTry && inner != nil:
+			c.assumeStart(tried, start, before, inner.certain)
+		case !c.dead:
+			c.assumeStart(tried, start, body, c.flow)
 		}
 	}
-	c.tried = append(c.tried, triedBody{s, flows})
-	return body, certain
+	c.tried = append(c.tried, tried)
+	return body, tried.certain
+}
+
+func triedAs(stmt syntax.Stmt, candidates []*triedBody) *triedBody {
+	if i := slices.IndexFunc(candidates, func(t *triedBody) bool { return t.syntax == stmt }); i >= 0 {
+		return candidates[i]
+	}
+	return nil
+}
+
+// assumeStart takes what holds after the first statements of a try for certain, if only a call could leave them early.
+func (c *context) assumeStart(tried *triedBody, start tryStart, statements steps, after flow) {
+	if calls, mayFinish := directCallsOnly(statements); mayFinish {
+		start.calls, tried.certain.assigned = calls, after.assigned
+		c.assumedStarts = append(c.assumedStarts, start)
+	}
 }
 
 // directCallsOnly returns the calls in some statements, and whether nothing but those could leave them early.
@@ -90,17 +108,38 @@ func directCallsOnly(list []typed.Stmt) (calls []*typed.Call, ok bool) {
 	return calls, ok && !slices.ContainsFunc(jumps, func(to *typed.Label) bool { return !inside[to] })
 }
 
+// startsAssigning returns the shortest start that assigns a variable, with those of the tries that it ends in.
+func (t *triedBody) startsAssigning(v *variable, read source.Span) []tryStart {
+	assigns := func(f flow) bool { return !f.dead && f.has(v) }
+	if assigns(t.flows[0]) {
+		return nil
+	}
+	for i, inner := range t.inner {
+		start := tryStart{try: t.syntax, length: i + 1, name: v.name, read: read}
+		if inner != nil {
+			if starts := inner.startsAssigning(v, read); starts != nil {
+				start.endsInTry = true
+				return append(starts, start)
+			}
+		}
+		if assigns(t.flows[i+1]) {
+			return []tryStart{start}
+		}
+	}
+	return nil
+}
+
 // noteUnassignedRead remembers the latest try whose first statements assign the variable that an error is about.
 func (c *context) noteUnassignedRead(d *diag.Diagnostic, v *variable, read source.Span) {
 	for _, try := range slices.Backward(c.tried) {
-		length := slices.IndexFunc(try.flows, func(f flow) bool { return !f.dead && f.has(v) })
-		if length <= 0 {
+		starts := try.startsAssigning(v, read)
+		if starts == nil {
 			continue
 		}
 		if c.unassignedRead == nil {
-			c.unassignedRead = map[*diag.Diagnostic]unassignedRead{}
+			c.unassignedRead = map[*diag.Diagnostic][]tryStart{}
 		}
-		c.unassignedRead[d] = unassignedRead{tryStart{length: length, name: v.name, read: read}, try.syntax}
+		c.unassignedRead[d] = starts
 		return
 	}
 }
@@ -109,14 +148,15 @@ func (c *context) noteUnassignedRead(d *diag.Diagnostic, v *variable, read sourc
 func (c *context) settleTryStarts() {
 	hints := &c.fn.hints
 	for _, d := range c.diagnostics.Items {
-		read, mayMend := c.unassignedRead[d]
-		if !mayMend || read.length <= hints.tryStarts[read.try].length {
-			continue
+		for _, start := range c.unassignedRead[d] {
+			if !start.isLongerThan(hints.tryStarts[start.try]) {
+				continue
+			}
+			if hints.tryStarts == nil {
+				hints.tryStarts = map[*syntax.Try]tryStart{}
+			}
+			hints.tryStarts[start.try], hints.changed = start, true
 		}
-		if hints.tryStarts == nil {
-			hints.tryStarts = map[*syntax.Try]tryStart{}
-		}
-		hints.tryStarts[read.try], hints.changed = read.tryStart, true
 	}
 }
 
