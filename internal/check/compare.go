@@ -123,6 +123,7 @@ func (c *context) compared(op string, x, y typed.Expr, span source.Span) typed.E
 		return c.comparedText(op, x, y, span)
 	case types.IsAddress(a) && (types.IsAddress(crossing(b)) && c.method(b, comparisonDunders[mirrored[op]]) == nil || isLiteral(y)),
 		types.IsAddress(b) && (types.IsAddress(crossing(a)) && c.method(a, comparisonDunders[op]) == nil || isLiteral(x)):
+		c.linter().AddressOfText(span, x, y)
 		return c.comparedAddresses(op, x, y, span)
 	}
 	if e := c.operatorCall(operator, x, y, span); e != nil {
@@ -212,7 +213,9 @@ func (c *context) comparedNumbers(op string, x, y typed.Expr, span source.Span) 
 
 // isTextual reports whether a value of type t compares as text with one of another type.
 func (c *context) isTextual(t, other types.Type) bool {
-	return c.isText(t) || c.isText(other) && (t == types.Char || isDataPointer(crossingArray(t)) && elemOf(crossingArray(t)) == types.Char)
+	leadsToChars := isDataPointer(crossingArray(t)) && elemOf(crossingArray(t)) == types.Char
+	isBytes := isDataPointer(t) && elemOf(t) == types.Uint8
+	return c.isText(t) || c.isText(other) && (t == types.Char || leadsToChars || isBytes)
 }
 
 func (c *context) comparedText(op string, x, y typed.Expr, span source.Span) typed.Expr {

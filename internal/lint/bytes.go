@@ -24,10 +24,23 @@ func (l Linter) HeaderAsPointer(e typed.Expr, to types.Type) {
 	}
 }
 
-// TextOfBytes warns of String(x) or str(x) for bytes, which shows their numbers.
+// AddressOfText warns of a comparison of addresses in which one is that of constant text.
+func (l Linter) AddressOfText(span source.Span, operands ...typed.Expr) {
+	for _, e := range operands {
+		if k, isConst := e.(*typed.Const); isConst && k.T == types.Str && k.Int == nil {
+			l.differs(span, "this compares a pointer with the address of some text, and not with the text").Hint("write str(p) for the text that p leads to")
+		}
+	}
+}
+
+// TextOfBytes warns of String(x) or str(x) for bytes, which shows their numbers or their address.
 func (l Linter) TextOfBytes(e typed.Expr, to types.Type, span source.Span) {
 	var element types.Type
 	switch t := e.Type().(type) {
+	case types.Pointer:
+		if t.Elem == types.Uint8 {
+			l.differs(span, "%s of a %s shows its address", to, t).Hint("write str(p) for the text that p leads to, or an f-string for the address")
+		}
 	case types.Slice:
 		element = t.Elem
 	case types.Array:
