@@ -156,7 +156,8 @@ func (c *context) cursorOver(setup *steps, e typed.Expr, reversed bool) cursor {
 	case types.Basic:
 		if t == types.Str {
 			text := c.hold(setup, e)
-			return c.indexCursor(setup, c.makeSlice(types.Slice{Elem: types.Char}, text, c.length(text)), reversed)
+			length := c.hold(setup, c.length(text)) // once, since the loop may write to the text
+			return c.indexCursor(setup, c.makeSlice(types.Slice{Elem: types.Char}, text, length), reversed)
 		}
 	}
 	start := "__iter__"
