@@ -165,7 +165,7 @@ func (c *context) callFunction(original *funcRef, args []syntax.Arg, span source
 		}
 		args = checked
 	}
-	if d.has("asks_type") && c.sandbox && len(args) == 1 {
+	if d.has("asks_type") && len(args) == 1 && (c.sandbox || c.typeIn(c.peek(args[0].Value)) != nil) {
 		return c.askOfType(d, args[0].Value, span)
 	}
 	if d.overloads != nil {

@@ -111,7 +111,7 @@ func (h *hooked) call(c *context, _ *syntax.Call, _ types.Type) typed.Expr {
 	run := hookRun{name: h.name.ID, args: null(types.VoidPointer, span), result: null(types.VoidPointer, span)}
 	var value typed.Expr
 	if result != types.Void {
-		value = c.keep(&s, c.zeroValue(result, span))
+		value = c.keep(&s, c.zeroBits(result, span))
 		run.result = addr(value)
 	}
 	run.runBody = func(args []typed.Expr) typed.Stmt {
@@ -146,6 +146,14 @@ func (h *hooked) call(c *context, _ *syntax.Call, _ types.Type) typed.Expr {
 		return s.done(span)
 	}
 	return s.then(value)
+}
+
+// zeroBits is zeroValue without the defaults of fields.
+func (c *context) zeroBits(t types.Type, span source.Span) typed.Expr {
+	if types.IsAggregate(t) {
+		return &typed.Composite{Node: at(t, span)}
+	}
+	return c.zeroValue(t, span)
 }
 
 // hookedParameters returns the function's parameters as C would get them: an object or an array is a pointer.

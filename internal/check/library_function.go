@@ -61,7 +61,8 @@ func (c *context) callForwarder(fn typed.Expr, args []syntax.Arg, span source.Sp
 	return s.then(c.apply(c.member(object, nameAt("__call__", source.Span{}), span), arguments(values...), span, want))
 }
 
-// askOfType checks f(x) in a constant expression, where f only asks about the type T of x: it calls f.of_type[T]().
+// askOfType checks f(x) for a type or in a constant expression, where f only asks about the type T of x: it calls
+// f.of_type[T]().
 func (c *context) askOfType(d *funcDecl, x syntax.Expr, span source.Span) typed.Expr {
 	question := funcAt(d.scope.names[d.name()+"__of_type"].(*funcDecl), span)
 	question.typeArgs = []typed.Expr{typeAt(c.subjectType(x), x.Range())}
