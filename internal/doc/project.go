@@ -79,7 +79,7 @@ func readFolder(p *project.Project, origin Origin, loader *load.Loader) (Sources
 
 // modulesOf looks in no subfolder of a folder that merely has some Viper files, as a home folder may.
 func modulesOf(p *project.Project) (modules []project.Module, err error) {
-	if p.Manifest != "" || hasMain(p) {
+	if p.Manifest != "" || p.IsPackage || hasMain(p) {
 		return p.Modules()
 	}
 	names, err := fs.Glob(os.DirFS(p.SourceDir), "[^.]*.vp")

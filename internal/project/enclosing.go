@@ -55,12 +55,29 @@ func ofFolder(folder string) *Project {
 	if around, _ := enclosing(folder); around != nil && around.holds(folder) {
 		p.Manifest, p.home, p.Settings = around.Manifest, around.home, around.Settings
 		p.Includes = append([]string{around.SourceDir}, around.Includes...)
+		if isSameFolder(folder, around.SourceDir) { // its root is the project's
+			p.Name, p.IsLibrary = around.Name, around.IsLibrary
+		}
 	}
 	return p
 }
 
-// enclosing returns the nearest project at or above a folder, or nil. A project file counts before a bare main.vp.
+// enclosing returns the project of a folder, or nil. If it is named through a link that lies in no project, that is the
+// one which the link leads into.
 func enclosing(folder string) (*Project, error) {
+	p, err := nearestAbove(folder)
+	if err != nil || p != nil && p.Manifest != "" {
+		return p, err
+	}
+	linked, err := nearestAbove(ospath.Real(folder))
+	if err != nil || linked != nil && linked.Manifest != "" {
+		return linked, err
+	}
+	return p, nil
+}
+
+// nearestAbove returns the nearest project at or above a folder, or nil. A project file counts before a bare main.vp.
+func nearestAbove(folder string) (*Project, error) {
 	var bare *Project
 	for {
 		if manifest := manifestIn(folder); manifest != "" {

@@ -78,7 +78,7 @@ func (p *Project) Root() (string, error) {
 		}
 	}
 	if p.Manifest == "" {
-		return "", fmt.Errorf("the folder %s has no project.vpj, project.json or main.vp: name a .vp file, or start a project with `viper init`", p.Folder)
+		return "", fmt.Errorf("the folder %s has no project.vpj, project.json or main.vp: name a .vp file, or %s", p.Folder, otherChoice(p.Folder))
 	}
 	if sources, _ := fs.Glob(os.DirFS(p.SourceDir), "*.vp"); len(sources) == 1 {
 		return ospath.Join(p.SourceDir, sources[0]), nil
@@ -87,6 +87,14 @@ func (p *Project) Root() (string, error) {
 		return "", fmt.Errorf("%s: the library's source folder %s has no %s.vp to start from: name one of its files", p.Manifest, p.SourceDir, p.Name)
 	}
 	return "", fmt.Errorf("%s: the source folder %s has no main.vp or %s.vp to start from", p.Manifest, p.SourceDir, p.Name)
+}
+
+// otherChoice says what to do in a folder that is no project.
+func otherChoice(folder string) string {
+	if around, _ := enclosing(folder); around != nil && around.Manifest != "" {
+		return "the project's folder, " + around.Folder
+	}
+	return "start a project with `viper init`"
 }
 
 // Program returns the root of an executable, which a library does not have.
