@@ -295,6 +295,9 @@ func (c *context) importPath(dots int, path []*syntax.Name, whole ...source.Span
 	} else if err != nil {
 		return c.fail("import", span, "%v", err)
 	}
+	if dots == 0 && c.Loader.HidesPackage(c.scope.module.Module, file, names[0]) {
+		c.warnf("import", span, "this imports %s, which hides the package %s", file.File.Source.Name, names[0]).Hint("rename that module")
+	}
 	m := c.module(file)
 	if !m.Library {
 		c.scope.module.imports = append(c.scope.module.imports, &lazy{value: &moduleRef{module: m}})

@@ -143,6 +143,12 @@ func (l *Loader) askedFor(from *Module, folders []string, name string) *Package 
 	return l.Packages.named(name)
 }
 
+// HidesPackage reports whether an import that starts with the name of a dependency has found another module.
+func (l *Loader) HidesPackage(from, found *Module, name string) bool {
+	isAskedFor := !from.Library && slices.Contains(l.owner(from.Path).Uses, name)
+	return isAskedFor && l.owner(found.Path) != l.Packages.named(name)
+}
+
 // mayImport keeps a package from the application's files, and its relative imports from any but its own.
 func (l *Loader) mayImport(importer *Package, found match, isRelative bool) bool {
 	owner := l.owner(found.path())
