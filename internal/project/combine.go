@@ -39,7 +39,7 @@ func (p *Project) Graph() load.Packages {
 	graph := load.Packages{Others: make([]load.Package, len(p.Packages))}
 	headers := map[string][]string{}
 	for i, each := range slices.Backward(p.Packages) { // so that those which it uses are done
-		graph.Others[i] = each.describe(slices.Concat(each.Includes, valuesOf(each.Settings.CFlags, "-I")), headers)
+		graph.Others[i] = each.describe(slices.Concat(each.Includes, ValuesOf(each.Settings.CFlags, "-I")), headers)
 		headers[each.Name] = graph.Others[i].Headers
 	}
 	graph.Own = p.home.describe(nil, headers)

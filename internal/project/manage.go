@@ -153,6 +153,9 @@ func (m *Manager) Update(names []string) (moves []string, err error) {
 		if m.found[name] == nil {
 			return nil, fmt.Errorf("the project has no package %q", name)
 		}
+		if from := m.found[name].origin; from.top != "" && from.git == "" {
+			return nil, fmt.Errorf("%s comes in the repository of %s: update that", name, from.asker.Name)
+		}
 	}
 	for _, asked := range m.used.sorted() {
 		before, after := m.locked[asked].commit, m.used[asked].commit

@@ -79,19 +79,12 @@ func (r *resolver) saveLock() error {
 	return r.used.write(r.app.lockFile())
 }
 
-// warnings returns those of the packages' project files, and tells of each module that hides a package.
+// warnings returns those of the packages' project files, and those about their archives.
 func (r *resolver) warnings() (list []string) {
 	for _, p := range r.order {
 		list = append(list, p.Warnings...)
 	}
-	for _, p := range append([]*Project{r.app}, r.order...) {
-		for _, d := range p.dependencies {
-			if module := p.moduleNamed(d.name); module != "" && !liesIn(r.found[d.name].Folder, module) {
-				list = append(list, fmt.Sprintf("%s: warning: %s hides the package %s from the project's other modules", d.at.position(), module, d.name))
-			}
-		}
-	}
-	return list
+	return append(list, rivalArchives(append([]*Project{r.app}, r.order...))...)
 }
 
 // moduleNamed returns the file that an import of one name finds among the project's own, or "".

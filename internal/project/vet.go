@@ -69,7 +69,7 @@ func (p *Project) confine() error {
 		paths []string
 	}{
 		{"source_dir", []string{p.SourceDir}}, {"includes", p.Includes}, {"c_sources", s.CSources}, {"linker_script", []string{s.LinkerScript}},
-		{"cflags", valuesOf(s.CFlags, "-I")}, {"ldflags", valuesOf(s.LdFlags, "-L")},
+		{"cflags", ValuesOf(s.CFlags, "-I")}, {"ldflags", ValuesOf(s.LdFlags, "-L")},
 	} {
 		for _, path := range setting.paths {
 			if p.origin.top != "" && path != "" && !liesIn(p.origin.top, path) {
@@ -82,8 +82,8 @@ func (p *Project) confine() error {
 
 func hasValue(flag, prefix string) bool { return flag != prefix && strings.HasPrefix(flag, prefix) }
 
-// valuesOf returns the rest of each flag that starts with a prefix.
-func valuesOf(flags []string, prefix string) (values []string) {
+// ValuesOf returns the rest of each flag that starts with a prefix.
+func ValuesOf(flags []string, prefix string) (values []string) {
 	for _, flag := range flags {
 		if hasValue(flag, prefix) {
 			values = append(values, flag[len(prefix):])
