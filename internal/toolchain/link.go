@@ -71,7 +71,8 @@ func (b *builder) link(objects []string) error {
 			return err
 		}
 	}
-	args := slices.Concat(b.sanitizerFlags(), b.linkerChoice(), []string{"-o", b.product.Path}, objects, b.imageFlags())
+	startGroup, endGroup := b.groupFlags(objects)
+	args := slices.Concat(b.sanitizerFlags(), b.linkerChoice(), []string{"-o", b.product.Path}, startGroup, objects, b.imageFlags())
 	if b.Kind == Shared {
 		flags, err := b.sharedFlags()
 		if err != nil {
@@ -82,7 +83,7 @@ func (b *builder) link(objects []string) error {
 	if b.LinkerScript != "" {
 		args = append(args, "-T", operand(b.LinkerScript))
 	}
-	args = slices.Concat(args, b.libraryFlags(), b.LdFlags, b.runtimeFlags())
+	args = slices.Concat(args, b.libraryFlags(), endGroup, b.LdFlags, b.runtimeFlags())
 	if err := b.runLinker(args); err != nil {
 		return err
 	}
@@ -91,6 +92,15 @@ func (b *builder) link(objects []string) error {
 		return b.ensureEntry(args)
 	}
 	return nil
+}
+
+// groupFlags let a library need an archive that is named before it. Only GNU's linker minds their order.
+func (b *builder) groupFlags(objects []string) (start, end []string) {
+	mayBeGNU := (b.isELF() || b.Target.IsMinGW()) && !b.linker.isZig
+	if !mayBeGNU || len(b.Libraries) == 0 || !slices.ContainsFunc(objects, isArchive) {
+		return nil, nil
+	}
+	return []string{"-Wl,--start-group"}, []string{"-Wl,--end-group"}
 }
 
 // imageFlags drop what is not needed from an executable or a shared library.
