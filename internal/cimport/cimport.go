@@ -129,7 +129,7 @@ func newJob(req Request, c *compiler) (*job, error) {
 	}
 	j := &job{Name: filepath.ToSlash(req.Header), From: ospath.Abs(req.From), System: c.dirs, Predefined: c.macros}
 	_, folders := req.search(ospath.Join(req.From, filepath.Base(req.Header)))
-	j.setIncludes(folders)
+	j.setIncludes(folders, req.Compiler.CFlags)
 	for _, name := range slices.Sorted(maps.Keys(req.Defines)) {
 		value := req.Defines[name]
 		if !identifier.MatchString(name) {
@@ -160,7 +160,7 @@ func newJob(req Request, c *compiler) (*job, error) {
 	}
 	if pkg, folders := req.search(j.Path); pkg != "" { // a package's header means the same, whoever imports it
 		j.Package = pkg
-		j.setIncludes(folders)
+		j.setIncludes(folders, req.Compiler.CFlags)
 	}
 	return j, nil
 }
@@ -172,12 +172,14 @@ func (req *Request) search(file string) (pkg string, folders []string) {
 	return req.Search(file, req.Includes)
 }
 
-func (j *job) setIncludes(folders []string) {
+func (j *job) setIncludes(folders, cflags []string) {
 	j.Includes = nil
 	for _, dir := range absolutePaths(folders) {
-		// As in C, naming a system folder does not move it in the search.
+		// As in C, naming a system folder does not move it in the search. One that a flag has added is no such folder.
 		isSame := func(other string) bool { return ospath.Real(other) == ospath.Real(dir) }
-		if !slices.ContainsFunc(j.System, isSame) && !slices.Contains(j.Includes, dir) {
+		addsIt := func(flag string) bool { return strings.HasPrefix(flag, "-I") && isSame(flag[len("-I"):]) }
+		isOfSystem := slices.ContainsFunc(j.System, isSame) && !slices.ContainsFunc(cflags, addsIt)
+		if !isOfSystem && !slices.Contains(j.Includes, dir) {
 			j.Includes = append(j.Includes, dir)
 		}
 	}

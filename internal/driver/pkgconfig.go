@@ -21,10 +21,10 @@ var (
 	escape      = regexp.MustCompile(`\\(.)`)
 )
 
-// pkgConfig returns the --cflags or the --libs of the system's libraries that a project and its packages name.
-func (s *Source) pkgConfig(ctx context.Context, p *project.Project, kind string) ([]string, error) {
-	var flags []string
-	for _, each := range p.All() {
+// pkgConfig returns the --cflags or the --libs of the system's libraries, for a project and then for each of its packages.
+func (s *Source) pkgConfig(ctx context.Context, p *project.Project, kind string) ([][]string, error) {
+	flags := make([][]string, len(p.All()))
+	for i, each := range p.All() {
 		names := each.Settings.PkgConfig
 		if len(names) == 0 {
 			continue
@@ -50,7 +50,7 @@ func (s *Source) pkgConfig(ctx context.Context, p *project.Project, kind string)
 			return nil, fmt.Errorf("%s: pkg-config cannot find %s: %w", each.Position("pkg_config"), strings.Join(names, ", "), err)
 		}
 		for _, word := range escapedWord.FindAllString(string(output), -1) {
-			flags = append(flags, escape.ReplaceAllString(word, "$1"))
+			flags[i] = append(flags[i], escape.ReplaceAllString(word, "$1"))
 		}
 	}
 	return flags, nil

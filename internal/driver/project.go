@@ -3,8 +3,10 @@ package driver
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/viper/viper/internal/cimport"
 	"github.com/viper/viper/internal/ospath"
@@ -57,8 +59,42 @@ func (r *Request) addMeaning(ctx context.Context, p *project.Project, cflags []s
 		}
 	}
 	system, err := r.pkgConfig(ctx, p, "--cflags")
-	r.CFlags = slices.Concat(cflags, r.CFlags, system)
-	return err
+	if err != nil {
+		return err
+	}
+	r.CFlags = slices.Concat(cflags, r.CFlags, slices.Concat(system...))
+	for i, flags := range system[1:] { // so that no header of the application's hides one of these from its package
+		used := &r.Packages.Others[i]
+		used.Headers = slices.Concat(used.Headers, project.ValuesOf(flags, "-I"))
+	}
+	return r.checkMacrosAgree()
+}
+
+// checkMacrosAgree refuses a C flag that contradicts a define. It would reach C files alone, and a header would then
+// mean one thing to them and another to Viper.
+func (r *Request) checkMacrosAgree() error {
+	defines, err := r.Macros()
+	if err != nil {
+		return err
+	}
+	contradicts := func(flag, name string) error {
+		return fmt.Errorf(`the C flag %s contradicts the define %s=%s, so C and Viper would disagree: set it in "defines", or with -D, alone`, flag, name, defines[name])
+	}
+	for _, definition := range project.ValuesOf(r.CFlags, "-D") {
+		name, value, hasValue := strings.Cut(definition, "=")
+		if !hasValue {
+			value = "1"
+		}
+		if defined, isDefined := defines[name]; isDefined && defined != value {
+			return contradicts("-D"+definition, name)
+		}
+	}
+	for _, name := range project.ValuesOf(r.CFlags, "-U") {
+		if _, isDefined := defines[name]; isDefined {
+			return contradicts("-U"+name, name)
+		}
+	}
+	return nil
 }
 
 // addCSources links a file once, even if the command line names it too.
@@ -93,7 +129,7 @@ func (r *Request) addLinking(ctx context.Context, p *project.Project) error {
 	if err != nil {
 		return err
 	}
-	r.addLinkerFlags(system)
+	r.addLinkerFlags(slices.Concat(system...))
 	t, err := r.Machine()
 	if err == nil && r.LinkerScript == "" {
 		r.LinkerScript, err = p.LinkerScript(t.Triple)
