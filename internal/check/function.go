@@ -258,8 +258,8 @@ func (c *context) instantiateVolatile(d *funcDecl, self types.Type, typeArgs []t
 	}
 	f := &function{Func: &typed.Func{Display: display, Span: d.syntax.Span, Library: s.module.Library}, decl: d, scope: s, self: self, origin: d.origin}
 	f.Name, f.volatile = s.module.Name+"."+display, volatile
-	if d.closure != nil {
-		f.Display = d.name() + text // its self is the compiler's own
+	if d.closure != nil || c.isUndecorated(d) {
+		f.Display = d.name() + text // its self is the compiler's own, or is in its name already
 	}
 	if volatile != nil {
 		f.origin = c.originAt(span, display+" for a volatile object")
