@@ -182,6 +182,7 @@ func holeOfHoles(x syntax.Expr) typed.Expr {
 func (c *context) store(out *steps, v *variable, name *syntax.Name, e typed.Expr, whole syntax.Stmt) {
 	if v.body == c.body {
 		defer c.noteAssigned(v, e)
+		defer c.flagAssignment(out, v, name.Span)
 	}
 	c.noteStore(v, e)
 	c.observeVariable(name, v)

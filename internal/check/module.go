@@ -32,6 +32,7 @@ type module struct {
 	visited    bool
 	isPythons  bool // it imports typing or its kin
 	isPrompt   bool // its statements lie in files of their own, and start the other modules
+	unsure     unsureVariables
 
 	hooks        map[string]bool // whether each decorator that it names is one
 	declarations declarations    // made for the first mend

@@ -44,13 +44,14 @@ func (*Prompt) Checkpoint(symbol string, span source.Span) syntax.Stmt {
 		for _, v := range c.variables {
 			c.keepAlive(&s, v, span)
 		}
+		c.requireUnsure(&s, span)
 		return s.done(span)
 	})
 }
 
 // keepAlive reads a variable that may refer to an object. Otherwise that could be moved or ended as no longer needed.
 func (c *context) keepAlive(s *steps, v *variable, span source.Span) {
-	if v.global == nil || v.typ == nil || isHole(v.typ) || !c.has(v) {
+	if v.global == nil || v.typ == nil || isHole(v.typ) || !c.has(v) && v.endedWith != "" {
 		return
 	}
 	place, _ := v.storage(span)

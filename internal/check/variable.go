@@ -240,7 +240,11 @@ func (c *context) unassigned(v *variable, span source.Span) typed.Expr {
 		c.errorf("flow", span, "%s has no value here, after %s", v.name, v.endedWith).Note(v.endedAt, "the name ends here")
 	} else {
 		d := c.errorf("flow", span, "%s may be read before it is assigned", v.name).Note(v.span, "it is assigned here, but not on every path")
-		c.noteUnassignedRead(d, v, span)
+		if c.isOfEarlierEntry(v) {
+			c.noteUnsureRead(v)
+		} else {
+			c.noteUnassignedRead(d, v, span)
+		}
 	}
 	c.set(v, true)
 	return c.bad(span)

@@ -101,7 +101,7 @@ func (s *script) running(st step, node syntax.Stmt) []syntax.Stmt {
 		item := syntax.ImportItem{Path: star.Path, Alias: nameAt(st.starModule, at.Span)}
 		return []syntax.Stmt{&syntax.Import{StmtNode: at, Items: []syntax.ImportItem{item}}, s.prompt.ListPublic(item.Alias)}
 	}
-	list := []syntax.Stmt{node}
+	list := []syntax.Stmt{node, s.prompt.EndEntry(at.Span)}
 	for _, symbol := range st.ended {
 		list = append(list, &syntax.Del{StmtNode: at, Targets: []syntax.Expr{nameAt(s.spell(symbol), at.Span)}})
 	}
