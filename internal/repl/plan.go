@@ -64,7 +64,8 @@ func (s *session) plansOfAssignment(ctx context.Context, st statement, r *resolv
 			continue
 		}
 		differing = append(differing, name)
-		if isAnnotated || !s.scope.names[name].isAnnotated && !s.scope.isUsed(name) {
+		keepsType := s.scope.names[name].isAnnotated || s.scope.isUsed(name) || slices.EqualFunc(before, after, isWiderNumber)
+		if isAnnotated || !keepsType {
 			retyped = append(retyped, name)
 		}
 	}
@@ -80,4 +81,17 @@ func renewing(names []string) []plan {
 		return nil
 	}
 	return []plan{{renewed: names, endsOld: true}, {renewed: names}}
+}
+
+// isWiderNumber reports whether a variable would lose range or fractions by taking the type of its new value.
+func isWiderNumber(variable, value types.Type) bool {
+	have, isBasic := variable.(types.Basic)
+	given, isAlsoBasic := value.(types.Basic)
+	if !isBasic || !isAlsoBasic || !types.IsNumber(have) || !types.IsNumber(given) || given == types.Char {
+		return false
+	}
+	if types.IsFloat(have) != types.IsFloat(given) {
+		return types.IsFloat(have)
+	}
+	return have.Bits() > given.Bits() && types.IsSigned(have) == types.IsSigned(given)
 }

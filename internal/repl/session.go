@@ -158,7 +158,8 @@ func (s *session) declare(ctx context.Context, st statement, name string) error 
 	if err != nil {
 		return err
 	}
-	if awaited := t.awaitedNames(); awaited != nil {
+	_, isRedefinition := s.scope.names[name] // then a misspelt name must not cost the definition that works
+	if awaited := t.awaitedNames(); awaited != nil && !isRedefinition {
 		s.sayAwaited(name, awaited)
 	} else {
 		s.report(t.Files, t.Diagnostics)

@@ -146,6 +146,7 @@ func (h *hasher) basic(t types.Basic, data []byte) {
 		}
 		copy(wide[:], data[:size])
 		h.number(word(wide[:]))
+		maphash.WriteComparable(&h.Hash, types.IsFloat(t)) // 0 and 0.0 have the same bits
 	}
 }
 
