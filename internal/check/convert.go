@@ -82,7 +82,7 @@ func (c *context) mismatch(e typed.Expr, to types.Type) {
 		case k != nil && from == types.Str, c.inLibrary(span):
 		case recordOf(from, types.Closure) != nil && recordOf(to, types.Closure) != nil:
 			d.Hint("each function has a type of its own: to mix them, declare a Callable, as in list[Callable[[int], int]]")
-		case c.root.isPrompt && from.String() == to.String():
+		case c.scope.module.isPrompt && from.String() == to.String():
 			d.Hint("one of the two is an earlier definition of that name")
 		case isDefaultDict(from) && types.RoleOf(objectType(to)) == types.Dict:
 			d.Hint("declare it as a defaultdict to keep the default, or make a plain copy with dict(…)")

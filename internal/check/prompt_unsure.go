@@ -32,7 +32,7 @@ func (*Prompt) EndEntry(span source.Span) syntax.Stmt {
 }
 
 func (c *context) isPromptVariable(v *variable) bool {
-	return c.root.isPrompt && c.scope.module == c.root && c.fn.Module && v.global != nil
+	return c.scope.module.isPrompt && c.fn.Module && v.global != nil
 }
 
 func (c *context) isOfEarlierEntry(v *variable) bool {
