@@ -16,17 +16,22 @@ import (
 // projectOf returns the nearest project above a file, or else its folder. After an error it still gives the folder.
 func projectOf(path string) (*project.Project, error) {
 	own := &project.Project{Folder: filepath.Dir(path), SourceDir: filepath.Dir(path), Name: filepath.Base(filepath.Dir(path))}
+	var borrower *project.Project // a folder that only has a project's settings; it counts if a link hides that project
 	for folder := own.Folder; ; folder = filepath.Dir(folder) {
 		if info, err := os.Stat(folder); err == nil && info.IsDir() {
 			p, err := project.Open(folder)
-			if err != nil {
+			switch {
+			case err != nil && borrower == nil:
 				return own, err
-			} else if p.Manifest != "" {
+			case err != nil: // the borrower has looked past this file, so it is another tool's
+			case p.Manifest != "" && filepath.Dir(p.Manifest) == folder:
 				return p, nil
+			case p.Manifest != "":
+				borrower = cmp.Or(borrower, p)
 			}
 		}
 		if folder == filepath.Dir(folder) {
-			return own, nil
+			return cmp.Or(borrower, own), nil
 		}
 	}
 }

@@ -36,3 +36,36 @@ func TestFetchedPackage(t *testing.T) {
 		t.Error("a name of a fetched package was renamed")
 	}
 }
+
+func TestRenameReachesTheProjectFromAnyFolder(t *testing.T) {
+	const use = "import util\n\nprint(util.twice(1))\n"
+	for _, from := range []string{"src/main.vp", "src/other.vp", "src/inner/part.vp", "tests/test_util.vp", "examples/demo/main.vp"} {
+		t.Run(from, func(t *testing.T) {
+			files := map[string]string{
+				"project.vpj":        `{"source_dir": "src"}`,
+				"src/util.vp":        "def twice(n: int) -> int:\n    return 2 * n\n",
+				"tests/test_util.vp": use,
+				"examples/simple.vp": use,
+				from:                 use,
+			}
+			s := start(t, files, from)
+			edit, err := s.rename(from, "twice", "double_it")
+			s.ok(err)
+			for name, text := range files {
+				s.equal(name, s.edited(name, edit.Changes[s.uri(name)]), strings.ReplaceAll(text, "twice", "double_it"))
+			}
+		})
+	}
+}
+
+func TestFolderLinkedIntoAProject(t *testing.T) {
+	s := start(t, map[string]string{
+		"app/project.vpj":        `{"source_dir": "src", "defines": {"N": 1}}`,
+		"app/src/util.vp":        "def twice(n: int) -> int:\n    return 2 * n\n",
+		"app/tests/test_util.vp": "",
+	})
+	s.ok(os.Symlink(filepath.Join(s.folder, "app", "tests"), filepath.Join(s.folder, "link")))
+	s.write("link/test_util.vp", "import util\n\nprint(util.twice(N))\n")
+	s.open("link/test_util.vp")
+	s.equal("problems", s.problems("link/test_util.vp"), []string{})
+}
