@@ -95,10 +95,8 @@ func (c *benchCommand) runAll(s *session) ([]benchResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Tests, r.Benchmarks = true, true
-	if found.SourceDir != "" {
-		r.Includes = append([]string{found.SourceDir}, r.Includes...)
-	}
+	askForTests(found, r)
+	r.Benchmarks = true
 	launcher, err := s.launcher(r)
 	if err != nil {
 		return nil, err

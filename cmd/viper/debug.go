@@ -102,10 +102,11 @@ type builtTest struct {
 }
 
 func (c *debugCommand) buildTest(s *session, found *project.Project, r *driver.Request) (command []string, err error) {
-	files, err := askForTests(found, r)
+	files, err := found.TestFiles()
 	if err != nil {
 		return nil, err
 	}
+	askForTests(found, r)
 	var tests []builtTest
 	for _, r.Root = range files {
 		artifact, err := c.buildToRun(s, r)

@@ -43,10 +43,11 @@ func (c *testCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	files, err := askForTests(found, r)
+	files, err := found.TestFiles()
 	if err != nil {
 		return err
 	}
+	askForTests(found, r)
 	launcher, err := s.launcher(r)
 	if err != nil {
 		return err
@@ -85,13 +86,12 @@ func (c *testCommand) Run(s *session) error {
 	return nil
 }
 
-// askForTests makes a request build tests, and returns the files that may have some.
-func askForTests(found *project.Project, r *driver.Request) (files []string, err error) {
+// askForTests makes a request build tests, which can import the project's modules.
+func askForTests(found *project.Project, r *driver.Request) {
 	r.Tests = true
 	if found.SourceDir != "" {
 		r.Includes = append([]string{found.SourceDir}, r.Includes...)
 	}
-	return found.TestFiles()
 }
 
 func (c *testCommand) runFile(s *session, r *driver.Request, launcher *toolchain.Launcher, count *tally) error {

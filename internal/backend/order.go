@@ -17,18 +17,17 @@ func ShowsLines(f *ir.Func) bool {
 	if !f.Glue {
 		return true
 	}
-	for _, b := range f.Blocks {
-		for _, i := range b.Instrs {
-			if i.Op != ir.OpCall {
-				continue
-			}
-			callee, isDirect := i.Args[0].(*ir.Func)
-			if !isDirect || !callee.Library && !callee.Glue && callee.Linkage != ir.Extern {
-				return true
-			}
+	for i := range f.Instrs {
+		if i.Op == ir.OpCall && mayLeadToUser(i.Callee()) {
+			return true
 		}
 	}
 	return f.Linkage != ir.Internal
+}
+
+// mayLeadToUser takes nil for the callee of an indirect call.
+func mayLeadToUser(callee *ir.Func) bool {
+	return callee == nil || !callee.Library && !callee.Glue && callee.Linkage != ir.Extern
 }
 
 // SourceOrder returns a function's reachable blocks in the order in which to print them.
@@ -92,11 +91,9 @@ func postorder(f *ir.Func) []int {
 func (l *Lines) endOf(f *ir.Func) source.Pos {
 	file, _ := l.Find(f.Pos)
 	end := f.Pos
-	for _, b := range f.Blocks {
-		for _, i := range b.Instrs {
-			if file != nil && i.Pos <= file.Base+source.Pos(len(file.Text)) {
-				end = max(end, i.Pos)
-			}
+	for i := range f.Instrs {
+		if file != nil && i.Pos <= file.Base+source.Pos(len(file.Text)) {
+			end = max(end, i.Pos)
 		}
 	}
 	return end

@@ -6,6 +6,7 @@ import (
 
 	"github.com/viper/viper/internal/ir"
 	"github.com/viper/viper/internal/source"
+	"github.com/viper/viper/internal/syntax"
 	"github.com/viper/viper/internal/typed"
 	"github.com/viper/viper/internal/types"
 )
@@ -79,7 +80,7 @@ func (k *Checker) ExceptionClasses() (classes []*types.Record) {
 
 func describeExport(f *function) Export {
 	export := Export{Name: f.decl.name(), function: f}
-	export.Doc, _ = docstring(f.decl.syntax.Body)
+	export.Doc, _ = syntax.Docstring(f.decl.syntax.Body)
 	if f.entry != nil {
 		export.Signature = f.entry.C
 	}

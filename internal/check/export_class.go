@@ -41,7 +41,7 @@ func (c *context) exportClass(program *Program, d *typeDecl) {
 	}
 	x := &classExport{context: c, program: program, span: span}
 	x.Type, x.Value = n.record(), c.impliedHandle(spec{typ: n.typ}, span).typ
-	x.Doc, _ = docstring(d.syntax.Body)
+	x.Doc, _ = syntax.Docstring(d.syntax.Body)
 	x.addConstructor()
 	x.Drop = c.guardedEntry(program, x.symbol("drop"), span, func(c *context, frame typed.Expr) steps {
 		return steps{eval(c.apply(c.libraryInstance("_bridge", "drop", span, x.Value), arguments(frame), span, nil))}
@@ -168,7 +168,7 @@ func (x *classExport) addMethod(m *funcDecl) {
 		return
 	}
 	name, span := m.name(), m.syntax.Name.Span
-	doc, _ := docstring(m.syntax.Body)
+	doc, _ := syntax.Docstring(m.syntax.Body)
 	if m.property {
 		x.addProperty(f, ExportedProperty{Name: name, Doc: doc})
 		return

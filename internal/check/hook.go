@@ -69,7 +69,7 @@ func (c *context) expandHooks(s *syntax.FuncDecl) *syntax.FuncDecl {
 	span := s.Name.Span
 	call := &syntax.Call{ExprNode: s.Name.ExprNode, Fun: ready(builtinAt("hooks", span, h.call))}
 	wrapper.Body = []syntax.Stmt{&syntax.Return{StmtNode: syntax.StmtNode{Span: span}, Value: call}}
-	if _, isDocumented := docstring(s.Body); isDocumented {
+	if _, isDocumented := syntax.Docstring(s.Body); isDocumented {
 		wrapper.Body = slices.Insert(wrapper.Body, 0, s.Body[0])
 	}
 	return &wrapper
@@ -104,7 +104,8 @@ func (c *context) withoutHooks(decorators []syntax.Expr) []syntax.Expr {
 // call checks the wrapper's only expression.
 func (h *hooked) call(c *context, _ *syntax.Call, _ types.Type) typed.Expr {
 	span, result := h.name.Span, c.fn.result
-	if result == nil || result != types.Void && (types.IsClass(result) || c.Lifecycle(result).Drops) {
+	isPlainData := func(t types.Type) bool { return t == types.Void || !types.IsClass(t) && !c.Lifecycle(t).Drops }
+	if result == nil || !isPlainData(result) {
 		return c.fail("attribute", h.hooks[0].Range(), "a hook may skip the body, so %s must declare a result that is plain data, or none", h.name.ID)
 	}
 	var s, outermost steps

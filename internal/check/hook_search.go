@@ -73,14 +73,6 @@ func dottedPath(x syntax.Expr) []string {
 	return nil
 }
 
-func namesOf(path []*syntax.Name) []string {
-	names := make([]string, len(path))
-	for i, name := range path {
-		names[i] = name.ID
-	}
-	return names
-}
-
 type soughtName struct {
 	module *load.Module
 	name   string
@@ -115,13 +107,13 @@ func (s declarationSearch) function(m *load.Module, path []string) *syntax.FuncD
 			}
 			for _, item := range stmt.Items {
 				if cmp.Or(item.Alias, item.Path[0]).ID == path[0] {
-					return s.imported(m, stmt.Dots, namesOf(stmt.Path), slices.Concat(namesOf(item.Path), path[1:]))
+					return s.imported(m, stmt.Dots, syntax.IDs(stmt.Path), slices.Concat(syntax.IDs(item.Path), path[1:]))
 				}
 			}
 		}
 	}
 	for _, stmt := range slices.Backward(starred) {
-		if found := s.imported(m, stmt.Dots, namesOf(stmt.Path), path); found != nil {
+		if found := s.imported(m, stmt.Dots, syntax.IDs(stmt.Path), path); found != nil {
 			return found
 		}
 	}
@@ -131,7 +123,7 @@ func (s declarationSearch) function(m *load.Module, path []string) *syntax.FuncD
 func (s declarationSearch) throughImport(m *load.Module, stmt *syntax.Import, path []string) *syntax.FuncDecl {
 	for _, item := range stmt.Items {
 		if item.Alias != nil && item.Alias.ID == path[0] {
-			return s.imported(m, 0, namesOf(item.Path), path[1:])
+			return s.imported(m, 0, syntax.IDs(item.Path), path[1:])
 		}
 		if item.Alias == nil && item.Path[0].ID == path[0] {
 			return s.imported(m, 0, path[:1], path[1:])

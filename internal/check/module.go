@@ -283,13 +283,12 @@ func sameImport(a, b entity) bool {
 
 func (c *context) importPath(dots int, path []*syntax.Name, whole ...source.Span) typed.Expr {
 	var span source.Span
-	names := make([]string, len(path))
-	for i, name := range path {
-		names[i], span = name.ID, source.Span{Start: path[0].Start, End: name.End}
-	}
 	if len(path) == 0 {
 		span = whole[0]
+	} else {
+		span = source.Span{Start: path[0].Start, End: path[len(path)-1].End}
 	}
+	names := syntax.IDs(path)
 	file, err := c.Loader.Import(c.scope.module.Module, dots, names)
 	if dots == 0 && len(names) == 1 && isOlderModule(names[0]) && err != nil {
 		return olderModule(names[0], span)
@@ -372,17 +371,6 @@ func (c *context) moduleMember(ref *moduleRef, name *syntax.Name) typed.Expr {
 		return c.apply(f, nil, name.Span, nil)
 	}
 	return e
-}
-
-func docstring(body []syntax.Stmt) (string, bool) {
-	if len(body) > 0 {
-		if s, ok := body[0].(*syntax.ExprStmt); ok {
-			if text, ok := s.X.(*syntax.StringLit); ok && !text.Bytes {
-				return text.Value, true
-			}
-		}
-	}
-	return "", false
 }
 
 // isFiller reports whether a statement does nothing: pass, ... or a string.

@@ -240,7 +240,7 @@ func (c *context) instantiateType(d *typeDecl, args []typed.Expr, span source.Sp
 		}
 	}
 	header := types.Named{Name: name + text, Module: s.module.Name, Span: d.syntax.Name.Span}
-	header.Doc, _ = docstring(d.syntax.Body)
+	header.Doc, _ = syntax.Docstring(d.syntax.Body)
 	header.Args = typesAmong(args)
 	switch d.kind {
 	case "enum":

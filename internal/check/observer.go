@@ -72,10 +72,10 @@ func (c *context) symbol(name string, e entity) Symbol {
 			s.Kind = "method"
 		}
 		s.Detail, _, _ = strings.Cut(c.Files.Text(source.Span{Start: e.syntax.Name.Start, End: e.syntax.End}), ":\n")
-		s.Doc, _ = docstring(e.syntax.Body)
+		s.Doc, _ = syntax.Docstring(e.syntax.Body)
 	case *typeDecl:
 		s.Kind, s.Detail = "type", e.kind+" "+name
-		if s.Doc, _ = docstring(e.syntax.Body); e.instances[key{}] != nil {
+		if s.Doc, _ = syntax.Docstring(e.syntax.Body); e.instances[key{}] != nil {
 			s.Type = e.instances[key{}].typ
 		}
 	case *typeRef:

@@ -51,7 +51,11 @@ func (*Prompt) Checkpoint(symbol string, span source.Span) syntax.Stmt {
 
 // keepAlive reads a variable that may refer to an object. Otherwise that could be moved or ended as no longer needed.
 func (c *context) keepAlive(s *steps, v *variable, span source.Span) {
-	if v.global == nil || v.typ == nil || isHole(v.typ) || !c.has(v) && v.endedWith != "" {
+	isTypedGlobal := v.global != nil && v.typ != nil && !isHole(v.typ)
+	if !isTypedGlobal {
+		return
+	}
+	if hasEnded := !c.has(v) && v.endedWith != ""; hasEnded {
 		return
 	}
 	place, _ := v.storage(span)

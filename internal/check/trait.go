@@ -32,7 +32,7 @@ func (d *typeDecl) isSpelling() bool {
 
 // misplacedSpelling reports a use of such a word that package python did not understand.
 func (c *context) misplacedSpelling(d *typeDecl, span source.Span) typed.Expr {
-	usage, _ := docstring(d.syntax.Body)
+	usage, _ := syntax.Docstring(d.syntax.Body)
 	c.errorf("declaration", span, "%s cannot be used here", d.syntax.Name.ID).
 		Hint("%s Import it straight from %s.", usage, d.scope.module.Name)
 	return c.bad(span)

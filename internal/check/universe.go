@@ -66,7 +66,7 @@ func (k *Checker) newUniverse() *scope {
 }
 
 func docConst(body []syntax.Stmt, span source.Span) typed.Expr {
-	if text, ok := docstring(body); ok {
+	if text, ok := syntax.Docstring(body); ok {
 		return textConst(text, span)
 	}
 	return null(types.Str, span)

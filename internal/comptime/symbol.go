@@ -40,11 +40,7 @@ func (m *Machine) constant(v ir.Value) uint64 {
 }
 
 func (m *Machine) positionText(pos source.Pos) string {
-	at := m.files.Position(pos)
-	if at.File == nil {
-		return "<unknown>"
-	}
-	return fmt.Sprintf("%s:%d:%d", at.File.Name, at.Line, at.Column)
+	return m.files.Position(pos).String()
 }
 
 func (m *Machine) place(pos source.Pos) *ir.Global {

@@ -50,18 +50,8 @@ func ModuleDocstring(tree *syntax.File) string {
 
 // docstring returns the text of the first statement, if that is a string.
 func docstring(list []syntax.Stmt) string {
-	if len(list) == 0 {
-		return ""
-	}
-	s, isExpr := list[0].(*syntax.ExprStmt)
-	if !isExpr {
-		return ""
-	}
-	text, isString := s.X.(*syntax.StringLit)
-	if !isString || text.Bytes {
-		return ""
-	}
-	return Dedent(text.Value)
+	text, _ := syntax.Docstring(list)
+	return Dedent(text)
 }
 
 // Dedent removes the indentation that a docstring has from its place in the source.

@@ -92,7 +92,7 @@ func (l *Layouts) warn(f *file, result *frontend.Result) {
 		}
 		cause := d.Message
 		if at := result.Files.Position(d.Span.Start); at.File != nil {
-			cause = fmt.Sprintf("%s:%d:%d: %s", at.File.Name, at.Line, at.Column, cause)
+			cause = at.String() + ": " + cause
 		}
 		l.Warnings = append(l.Warnings, Printable(fmt.Sprintf("the layouts of %s are left out, since it has errors: %s", f.File.Source.Name, cause)))
 		return

@@ -116,7 +116,7 @@ func addImported(modules map[string]*load.Module, loader *load.Loader) {
 
 func importsOf(from *load.Module, loader *load.Loader) (modules []*load.Module) {
 	add := func(dots int, path []*syntax.Name) {
-		if m, err := loader.Import(from, dots, identifiers(path)); err == nil {
+		if m, err := loader.Import(from, dots, syntax.IDs(path)); err == nil {
 			modules = append(modules, m)
 		}
 	}

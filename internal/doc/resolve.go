@@ -52,18 +52,11 @@ func (x *Index) file(m *load.Module) *file {
 
 // imported returns the module that a file names, or nil. Reporting a missing one is the checker's job.
 func (x *Index) imported(from *file, dots int, path []*syntax.Name) *file {
-	m, err := x.loader.Import(from.Module, dots, identifiers(path))
+	m, err := x.loader.Import(from.Module, dots, syntax.IDs(path))
 	if err != nil {
 		return nil
 	}
 	return x.file(m)
-}
-
-func identifiers(path []*syntax.Name) (names []string) {
-	for _, name := range path {
-		names = append(names, name.ID)
-	}
-	return names
 }
 
 // global returns what a name of a module means.

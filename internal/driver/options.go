@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/viper/viper/internal/frontend"
 	"github.com/viper/viper/internal/load"
@@ -105,12 +104,9 @@ func (s *Source) Machine() (*target.Target, error) {
 func (s *Source) Macros() (map[string]string, error) {
 	macros := map[string]string{}
 	for _, definition := range s.Defines {
-		name, value, hasValue := strings.Cut(definition, "=")
+		name, value := project.SplitDefinition(definition)
 		if !project.MacroName.MatchString(name) {
 			return nil, fmt.Errorf("-D takes NAME or NAME=VALUE, and %q is not a name", name)
-		}
-		if !hasValue {
-			value = "1"
 		}
 		macros[name] = value
 	}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/viper/viper/internal/project"
@@ -59,19 +58,12 @@ func (s *Source) pkgConfig(ctx context.Context, p *project.Project, kind string)
 // addLinkerFlags takes -lNAME and -LDIR as the command's own -l and -L, so that a program that is run finds its
 // libraries. Among other flags they stay as they are, since their order may matter.
 func (l *Linking) addLinkerFlags(flags []string) {
-	for _, flag := range flags {
-		if folder, ok := strings.CutPrefix(flag, "-L"); ok && folder != "" {
-			l.LibraryDirs = append(l.LibraryDirs, folder)
-		}
-	}
-	isOther := func(flag string) bool { return len(flag) <= 2 || flag[:2] != "-l" && flag[:2] != "-L" }
-	if slices.ContainsFunc(flags, isOther) {
+	folders := project.ValuesOf(flags, "-L")
+	libraries := project.ValuesOf(flags, "-l")
+	l.LibraryDirs = append(l.LibraryDirs, folders...)
+	if hasOthers := len(folders)+len(libraries) < len(flags); hasOthers {
 		l.LdFlags = append(l.LdFlags, flags...)
-		return
-	}
-	for _, flag := range flags {
-		if name, ok := strings.CutPrefix(flag, "-l"); ok {
-			l.Libraries = append(l.Libraries, name)
-		}
+	} else {
+		l.Libraries = append(l.Libraries, libraries...)
 	}
 }

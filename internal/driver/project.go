@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/viper/viper/internal/cimport"
 	"github.com/viper/viper/internal/ospath"
@@ -81,10 +80,7 @@ func (r *Request) checkMacrosAgree() error {
 		return fmt.Errorf(`the C flag %s contradicts the define %s=%s, so C and Viper would disagree: set it in "defines", or with -D, alone`, flag, name, defines[name])
 	}
 	for _, definition := range project.ValuesOf(r.CFlags, "-D") {
-		name, value, hasValue := strings.Cut(definition, "=")
-		if !hasValue {
-			value = "1"
-		}
+		name, value := project.SplitDefinition(definition)
 		if defined, isDefined := defines[name]; isDefined && defined != value {
 			return contradicts("-D"+definition, name)
 		}

@@ -257,7 +257,6 @@ func (c *compilation) explainFault() {
 		if c.at == 0 {
 			panic(cause)
 		}
-		at := c.Files.Position(c.at)
-		panic(fault{cause, fmt.Sprintf("%s:%d:%d", at.File.Name, at.Line, at.Column)})
+		panic(fault{cause, c.Files.Position(c.at).String()})
 	}
 }

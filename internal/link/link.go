@@ -110,11 +110,7 @@ func (l *Linker) Place(pos source.Pos) *ir.Global {
 }
 
 func (l *Linker) describe(pos source.Pos) string {
-	at := l.program.Files.Position(pos)
-	if at.File == nil {
-		return "<unknown>"
-	}
-	return fmt.Sprintf("%s:%d:%d", at.File.Name, at.Line, at.Column)
+	return l.program.Files.Position(pos).String()
 }
 
 // closeGlobal turns the numbers of types among a global's relocations into data.

@@ -71,12 +71,8 @@ func (c *cursor) entryOf(name occurrence) *doc.Entry {
 	} else if expr == nil {
 		return nil
 	}
-	overlay := map[string]string{}
-	for path, d := range c.open {
-		overlay[path] = d.content
-	}
 	files := &source.Set{}
-	loader := load.New(files, &diag.List{}, slices.Insert(slices.Clone(c.options.Includes), 0, filepath.Dir(c.options.Root)), overlay)
+	loader := load.New(files, &diag.List{}, slices.Insert(slices.Clone(c.options.Includes), 0, filepath.Dir(c.options.Root)), c.open.overlay())
 	loader.Fallback, loader.Packages = c.options.Fallback, c.options.Packages
 	// The imports are all that matters of the file. Those within functions count too.
 	module := &load.Module{Path: c.file.Name, File: &syntax.File{Source: c.file, Body: imports}, Library: c.file.Library}

@@ -25,6 +25,15 @@ type document struct {
 // snapshot is the open documents at one moment, by path. It is never changed.
 type snapshot map[string]*document
 
+// overlay returns the texts by path, which a loader reads in place of the files.
+func (s snapshot) overlay() map[string]string {
+	texts := map[string]string{}
+	for path, d := range s {
+		texts[path] = d.content
+	}
+	return texts
+}
+
 // with returns a snapshot in which a file has another text.
 func (s snapshot) with(path, content string) snapshot {
 	d := document{uri: s.uri(path), path: path, content: content}

@@ -103,10 +103,7 @@ func (w *workspace) compile(ctx context.Context, o frontend.Options, open snapsh
 	setup := w.setups.of(o.Root)
 	setup.apply(&o)
 	p := &program{workspace: w, setup: setup, options: o, open: open, files: map[string]*source.File{}, stamps: map[string]string{}}
-	o.Overlay = map[string]string{}
-	for path, d := range open {
-		o.Overlay[path] = d.content
-	}
+	o.Overlay = open.overlay()
 	if names {
 		p.names = newNames(p)
 		o.Observer = p.names

@@ -32,10 +32,7 @@ func (f *function) checkDestroyed() {
 // checkFreed reports the freeing of an object that its function will free again.
 func (f *function) checkFreed(pointer ir.Value, in *ir.Instr) {
 	targets := f.refsOf(pointer)
-	isScoped := func(r ref) bool {
-		isWhole := r.place == r.root && !r.has(doubtful|guessed)
-		return isWhole && r.root.object != nil && r.root.object.Kind == ir.Scoped
-	}
+	isScoped := func(r ref) bool { return isWholeScoped(r) && !r.has(doubtful|guessed) }
 	if i := slices.IndexFunc(targets, isScoped); i >= 0 {
 		isSure := !slices.ContainsFunc(targets, func(r ref) bool { return !isScoped(r) })
 		f.complain(isSure, in.Pos, "this %s an slife object, which its function frees when it returns", verb(isSure, "free")).

@@ -330,11 +330,12 @@ func (f *function) evaluateEnd(in *ir.Instr) {
 	switch in.Op {
 	case ir.OpDrop:
 		changes := [...]change{ir.Expired: ended, ir.Overwritten: overwritten, ir.Destroyed: destroyed}
-		if at := f.refsOf(in.Args[0]); !endsByItsMark(in, at) {
+		at := f.refsOf(in.Args[0])
+		if !endsByItsMark(in, at) {
 			f.happen(in, at, changes[in.Aux.(ir.Ending)], in.Type)
 		}
 		if len(in.Args) > 1 {
-			f.destroy(in, in.Type, in.Args[1].(*ir.Func), f.refsOf(in.Args[0]))
+			f.destroy(in, in.Type, in.Args[1].(*ir.Func), at)
 		}
 	case ir.OpVacate:
 		f.evaluateVacate(in)

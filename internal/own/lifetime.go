@@ -109,10 +109,13 @@ func (f *function) noteEnd(in *ir.Instr) {
 // endsByItsMark reports whether a drop may be that of a `new slife` in a loop. Its OpEnded is the event then, since only
 // that says that the object of the round before ends, and not the new one.
 func endsByItsMark(drop *ir.Instr, at refs) bool {
-	return drop.Aux == ir.Destroyed && slices.ContainsFunc(at, func(r ref) bool {
-		o := r.root.object
-		return r.place == r.root && o != nil && o.Kind == ir.Scoped && o.InLoop
-	})
+	isRemade := func(r ref) bool { return isWholeScoped(r) && r.root.object.InLoop }
+	return drop.Aux == ir.Destroyed && slices.ContainsFunc(at, isRemade)
+}
+
+// isWholeScoped reports whether a reference is to an object of `new slife`, and not to a part of one.
+func isWholeScoped(r ref) bool {
+	return r.place == r.root && r.root.object != nil && r.root.object.Kind == ir.Scoped
 }
 
 // resultVariable returns the variable that holds the pointer which the function returns, or nil.

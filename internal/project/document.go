@@ -20,9 +20,9 @@ const maxDocumentSize = 4 << 20
 
 // document is a project file or a lock file: JSON whose every part knows its place, for messages and for edits.
 type document struct {
-	name, text string
-	encoding   encoding.Encoding // that of the file, with its byte order mark
-	files      source.Set
+	text     string
+	encoding encoding.Encoding // that of the file, with its byte order mark
+	files    source.Set
 }
 
 // value is a part of a document.
@@ -55,7 +55,7 @@ func parseDocument(name string, data []byte, rule string) (value, error) {
 	if len(data) > maxDocumentSize {
 		return value{}, fmt.Errorf("%s:1:1: this file is larger than the limit of %d MiB", name, maxDocumentSize>>20)
 	}
-	doc := &document{name: name, encoding: encodingOf(data)}
+	doc := &document{encoding: encodingOf(data)}
 	text, err := doc.encoding.NewDecoder().String(string(data))
 	if err != nil {
 		return value{}, fmt.Errorf("%s:1:1: cannot read this file: %w", name, err)
@@ -139,8 +139,7 @@ func (v value) fields() (byKey map[string]member, isObject bool) {
 
 // position gives the place as file:line:column.
 func (v value) position() string {
-	at := v.doc.files.Position(v.doc.files.Files[0].Base + source.Pos(v.start))
-	return fmt.Sprintf("%s:%d:%d", v.doc.name, at.Line, at.Column)
+	return v.doc.files.Position(v.doc.files.Files[0].Base + source.Pos(v.start)).String()
 }
 
 func (v value) errorf(format string, args ...any) error {

@@ -69,7 +69,11 @@ func enclosing(folder string) (*Project, error) {
 	if err != nil || p != nil && p.Manifest != "" {
 		return p, err
 	}
-	linked, err := nearestAbove(ospath.Real(folder))
+	resolved := ospath.Real(folder)
+	if resolved == ospath.Abs(folder) {
+		return p, nil
+	}
+	linked, err := nearestAbove(resolved)
 	if err != nil || linked != nil && linked.Manifest != "" {
 		return linked, err
 	}

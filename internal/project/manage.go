@@ -192,9 +192,11 @@ func (m *Manager) save(text []byte) (err error) {
 	}
 	var undo func() error
 	if m.original == nil {
-		err, undo = create(manifest, string(text)), func() error { return os.Remove(manifest) }
+		err = create(manifest, string(text))
+		undo = func() error { return os.Remove(manifest) }
 	} else {
-		err, undo = atomicfile.Rewrite(manifest, text), func() error { return atomicfile.Rewrite(manifest, m.original) }
+		err = atomicfile.Rewrite(manifest, text)
+		undo = func() error { return atomicfile.Rewrite(manifest, m.original) }
 	}
 	if err != nil {
 		return err

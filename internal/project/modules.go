@@ -15,12 +15,9 @@ type Module struct {
 	Path string
 }
 
-// Modules lists the modules in the source folder, apart from tests/ and projects inside it. A single file has itself.
+// Modules lists the modules in the source folder, apart from tests/ and projects inside it.
 // Each, even a package's, can be compiled as the root of the application's request.
 func (p *Project) Modules() ([]Module, error) {
-	if p.File != "" {
-		return []Module{{p.Name, p.File}}, nil
-	}
 	files, err := Sources(p.SourceDir)
 	var modules []Module
 	for _, path := range slices.DeleteFunc(p.withoutPackages(files), p.isInInnerProject) {

@@ -155,15 +155,21 @@ func definedText(v value) (text string, ok bool) {
 // MacroName matches what may be defined.
 var MacroName = regexp.MustCompile(`^[\pL_][\pL\pN\pM_]*$`)
 
+// SplitDefinition reads NAME=VALUE, or NAME, which as in C means NAME=1.
+func SplitDefinition(definition string) (name, text string) {
+	name, text, hasText := strings.Cut(definition, "=")
+	if !hasText {
+		text = "1"
+	}
+	return name, text
+}
+
 // define adds NAME or NAME=VALUE.
 func (p *Project) define(at value, definition string) {
-	name, text, hasValue := strings.Cut(definition, "=")
+	name, text := SplitDefinition(definition)
 	if !MacroName.MatchString(name) || strings.ContainsAny(text, "\x00\r\n") {
 		p.warn(at, "the define %q has no effect: it must be a name, with a value of one line", definition)
 		return
-	}
-	if !hasValue {
-		text = "1"
 	}
 	p.Settings.Defines = append(p.Settings.Defines, Define{name, text, at})
 }

@@ -58,13 +58,7 @@ func (r *respeller) noteModule(name string) {
 	}
 }
 
-func dotted(path []*syntax.Name) string {
-	names := make([]string, len(path))
-	for i, name := range path {
-		names[i] = name.ID
-	}
-	return strings.Join(names, ".")
-}
+func dotted(path []*syntax.Name) string { return strings.Join(syntax.IDs(path), ".") }
 
 // meaning returns the name that x, or its head, has in one of Python's modules; or "". No two of them use a name differently.
 func (r *respeller) meaning(x syntax.Expr) string {

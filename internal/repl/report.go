@@ -127,5 +127,5 @@ func place(files *source.Set, pos source.Pos) string {
 	if at.File == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s:%d:%d: ", at.File.Name, at.Line, at.Column)
+	return at.String() + ": "
 }

@@ -83,11 +83,9 @@ func refuseUnsupported(node syntax.Stmt, faults *diag.List) {
 			faults.Errorf("prompt", node.Span, "the prompt is in no package, so an import cannot be relative")
 		}
 	case *syntax.If:
-		for _, block := range resolve.Blocks(node) {
-			for _, inner := range block {
-				if node.Comptime {
-					refuseUnsupported(inner, faults)
-				}
+		if node.Comptime {
+			for _, inner := range slices.Concat(resolve.Blocks(node)...) {
+				refuseUnsupported(inner, faults)
 			}
 		}
 	}

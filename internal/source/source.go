@@ -2,6 +2,7 @@
 package source
 
 import (
+	"fmt"
 	"sort"
 	"strings"
 	"sync"
@@ -37,6 +38,14 @@ const stride = 256
 type Position struct {
 	File         *File
 	Line, Column int
+}
+
+// String gives the place as file:line:column.
+func (p Position) String() string {
+	if p.File == nil {
+		return "<unknown>"
+	}
+	return fmt.Sprintf("%s:%d:%d", p.File.Name, p.Line, p.Column)
 }
 
 // Set gives each of its files a distinct range of positions.

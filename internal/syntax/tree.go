@@ -475,6 +475,27 @@ type ImportItem struct {
 	Alias *Name
 }
 
+// IDs returns the identifiers of some names, such as the parts of a dotted path.
+func IDs(names []*Name) []string {
+	ids := make([]string, len(names))
+	for i, name := range names {
+		ids[i] = name.ID
+	}
+	return ids
+}
+
+// Docstring returns the text that a block starts with, if it does.
+func Docstring(body []Stmt) (string, bool) {
+	if len(body) > 0 {
+		if s, ok := body[0].(*ExprStmt); ok {
+			if text, ok := s.X.(*StringLit); ok && !text.Bytes {
+				return text.Value, true
+			}
+		}
+	}
+	return "", false
+}
+
 // Unparen returns x without the parentheses around it.
 func Unparen(x Expr) Expr {
 	for {

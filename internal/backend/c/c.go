@@ -102,8 +102,10 @@ func (pr *Printer) Print(w io.Writer, u *unit.Unit) error {
 	out.Write(e.structs.Bytes())
 	out.Write(e.debugTypes.finish(e.Debug && u.First && !u.IsWhole()))
 	out.Write(e.out.Bytes())
-	if text := backend.ScriptAssembly(p.Target); text != "" && u.First && e.Debug {
-		out.WriteString("#ifdef __ELF__\n__asm__(" + quote(text) + ");\n#endif\n")
+	if u.First && e.Debug {
+		if text := backend.ScriptAssembly(p.Target); text != "" {
+			out.WriteString("#ifdef __ELF__\n__asm__(" + quote(text) + ");\n#endif\n")
+		}
 	}
 	return out.Flush()
 }

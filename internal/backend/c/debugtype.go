@@ -168,10 +168,7 @@ func (d *debugTypes) basic(t types.Basic) string {
 
 // pointer does not lead to an array of records, for which C wants the record complete, though it may be unfinished.
 func (d *debugTypes) pointer(target types.Type) string {
-	inner := target
-	for array, isArray := inner.(types.Array); isArray; array, isArray = inner.(types.Array) {
-		inner = array.Elem
-	}
+	inner := types.Innermost(target)
 	if _, isBasic := inner.(types.Basic); inner != target && !isBasic {
 		return "ptr"
 	}

@@ -147,8 +147,10 @@ func (pr *Printer) Print(w io.Writer, u *unit.Unit) error {
 	if text := backend.ModuleAssembly(p); text != "" && u.First {
 		out.WriteString("module asm " + quote(text) + "\n")
 	}
-	if text := backend.ScriptAssembly(p.Target); text != "" && u.First && e.Debug {
-		out.WriteString("module asm " + quote(text) + "\n")
+	if u.First && e.Debug {
+		if text := backend.ScriptAssembly(p.Target); text != "" {
+			out.WriteString("module asm " + quote(text) + "\n")
+		}
 	}
 	// Functions come last because LLVM reads a reference to something known much faster than a forward one.
 	for _, part := range []*bytes.Buffer{&e.records.text, &e.meta.text, &e.declarations, &e.globals, &e.funcs} {
